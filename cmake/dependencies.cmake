@@ -1,0 +1,43 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+# Finds everything that the build needs.
+
+# GNU Radio's Python is often not the first on the path, which may be pyenv's or conda's.
+function(imports_gnuradio result candidate)
+    execute_process(COMMAND "${candidate}" -c "import gnuradio.gr" RESULT_VARIABLE status
+                    OUTPUT_QUIET ERROR_QUIET)
+    if(status EQUAL 0)
+        set(${result} TRUE PARENT_SCOPE)
+    else()
+        set(${result} FALSE PARENT_SCOPE)
+    endif()
+endfunction()
+
+if(ENABLE_PYTHON AND NOT PYTHON_EXECUTABLE)
+    string(REPLACE ":" ";" folders "$ENV{PATH}:/usr/bin")
+    foreach(folder IN LISTS folders)
+        if(EXISTS "${folder}/python3")
+            imports_gnuradio(suitable "${folder}/python3")
+            if(suitable)
+                set(PYTHON_EXECUTABLE "${folder}/python3" CACHE FILEPATH "GNU Radio's Python")
+                break()
+            endif()
+        endif()
+    endforeach()
+    if(NOT PYTHON_EXECUTABLE)
+        message(FATAL_ERROR "No python3 on the path can import gnuradio. Install GNU Radio, "
+                            "name its Python with -DPYTHON_EXECUTABLE=, or pass -DENABLE_PYTHON=OFF.")
+    endif()
+endif()
+
+find_package(Gnuradio 3.10 REQUIRED COMPONENTS analog blocks digital fft filter)
+find_package(OpenCL 1.2 REQUIRED)
+find_package(Threads REQUIRED)
+find_path(VKFFT_INCLUDE_DIR vkFFT.h PATH_SUFFIXES vkFFT VkFFT REQUIRED)
+find_path(CLHPP_INCLUDE_DIR NAMES CL/opencl.hpp CL/cl2.hpp REQUIRED)
+if(ENABLE_PYTHON)
+    find_package(pybind11 REQUIRED)
+endif()
+if(ENABLE_APPS)
+    find_package(Boost REQUIRED COMPONENTS program_options)
+    find_package(nlohmann_json REQUIRED)
+endif()

@@ -1,0 +1,40 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+# Helpers that register each test under the drivers and transfer strategies that it should see.
+
+# A flavour is a name and the variables that set it up. `direct` runs the kernels meant for GPUs.
+set(CLDSP_FLAVOUR_mapped "CLDSP_DEVICE=portable computing" CLDSP_TRANSFER=mapped)
+set(CLDSP_FLAVOUR_staged "CLDSP_DEVICE=portable computing" CLDSP_TRANSFER=staged)
+set(CLDSP_FLAVOUR_direct "CLDSP_DEVICE=portable computing" CLDSP_TRANSFER=direct CLDSP_KERNELS=gpu)
+set(CLDSP_FLAVOUR_rusticl CLDSP_DEVICE=rusticl RUSTICL_ENABLE=llvmpipe CLDSP_KERNELS=gpu
+                          CLDSP_TEST_SIZE=medium)
+set(CLDSP_FLAVOUR_oclgrind CLDSP_DEVICE=oclgrind CLDSP_KERNELS=gpu CLDSP_TEST_SIZE=small)
+
+find_program(OCLGRIND oclgrind)
+
+# cldsp_add_test(NAME name [FLAVOURS flavour...] COMMAND command...) adds name.flavour for each
+# flavour, by default only `mapped`. The label of each test is its flavour.
+function(cldsp_add_test)
+    cmake_parse_arguments(test "" NAME "FLAVOURS;COMMAND" ${ARGN})
+    if(NOT test_FLAVOURS)
+        set(test_FLAVOURS mapped)
+    endif()
+    foreach(flavour IN LISTS test_FLAVOURS)
+        set(name ${test_NAME}.${flavour})
+        if(flavour STREQUAL oclgrind)
+            add_test(NAME ${name} COMMAND ${OCLGRIND} --data-races ${test_COMMAND})
+            # Oclgrind reports faults in words and leaves the exit status alone.
+            set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION
+                "data race;Invalid (read|write);divergence detected;Unaligned;OCLGRIND FATAL")
+        else()
+            add_test(NAME ${name} COMMAND ${test_COMMAND})
+        endif()
+        set(environment
+            ${CLDSP_FLAVOUR_${flavour}}
+            "PYTHONPATH=${PROJECT_BINARY_DIR}/site:${PROJECT_SOURCE_DIR}/python/tests"
+            "PATH=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}:$ENV{PATH}"
+            PYTHONDONTWRITEBYTECODE=1
+            CLDSP_SHARE_CONTEXT=0)
+        set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" LABELS ${flavour}
+                                                TIMEOUT 1200)
+    endforeach()
+endfunction()

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/cldsp/block.h>
+
+namespace gr::cldsp {
+
+/*!
+ * \brief A polyphase resampler by interpolation / decimation.
+ *
+ * The taps are at the interpolated rate. Without any, it designs GNU Radio's low-pass for
+ * `fractional_bw` (above 0 and below 0.5; 0 means 0.4). As in GNU Radio, the first output is the
+ * first for which input samples fill the filter.
+ */
+template <class Sample>
+class CLDSP_API rational_resampler : public block
+{
+public:
+    using sptr = std::shared_ptr<rational_resampler>;
+
+    static sptr make(unsigned interpolation, unsigned decimation,
+                     const std::vector<float>& taps = {}, float fractional_bw = 0,
+                     const std::string& device = "", int max_batch = 0);
+
+    virtual std::vector<float> taps() const = 0;
+
+    //! The number of taps may change. Samples older than the old taps reached count as zero.
+    virtual void set_taps(const std::vector<float>& taps) = 0;
+
+    virtual unsigned decimation() const = 0;
+    virtual unsigned interpolation() const = 0;
+
+protected:
+    using block::block;
+};
+
+using rational_resampler_ccf = rational_resampler<gr_complex>;
+using rational_resampler_fff = rational_resampler<float>;
+
+} // namespace gr::cldsp

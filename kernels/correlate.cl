@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// The passes that correlate each input with input 0, frame by frame.
+//
+// The forward pass pads frames of `length` samples, `stride` apart, to SIZE points and leaves their
+// spectra in `spectra`. The inverse pass multiplies each by the conjugate of input 0's, and stores
+// `lags` values of each correlation, with zero lag at `centre`, in a row of `out` for each other
+// input. With FROM_SPECTRA the inputs are spectra already.
+
+#define PASS_PARAMETERS                                                                            \
+    global const SAMPLE *restrict in, uint in_pitch, uint inputs, uint start, uint stride,         \
+        uint length, global float2 *restrict spectra, global float2 *restrict out, uint out_pitch, \
+        uint lags, uint centre
+#define PASS_ARGUMENTS                                                                             \
+    in, in_pitch, inputs, start, stride, length, spectra, out, out_pitch, lags, centre
+
+INLINE float2 frame_point(PASS_PARAMETERS, uint frame, uint port, uint index)
+{
+    if (index >= length) {
+        return 0;
+    }
+    const SAMPLE x = in[port * in_pitch + start + frame * stride + index];
+#if REAL
+    return (float2)(x, 0.0f);
+#else
+    return x;
+#endif
+}
+
+#if INVERSE
+
+INLINE float2 unit(float2 x)
+{
+    const float size = hypot(x.x, x.y);
+    return size > 0 ? x / size : 0;
+}
+
+INLINE float2 spectrum_point(PASS_PARAMETERS, uint frame, uint port, uint index)
+{
+#if FROM_SPECTRA
+    return frame_point(PASS_ARGUMENTS, frame, port, index);
+#else
+    return spectra[(frame * inputs + port) * SIZE + index];
+#endif
+}
+
+INLINE float2 pass_load(PASS_PARAMETERS, uint transform, uint index)
+{
+    const uint frame = transform / (inputs - 1);
+    float2 reference = spectrum_point(PASS_ARGUMENTS, frame, 0, index);
+    float2 other = spectrum_point(PASS_ARGUMENTS, frame, 1 + transform % (inputs - 1), index);
+#if WHITEN
+    reference = unit(reference);
+    other = unit(other);
+#endif
+    return complex_multiply(other * (1.0f / SIZE), complex_conjugate(reference));
+}
+
+INLINE void pass_store(PASS_PARAMETERS, uint transform, uint index, float2 value)
+{
+    const uint place = (index + centre) % SIZE;
+    if (place < lags) {
+        out[transform % (inputs - 1) * out_pitch + transform / (inputs - 1) * lags + place] = value;
+    }
+}
+
+#else
+
+INLINE float2 pass_load(PASS_PARAMETERS, uint transform, uint index)
+{
+    return frame_point(PASS_ARGUMENTS, transform / inputs, transform % inputs, index);
+}
+
+INLINE void pass_store(PASS_PARAMETERS, uint transform, uint index, float2 value)
+{
+    spectra[transform * SIZE + index] = value;
+}
+
+#endif

@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// The pass of a plain FFT: a window, and a rotation of the input or of the output for the shift.
+
+#define PASS_PARAMETERS                                                                            \
+    global const SAMPLE *restrict in, global const float *restrict window, uint windowed,          \
+        uint in_shift, uint out_shift, global float2 *restrict out
+#define PASS_ARGUMENTS in, window, windowed, in_shift, out_shift, out
+
+INLINE float2 pass_load(PASS_PARAMETERS, uint transform, uint index)
+{
+    const uint source = (index + in_shift) % SIZE;
+    const SAMPLE x = in[transform * SIZE + source] * (windowed ? window[source] : 1.0f);
+#if REAL
+    return (float2)(x, 0.0f);
+#else
+    return x;
+#endif
+}
+
+INLINE void pass_store(PASS_PARAMETERS, uint transform, uint index, float2 value)
+{
+    out[transform * SIZE + (index + out_shift) % SIZE] = value;
+}

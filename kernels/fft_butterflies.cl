@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// Forward transforms of 2, 4, 8 and 16 points held in registers, in place and in natural order.
+//
+// The type POINT and its arithmetic come from the file before this one: point_add, point_subtract,
+// point_turn (times -j) and point_twiddle (times a complex constant).
+
+INLINE void dft2(POINT* a, POINT* b)
+{
+    const POINT difference = point_subtract(*a, *b);
+    *a = point_add(*a, *b);
+    *b = difference;
+}
+
+INLINE void dft4(POINT* a, POINT* b, POINT* c, POINT* d)
+{
+    dft2(a, c);
+    dft2(b, d);
+    const POINT even_sum = *a;
+    const POINT odd_sum = *b;
+    const POINT even_difference = *c;
+    const POINT odd_difference = point_turn(*d);
+    *a = point_add(even_sum, odd_sum);
+    *b = point_add(even_difference, odd_difference);
+    *c = point_subtract(even_sum, odd_sum);
+    *d = point_subtract(even_difference, odd_difference);
+}
+
+// x times exp(-2 pi j n / 16), for the n that the transforms below need.
+INLINE POINT sixteenths(POINT x, int n)
+{
+    const float c = 0.92387953251128674f;
+    const float s = 0.38268343236508977f;
+    const float h = 0.70710678118654752f;
+    switch (n) {
+    case 1:
+        return point_twiddle(x, (float2)(c, -s));
+    case 2:
+        return point_twiddle(x, (float2)(h, -h));
+    case 3:
+        return point_twiddle(x, (float2)(s, -c));
+    case 4:
+        return point_turn(x);
+    case 6:
+        return point_twiddle(x, (float2)(-h, -h));
+    case 9:
+        return point_twiddle(x, (float2)(-c, s));
+    default:
+        return x;
+    }
+}
+
+// 8 or 16 points, as 4 rows of 2 or 4 columns: transform the columns, twiddle, then the rows.
+INLINE void dft_in_rows(POINT* x, const int columns)
+{
+    POINT y[16];
+#pragma unroll
+    for (int column = 0; column < 4; ++column) {
+        if (column < columns) {
+            POINT* top = x + column;
+            dft4(top, top + columns, top + 2 * columns, top + 3 * columns);
+#pragma unroll
+            for (int row = 0; row < 4; ++row) {
+                y[4 * column + row] = sixteenths(top[row * columns], row * column * 4 / columns);
+            }
+        }
+    }
+#pragma unroll
+    for (int row = 0; row < 4; ++row) {
+        if (columns == 2) {
+            dft2(y + row, y + row + 4);
+        } else {
+            dft4(y + row, y + row + 4, y + row + 8, y + row + 12);
+        }
+    }
+#pragma unroll
+    for (int i = 0; i < 16; ++i) {
+        if (i < 4 * columns) {
+            x[i] = y[i];
+        }
+    }
+}
+
+INLINE void dft(POINT* x, const int radix)
+{
+    if (radix == 2) {
+        dft2(x, x + 1);
+    } else if (radix == 4) {
+        dft4(x, x + 1, x + 2, x + 3);
+    } else if (radix > 4) {
+        dft_in_rows(x, radix / 4);
+    }
+}

@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "blocks/edge.h"
+#include "blocks/engine.h"
+#include "blocks/pacing.h"
+
+namespace gr::cldsp {
+
+/*!
+ * A block's end of the ring that it reads, for one run of the flowgraph.
+ *
+ * The ring is large, for speed, and a fast writer would fill it ahead of a slow sink. So the port
+ * leaves some used items unreleased, as ballast: to the writer the ring is then only as large as
+ * the stream's rate warrants, and never smaller than a stock one. GNU Radio keeps a block's history
+ * in the same way, so item counts and tags are not affected.
+ */
+class input_port
+{
+public:
+    input_port(const driver& owner, gr::buffer_reader_sptr reader);
+    input_port(const input_port&) = delete;
+    input_port& operator=(const input_port&) = delete;
+    ~input_port();
+
+    const edge& source() const { return d_edge; }
+    bool linked() const { return d_linked; }
+
+    //! The items that the scheduler counts as available but that are used already.
+    size_t ballast() const { return d_ballast; }
+
+    //! The most items that can queue here at present.
+    size_t window() const { return d_edge.items() - d_ballast; }
+
+    //! New items, and whether they are the last.
+    std::pair<size_t, bool> available() const;
+
+    route next_items() const;
+    void consume(size_t items, pacing_clock::time_point now);
+
+private:
+    size_t ballast_for(size_t allowance) const;
+
+    const driver& d_owner;
+    gr::buffer_reader_sptr d_reader;
+    edge d_edge;
+    bool d_linked;
+    size_t d_least_window;
+    size_t d_ballast = 0;
+    uint64_t d_consumed = 0;
+    backlog_meter d_meter;
+};
+
+} // namespace gr::cldsp

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "opencl/buffer.h"
+
+#include "opencl/status.h"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+namespace gr::cldsp::opencl {
+
+buffer::buffer(const queue& owner, size_t bytes, cl_mem_flags flags, void* memory)
+    : d_queue(&owner), d_size(bytes)
+{
+    const device& target = owner.device();
+    if (bytes == 0 || bytes > size_limit(target)) {
+        throw device_error("a buffer of " + std::to_string(bytes) + " bytes is needed, but " +
+                               target.name + " allows 1 to " + std::to_string(size_limit(target)) +
+                               ". Use a smaller size or max_batch, or another device.",
+                           CL_INVALID_BUFFER_SIZE);
+    }
+    cl_int status = CL_SUCCESS;
+    d_handle = cl::Buffer(owner.context().handle(), flags, bytes, memory, &status);
+    check_handle(d_handle(), status, "clCreateBuffer of " + std::to_string(bytes) + " bytes",
+                 target.name);
+}
+
+buffer::buffer(const queue& owner, size_t bytes, placement where)
+    : buffer(owner, bytes,
+             CL_MEM_READ_WRITE | (where == placement::host ? CL_MEM_ALLOC_HOST_PTR : 0), nullptr)
+{
+    validate();
+}
+
+buffer buffer::over(const queue& owner, void* memory, size_t bytes)
+{
+    return { owner, bytes, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, memory };
+}
+
+buffer::buffer(buffer&& other) noexcept { swap(other); }
+
+buffer& buffer::operator=(buffer&& other) noexcept
+{
+    buffer(std::move(other)).swap(*this);
+    return *this;
+}
+
+buffer::~buffer()
+{
+    if (d_handle() != nullptr) {
+        const std::unique_lock lock(d_queue->context().map_table_mutex());
+        clReleaseMemObject(std::exchange(d_handle(), nullptr));
+    }
+}
+
+void buffer::swap(buffer& other) noexcept
+{
+    std::swap(d_queue, other.d_queue);
+    std::swap(d_handle(), other.d_handle());
+    std::swap(d_size, other.d_size);
+    std::swap(d_ever_mapped, other.d_ever_mapped);
+}
+
+size_t buffer::size_limit(const device& target)
+{
+    return std::min<uint64_t>(target.max_allocation, std::numeric_limits<uint32_t>::max());
+}
+
+void buffer::store(const void* from, size_t bytes, size_t offset) const
+{
+    d_queue->write(*this, offset, from, bytes);
+    d_queue->finish();
+}
+
+void buffer::load(void* to, size_t bytes, size_t offset) const
+{
+    cl::Event done;
+    d_queue->read(*this, offset, to, bytes, &done);
+    d_queue->wait(done);
+}
+
+void buffer::validate() const
+{
+    std::vector<uint8_t> pattern(std::min<size_t>(d_size, 64));
+    std::iota(pattern.begin(), pattern.end(), 0x5A);
+    std::vector<uint8_t> echo(pattern.size());
+    const size_t last = d_size - pattern.size();
+
+    // Drivers allocate on first use, so this fill is where a lack of memory shows.
+    d_queue->zero(*this, 0, d_size);
+    d_queue->write(*this, last, pattern.data(), pattern.size());
+    load(echo.data(), echo.size(), last);
+    if (echo != pattern) {
+        throw device_error("a new buffer of " + std::to_string(d_size) +
+                           " bytes did not read back what was written to it on " +
+                           d_queue->device().name);
+    }
+    d_queue->zero(*this, last, pattern.size());
+    d_queue->finish();
+}
+
+mapped_buffer::mapped_buffer(const queue& owner, buffer memory, cl_map_flags access)
+    : d_queue(owner),
+      d_buffer(std::move(memory)),
+      d_data(static_cast<char*>(owner.map(d_buffer, access, 0, d_buffer.size())))
+{
+}
+
+mapped_buffer::~mapped_buffer()
+{
+    // If the device is gone there is nothing more to do than to release the buffer.
+    d_queue.handle().enqueueUnmapMemObject(d_buffer.handle(), d_data);
+    d_queue.drain();
+}
+
+} // namespace gr::cldsp::opencl

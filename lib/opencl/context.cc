@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "opencl/context.h"
+
+#include "opencl/status.h"
+
+namespace gr::cldsp::opencl {
+
+context::context(const opencl::device& target, std::optional<kernel_style> style)
+    : d_device(target),
+      d_style(
+          style.value_or(target.type == device_type::cpu ? kernel_style::cpu : kernel_style::gpu))
+{
+    cl_int status = CL_SUCCESS;
+    d_handle = cl::Context(clCreateContext(nullptr, 1, &d_device.id, nullptr, nullptr, &status));
+    check_handle(d_handle(), status, "clCreateContext", d_device.name);
+}
+
+cl::Program context::program(const std::string& source, const std::string& options)
+{
+    const std::lock_guard lock(d_programs_mutex);
+    const auto key = std::make_pair(options, source);
+    auto found = d_programs.find(key);
+    if (found == d_programs.end()) {
+        found = d_programs.emplace(key, build(source, options)).first;
+    }
+    return found->second;
+}
+
+cl::Program context::build(const std::string& source, const std::string& options) const
+{
+    // Drivers embed compilers that were not all written for several threads.
+    static std::mutex compiler_mutex;
+    const std::lock_guard lock(compiler_mutex);
+
+    cl_int status = CL_SUCCESS;
+    cl::Program program(d_handle, source, false, &status);
+    check_handle(program(), status, "clCreateProgramWithSource", d_device.name);
+
+    status = clBuildProgram(program(), 1, &d_device.id, options.c_str(), nullptr, nullptr);
+    if (status != CL_SUCCESS) {
+        std::string log;
+        if (program.getBuildInfo(cl::Device(d_device.id, true), CL_PROGRAM_BUILD_LOG, &log) !=
+            CL_SUCCESS) {
+            log = "(the driver gave none)";
+        }
+        throw build_error("clBuildProgram failed with " + status_name(status) + " on " +
+                              d_device.name + ". Build log:\n" + log.substr(0, log.find('\0')),
+                          status);
+    }
+    return program;
+}
+
+} // namespace gr::cldsp::opencl

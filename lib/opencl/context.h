@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "opencl/device.h"
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <shared_mutex>
+#include <string>
+#include <utility>
+
+namespace gr::cldsp::opencl {
+
+//! How work is laid out: many narrow work-items for a GPU, few wide ones for a CPU.
+enum class kernel_style { gpu, cpu };
+
+//! An OpenCL context on one device, with the programs built in it. Safe to share among threads.
+class context : public std::enable_shared_from_this<context>
+{
+public:
+    //! Without a `style`, the device's type decides.
+    explicit context(const opencl::device& target, std::optional<kernel_style> style = {});
+
+    const opencl::device& device() const { return d_device; }
+    const cl::Context& handle() const { return d_handle; }
+    kernel_style style() const { return d_style; }
+
+    //! Builds `source`, or finds it built. Throws a build_error that holds the log.
+    cl::Program program(const std::string& source, const std::string& options);
+
+    /*!
+     * Intel's driver from 21.44 to 23.21 reads its table of mapped buffers without a lock in every
+     * read and write call. Those calls hold this mutex shared; whatever changes the table (a
+     * buffer's first map, its release) holds it alone. Nobody holds it while waiting.
+     */
+    std::shared_mutex& map_table_mutex() { return d_map_table_mutex; }
+
+private:
+    cl::Program build(const std::string& source, const std::string& options) const;
+
+    opencl::device d_device;
+    kernel_style d_style;
+    cl::Context d_handle;
+    std::shared_mutex d_map_table_mutex;
+    std::mutex d_programs_mutex;
+    std::map<std::pair<std::string, std::string>, cl::Program> d_programs;
+};
+
+} // namespace gr::cldsp::opencl

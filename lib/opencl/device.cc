@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "opencl/device.h"
+
+#include "opencl/status.h"
+
+#include <algorithm>
+
+namespace gr::cldsp::opencl {
+
+namespace {
+
+constexpr cl_uint intel_vendor_id = 0x8086;
+
+//! Drivers pad names with spaces, and old headers keep the terminating zero.
+std::string trimmed(const std::string& text)
+{
+    const std::string padding(" \0", 2);
+    const size_t first = text.find_first_not_of(padding);
+    return first == std::string::npos
+               ? ""
+               : text.substr(first, text.find_last_not_of(padding) - first + 1);
+}
+
+template <class T>
+T query(const cl::Device& handle, cl_device_info what, const std::string& platform_name)
+{
+    T value{};
+    check(handle.getInfo(what, &value), "clGetDeviceInfo", platform_name);
+    return value;
+}
+
+device_type classify(cl_device_type bits)
+{
+    // Simulators claim every type; they run on the CPU and must not win over a real GPU.
+    if ((bits & CL_DEVICE_TYPE_CPU) != 0) {
+        return device_type::cpu;
+    }
+    return (bits & CL_DEVICE_TYPE_GPU) != 0 ? device_type::gpu : device_type::accelerator;
+}
+
+device describe(const cl::Device& handle, const std::string& owner)
+{
+    device found;
+    found.id = handle();
+    found.platform_name = owner;
+    found.name = trimmed(query<std::string>(handle, CL_DEVICE_NAME, owner));
+    found.driver_version = trimmed(query<std::string>(handle, CL_DRIVER_VERSION, owner));
+    found.type = classify(query<cl_device_type>(handle, CL_DEVICE_TYPE, owner));
+    found.vendor_id = query<cl_uint>(handle, CL_DEVICE_VENDOR_ID, owner);
+    found.compute_units = query<cl_uint>(handle, CL_DEVICE_MAX_COMPUTE_UNITS, owner);
+    found.unified_memory = query<cl_bool>(handle, CL_DEVICE_HOST_UNIFIED_MEMORY, owner) != 0;
+    found.global_memory = query<cl_ulong>(handle, CL_DEVICE_GLOBAL_MEM_SIZE, owner);
+    found.max_allocation = query<cl_ulong>(handle, CL_DEVICE_MAX_MEM_ALLOC_SIZE, owner);
+    found.local_memory = query<cl_ulong>(handle, CL_DEVICE_LOCAL_MEM_SIZE, owner);
+    found.max_group =
+        std::min(query<size_t>(handle, CL_DEVICE_MAX_WORK_GROUP_SIZE, owner),
+                 query<std::vector<size_t>>(handle, CL_DEVICE_MAX_WORK_ITEM_SIZES, owner).at(0));
+    found.max_parameter_bytes = query<size_t>(handle, CL_DEVICE_MAX_PARAMETER_SIZE, owner);
+    return found;
+}
+
+platform describe(const cl::Platform& handle, size_t index)
+{
+    platform found;
+    found.id = handle();
+    found.name = "platform " + std::to_string(index);
+    try {
+        std::string name;
+        check(handle.getInfo(CL_PLATFORM_NAME, &name), "clGetPlatformInfo", found.name);
+        found.name = trimmed(name);
+
+        std::vector<cl::Device> handles;
+        const cl_int status = handle.getDevices(CL_DEVICE_TYPE_ALL, &handles);
+        if (status != CL_DEVICE_NOT_FOUND) {
+            check(status, "clGetDeviceIDs", found.name);
+        }
+        for (const cl::Device& each : handles) {
+            device described = describe(each, found.name);
+            described.platform_index = index;
+            described.index = found.devices.size();
+            found.devices.push_back(described);
+        }
+    } catch (const device_error& error) {
+        // One broken driver must not hide the others.
+        found.problem = error.what();
+    }
+    return found;
+}
+
+std::vector<platform> discover()
+{
+    std::vector<cl::Platform> handles;
+    if (cl::Platform::get(&handles) != CL_SUCCESS) {
+        return {}; // The loader reports "no driver" as an error.
+    }
+    std::vector<platform> found;
+    found.reserve(handles.size());
+    for (const cl::Platform& handle : handles) {
+        found.push_back(describe(handle, found.size()));
+    }
+    return found;
+}
+
+} // namespace
+
+std::string to_string(device_type type)
+{
+    if (type == device_type::gpu) {
+        return "gpu";
+    }
+    return type == device_type::cpu ? "cpu" : "accelerator";
+}
+
+std::string device::selector() const
+{
+    return std::to_string(platform_index) + ":" + std::to_string(index);
+}
+
+bool device::nvidia_driver() const { return platform_name.rfind("NVIDIA", 0) == 0; }
+
+bool device::intel_driver() const
+{
+    // PoCL on an Intel processor has Intel's vendor id too, but none of its driver.
+    return platform_name.find("Intel") != std::string::npos ||
+           (vendor_id == intel_vendor_id && type == device_type::gpu);
+}
+
+const std::vector<platform>& platforms()
+{
+    // Some drivers fail when two threads enumerate at once. Never destroyed, because blocks may
+    // still be running while the process exits.
+    static const auto* const all = new std::vector<platform>(discover());
+    return *all;
+}
+
+} // namespace gr::cldsp::opencl

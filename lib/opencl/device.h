@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "opencl/api.h"
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace gr::cldsp::opencl {
+
+enum class device_type { gpu, accelerator, cpu };
+
+//! "gpu", "accelerator" or "cpu".
+std::string to_string(device_type type);
+
+//! A device and the facts about it that the module acts on.
+struct device {
+    cl_device_id id = nullptr; // Root devices live as long as the process.
+    size_t platform_index = 0;
+    size_t index = 0;
+    std::string name;
+    std::string platform_name;
+    std::string driver_version;
+    device_type type = device_type::cpu;
+    cl_uint vendor_id = 0;
+    cl_uint compute_units = 0;
+    bool unified_memory = false;
+    uint64_t global_memory = 0;
+    uint64_t max_allocation = 0;
+    uint64_t local_memory = 0;
+    size_t max_group = 0;
+    size_t max_parameter_bytes = 0;
+
+    std::string selector() const;
+    bool discrete() const { return type != device_type::cpu && !unified_memory; }
+    bool nvidia_driver() const;
+    bool intel_driver() const;
+};
+
+struct platform {
+    cl_platform_id id = nullptr;
+    std::string name;
+    std::vector<device> devices;
+    std::string problem; //!< Why devices may be missing; empty if the platform answered in full
+};
+
+//! All platforms in the loader's order, empty ones too. The drivers are asked once a process.
+const std::vector<platform>& platforms();
+
+} // namespace gr::cldsp::opencl

@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "opencl/queue.h"
+
+#include "opencl/buffer.h"
+#include "opencl/status.h"
+
+namespace gr::cldsp::opencl {
+
+queue::queue(std::shared_ptr<opencl::context> context) : d_context(std::move(context))
+{
+    // The C++ constructor would call OpenCL 2.0 where the headers declare it.
+    cl_int status = CL_SUCCESS;
+    d_handle =
+        cl::CommandQueue(clCreateCommandQueue(d_context->handle()(), device().id, 0, &status));
+    check_handle(d_handle(), status, "clCreateCommandQueue", device().name);
+}
+
+void queue::write(const buffer& to, size_t offset, const void* from, size_t bytes) const
+{
+    check_range(to, offset, bytes, "a write");
+    std::shared_lock lock(d_context->map_table_mutex());
+    const cl_int status = d_handle.enqueueWriteBuffer(to.handle(), CL_FALSE, offset, bytes, from);
+    lock.unlock();
+    check(status, "clEnqueueWriteBuffer");
+}
+
+void queue::read(const buffer& from, size_t offset, void* to, size_t bytes, cl::Event* done) const
+{
+    check_range(from, offset, bytes, "a read");
+    std::shared_lock lock(d_context->map_table_mutex());
+    const cl_int status =
+        d_handle.enqueueReadBuffer(from.handle(), CL_FALSE, offset, bytes, to, nullptr, done);
+    lock.unlock();
+    check(status, "clEnqueueReadBuffer");
+}
+
+void queue::copy(const buffer& from, size_t from_offset, const buffer& to, size_t to_offset,
+                 size_t bytes) const
+{
+    if (bytes == 0) {
+        return;
+    }
+    check_range(from, from_offset, bytes, "a copy");
+    check_range(to, to_offset, bytes, "a copy");
+    check(d_handle.enqueueCopyBuffer(from.handle(), to.handle(), from_offset, to_offset, bytes),
+          "clEnqueueCopyBuffer");
+}
+
+void queue::zero(const buffer& target, size_t offset, size_t bytes) const
+{
+    if (bytes == 0) {
+        return;
+    }
+    check_range(target, offset, bytes, "a fill");
+    // Some drivers fill one pattern at a time, so take the widest that divides the range.
+    const cl_uint16 zeros{};
+    size_t width = sizeof(zeros);
+    while ((offset | bytes) % width != 0) {
+        width /= 2;
+    }
+    check(clEnqueueFillBuffer(d_handle(), target.handle()(), &zeros, width, offset, bytes, 0,
+                              nullptr, nullptr),
+          "clEnqueueFillBuffer");
+}
+
+void* queue::map(const buffer& target, cl_map_flags access, size_t offset, size_t bytes) const
+{
+    check_range(target, offset, bytes, "a map");
+    cl_int status = CL_SUCCESS;
+    void* pointer = nullptr;
+    cl::Event done;
+    {
+        std::unique_lock lock(d_context->map_table_mutex(), std::defer_lock);
+        if (!std::exchange(target.d_ever_mapped, true)) {
+            lock.lock();
+        }
+        pointer = d_handle.enqueueMapBuffer(target.handle(), CL_FALSE, access, offset, bytes,
+                                            nullptr, &done, &status);
+    }
+    check(status, "clEnqueueMapBuffer");
+    try {
+        wait(done);
+    } catch (const device_error&) {
+        d_handle.enqueueUnmapMemObject(target.handle(), pointer);
+        drain();
+        throw;
+    }
+    check_handle(pointer, status, "clEnqueueMapBuffer", device().name);
+    return pointer;
+}
+
+void queue::unmap(const buffer& mapped, void* pointer) const
+{
+    check(d_handle.enqueueUnmapMemObject(mapped.handle(), pointer), "clEnqueueUnmapMemObject");
+}
+
+void queue::flush() const { check(d_handle.flush(), "clFlush"); }
+
+void queue::wait(const cl::Event& event) const { check(event.wait(), "clWaitForEvents"); }
+
+void queue::finish() const { check(d_handle.finish(), "clFinish"); }
+
+void queue::drain() const noexcept { d_handle.finish(); }
+
+void queue::check(cl_int status, const char* call) const
+{
+    if (status != CL_SUCCESS) {
+        drain();
+        opencl::check(status, call, device().name);
+    }
+}
+
+void queue::check_range(const buffer& target, size_t offset, size_t bytes, const char* use) const
+{
+    if (offset > target.size() || bytes > target.size() - offset) {
+        drain();
+        throw device_error(std::string(use) + " of " + std::to_string(bytes) + " bytes at " +
+                               std::to_string(offset) + " would pass the end of a buffer of " +
+                               std::to_string(target.size()) + " bytes on " + device().name,
+                           CL_INVALID_VALUE);
+    }
+}
+
+} // namespace gr::cldsp::opencl

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "opencl/context.h"
+
+#include <memory>
+#include <string>
+
+namespace gr::cldsp::opencl {
+
+class buffer;
+
+/*!
+ * An in-order command queue whose commands are checked against the size of their buffers.
+ *
+ * Every method throws a device_error on failure, after draining the queue, so that unwinding
+ * never frees memory that a command still uses. Offsets and sizes are in bytes.
+ */
+class queue
+{
+public:
+    explicit queue(std::shared_ptr<opencl::context> context);
+
+    opencl::context& context() const { return *d_context; }
+    const opencl::device& device() const { return d_context->device(); }
+    const cl::CommandQueue& handle() const { return d_handle; }
+
+    // These return at once. Host memory must stay untouched until a later wait() or finish().
+    void write(const buffer& to, size_t offset, const void* from, size_t bytes) const;
+    void read(const buffer& from, size_t offset, void* to, size_t bytes,
+              cl::Event* done = nullptr) const;
+    void copy(const buffer& from, size_t from_offset, const buffer& to, size_t to_offset,
+              size_t bytes) const;
+    void zero(const buffer& target, size_t offset, size_t bytes) const;
+    void unmap(const buffer& mapped, void* pointer) const;
+    void flush() const;
+
+    // These wait for the device.
+    void* map(const buffer& target, cl_map_flags access, size_t offset, size_t bytes) const;
+    void wait(const cl::Event& event) const;
+    void finish() const;
+
+    //! Waits for all commands and ignores errors, for paths that are failing already.
+    void drain() const noexcept;
+
+    //! Drains the queue and throws unless `status`, the result of `call`, is success.
+    void check(cl_int status, const char* call) const;
+
+    //! Drains the queue and throws unless the range lies inside `target`.
+    void check_range(const buffer& target, size_t offset, size_t bytes, const char* use) const;
+
+private:
+    std::shared_ptr<opencl::context> d_context;
+    cl::CommandQueue d_handle;
+};
+
+} // namespace gr::cldsp::opencl

@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "opencl/buffer.h"
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace gr::cldsp::opencl {
+
+enum class strategy { staged, mapped, direct };
+
+std::string to_string(strategy kind);
+
+/*!
+ * The strategy for `target`: the one named by `forced`, or the device's default if that is empty.
+ * `direct` is never returned for Intel's driver. Throws std::invalid_argument for an unknown name.
+ */
+strategy choose_strategy(const device& target, const std::string& forced = "");
+
+//! A run of bytes on the host and its place in a device buffer.
+struct piece {
+    void* host;
+    const buffer* memory;
+    size_t offset;
+    size_t bytes;
+};
+
+//! Host memory that pieces will lie in.
+struct host_range {
+    void* base;
+    size_t bytes;
+};
+
+//! Moves samples between host and device. A launch is one upload(), kernels, then one download().
+class transfer
+{
+public:
+    virtual ~transfer() = default;
+
+    virtual strategy kind() const = 0;
+
+    //! Where the buffers named in pieces should be placed.
+    virtual placement buffer_placement() const { return placement::device; }
+
+    //! Prepares for up to this many bytes each way in a launch.
+    virtual void reserve(size_t /*upload_bytes*/, size_t /*download_bytes*/) {}
+
+    //! Announces the memory that pieces come from, in place of any earlier. Nobody may be using it.
+    virtual void attach(const std::vector<host_range>& /*rings*/) {}
+
+    //! Starts the copies. The host memory must stay as it is until download() returns.
+    virtual void upload(const std::vector<piece>& pieces) = 0;
+
+    //! Copies the results back and returns with nothing left in flight. `pieces` may be empty.
+    virtual void download(const std::vector<piece>& pieces) = 0;
+};
+
+std::unique_ptr<transfer> make_transfer(const queue& owner, strategy kind);
+
+} // namespace gr::cldsp::opencl

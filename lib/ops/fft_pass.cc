@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "ops/fft_pass.h"
+
+#include "ops/kernel_source.h"
+#include "ops/library_fft.h"
+#include "ops/numbers.h"
+#include "ops/op.h"
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+namespace gr::cldsp::ops {
+
+using opencl::to_uint;
+
+namespace {
+
+constexpr size_t radix = 16;
+
+//! The work-items that share a transform: 16 points each, or 32 to stay within 256 work-items.
+size_t threads_for(size_t size) { return std::clamp<size_t>(size / radix, 1, 256); }
+
+size_t local_bytes_for(size_t points) { return (points + points / radix) * sizeof(float); }
+
+//! VkFFT's batch is fixed, so short launches pay for all of it. That is cheap only on a large GPU.
+size_t library_points_for(const opencl::device& target)
+{
+    if (target.discrete()) {
+        return size_t{ 1 } << 21;
+    }
+    return target.type == opencl::device_type::cpu ? size_t{ 1 } << 14 : size_t{ 1 } << 18;
+}
+
+} // namespace
+
+void check_window_length(size_t length, size_t size)
+{
+    if (length != size) {
+        throw std::invalid_argument("the window has " + std::to_string(length) +
+                                    " values, but must have none or fft_size, which is " +
+                                    std::to_string(size));
+    }
+}
+
+fft_plan::fft_plan(const opencl::queue& owner, size_t size) : d_queue(owner), d_size(size) {}
+
+fft_plan::~fft_plan() = default;
+
+size_t fft_plan::longest_fused(const opencl::device& target)
+{
+    size_t size = 8192;
+    while (size > 1 &&
+           (threads_for(size) > target.max_group || local_bytes_for(size) > target.local_memory)) {
+        size /= 2;
+    }
+    return size;
+}
+
+const opencl::buffer& fft_plan::twiddles()
+{
+    if (d_twiddles.size() == 0) {
+        // The stage that combines transforms of `span` points reads entry r * span + k.
+        std::vector<complex> table(d_size);
+        for (size_t span = 1; span < d_size; span *= radix) {
+            const size_t combined = std::min(span * radix, d_size);
+            for (size_t i = span; i < combined; ++i) {
+                const size_t r = i / span;
+                const double turns = double(r * (i % span)) / double(combined);
+                table[i] = complex(std::polar(1.0, -2 * M_PI * turns));
+            }
+        }
+        d_twiddles = opencl::buffer(d_queue, table);
+    }
+    return d_twiddles;
+}
+
+library_fft& fft_plan::library()
+{
+    if (!d_library) {
+        const size_t batch = std::max<size_t>(library_points_for(d_queue.device()) / d_size, 1);
+        d_library = std::make_unique<library_fft>(d_queue, d_size, batch);
+    }
+    return *d_library;
+}
+
+fft_pass::fft_pass(fft_plan& plan, direction way, const std::vector<std::string>& files,
+                   opencl::defines shape)
+    : d_plan(plan)
+{
+    shape.set("SIZE", plan.size())
+        .set("INVERSE", way == inverse)
+        .set("ROUND_TRIP", way == round_trip);
+    if (!build_fused(files, shape)) {
+        build_around_library(files, shape, way);
+    }
+}
+
+bool fft_pass::build_fused(std::vector<std::string> files, opencl::defines shape)
+{
+    const opencl::queue& owner = d_plan.queue();
+    const size_t size = d_plan.size();
+    if (!is_power_of_two(size) || size > fft_plan::longest_fused(owner.device())) {
+        return false;
+    }
+    const size_t threads = threads_for(size);
+    d_group_size =
+        std::max(threads, power_of_two_below(std::min<size_t>(owner.device().max_group, 128)));
+    d_transforms_per_group = d_group_size / threads;
+
+    files.insert(files.end(), { "fft_direction", "fft_point", "fft_butterflies", "fft_group" });
+    shape.set("THREADS", threads).set("GROUP", d_group_size);
+    opencl::kernel fused(owner, kernel_source(files), shape, "fft_group");
+    if (fused.max_group() < d_group_size) {
+        return false; // The device has too few registers for it.
+    }
+    d_plan.twiddles();
+    d_fused = fused;
+    return true;
+}
+
+void fft_pass::build_around_library(std::vector<std::string> files, const opencl::defines& shape,
+                                    direction way)
+{
+    d_plan.library();
+    files.insert(files.end(), { "fft_direction", "fft_library" });
+    const std::string source = kernel_source(files);
+    d_steps.emplace_back(d_plan.queue(), source, shape, "fft_load");
+    if (way == round_trip) {
+        d_steps.emplace_back(d_plan.queue(), source, shape, "fft_between");
+    }
+    d_steps.emplace_back(d_plan.queue(), source, shape, "fft_store");
+}
+
+void fft_pass::run(size_t transforms, std::vector<opencl::argument> arguments)
+{
+    if (!d_fused) {
+        run_around_library(transforms, arguments);
+        return;
+    }
+    arguments.push_back(opencl::reach<complex>(d_plan.twiddles(), d_plan.size()));
+    arguments.emplace_back(to_uint(transforms));
+    d_fused->launch_groups(divide_up(transforms, d_transforms_per_group), d_group_size, 1,
+                           arguments);
+}
+
+void fft_pass::run_around_library(size_t transforms, const std::vector<opencl::argument>& arguments)
+{
+    library_fft& library = d_plan.library();
+    for (size_t first = 0; first < transforms; first += library.batch()) {
+        const size_t points = std::min(library.batch(), transforms - first) * d_plan.size();
+        std::vector<opencl::argument> all = arguments;
+        all.insert(all.end(), { opencl::reach<complex>(library.data(), points), to_uint(first),
+                                to_uint(points) });
+        for (opencl::kernel& step : d_steps) {
+            if (&step != &d_steps.front()) {
+                library.run();
+            }
+            step.launch(points, all);
+        }
+    }
+}
+
+} // namespace gr::cldsp::ops

@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "opencl/kernel.h"
+
+#include <complex>
+#include <limits>
+#include <vector>
+
+namespace gr::cldsp::ops {
+
+using complex = std::complex<float>;
+
+//! Ports of one item size. They share a device buffer, so their number costs no kernel arguments.
+struct port_group {
+    //! A count that the flowgraph decides. Only for a sole group.
+    static constexpr size_t any_count = 0;
+
+    size_t item_size;
+    size_t count = 1;
+};
+
+//! How an op consumes and produces items. All its inputs move together, and so do all its outputs.
+struct stream_shape {
+    std::vector<port_group> inputs;
+    std::vector<port_group> outputs;
+
+    //! In the long run, `decimation` inputs yield `interpolation` outputs.
+    size_t decimation = 1;
+    size_t interpolation = 1;
+
+    //! Inputs are taken in multiples of this.
+    size_t frame = 1;
+
+    //! Earlier items that come before the new ones in each launch.
+    size_t history = 0;
+
+    //! Whether the stream's first items fill the history. Otherwise it starts as zeros.
+    bool primed = false;
+
+    //! Launches of fewer inputs than this waste most of their work.
+    size_t efficient_inputs = 1;
+
+    //! Launches of more inputs than this need work memory out of proportion.
+    size_t most_inputs = std::numeric_limits<size_t>::max();
+
+    //! The most outputs that so many inputs can yield.
+    size_t most_outputs(size_t input_items) const
+    {
+        return (input_items * interpolation + decimation - 1) / decimation;
+    }
+};
+
+//! Items on each input and on each output. A source counts as taking one input for each output.
+struct amount {
+    size_t inputs = 0;
+    size_t outputs = 0;
+};
+
+//! A port group's items on the device: port p starts at item p * pitch.
+struct lanes {
+    const opencl::buffer* memory;
+    size_t item_size;
+    size_t count;
+    size_t pitch;
+
+    size_t offset(size_t port, size_t item = 0) const { return (port * pitch + item) * item_size; }
+
+    //! The buffer as the argument of a kernel that touches the first `items` of every port.
+    opencl::argument reach(size_t items) const { return { *memory, offset(count - 1, items) }; }
+};
+
+//! One launch. Each input holds the history and then `size.inputs` new items.
+struct job {
+    std::vector<lanes> inputs;
+    std::vector<lanes> outputs;
+    amount size;
+};
+
+/*!
+ * An operation from device buffers to device buffers. It knows neither scheduler nor transfers.
+ *
+ * The constructor checks the arguments (std::invalid_argument) and builds the kernels. After that
+ * one thread at a time calls the op.
+ */
+class op
+{
+public:
+    op(const op&) = delete;
+    op& operator=(const op&) = delete;
+    virtual ~op() = default;
+
+    const stream_shape& shape() const { return d_shape; }
+
+    //! The largest launch within `limit`, from where the stream now stands.
+    virtual amount fit(amount limit) const;
+
+    //! Allocates what launches of up to `capacity` need. Called once, before any run().
+    virtual void reserve(amount /*capacity*/) {}
+
+    //! Enqueues a launch that fit() allowed, and does not wait for it.
+    virtual void run(const job& work) = 0;
+
+    //! Moves the op's place in the stream past a launch. Trial launches do not call this.
+    virtual void advance(amount /*done*/) {}
+
+    //! Forgets the stream so far. Oscillators and loops keep their state, as GNU Radio's do.
+    virtual void restart() {}
+
+    //! Takes over the place in the stream of the op, of the same class, that this one replaces.
+    virtual void succeed(const op& /*previous*/) {}
+
+protected:
+    op() = default;
+
+    stream_shape d_shape;
+};
+
+} // namespace gr::cldsp::ops

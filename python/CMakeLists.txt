@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+# The package is assembled under site/ in the build tree, where the tests import it from.
+set(site_folder "${PROJECT_BINARY_DIR}/site")
+
+if(NOT GR_PYTHON_DIR)
+    # Debian looks in dist-packages under /usr and /usr/local; ask the interpreter what it reads.
+    execute_process(
+        COMMAND "${PYTHON_EXECUTABLE}" "${PROJECT_SOURCE_DIR}/cmake/python_folder.py"
+                "${CMAKE_INSTALL_PREFIX}"
+        OUTPUT_VARIABLE GR_PYTHON_DIR OUTPUT_STRIP_TRAILING_WHITESPACE)
+endif()
+message(STATUS "Python packages will be installed in ${GR_PYTHON_DIR}")
+
+# Copies the Python files of `package` (a folder here) to `place` under site/, and installs them.
+function(cldsp_add_package package place)
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/${package}"
+         "${package}/*.py" "${package}/*.pyi" "${package}/py.typed")
+    foreach(file IN LISTS files)
+        configure_file("${package}/${file}" "${site_folder}/${place}/${file}" COPYONLY)
+        get_filename_component(folder "${place}/${file}" DIRECTORY)
+        install(FILES "${package}/${file}" DESTINATION "${GR_PYTHON_DIR}/${folder}")
+    endforeach()
+endfunction()
+
+cldsp_add_package(cldsp gnuradio/cldsp)
+
+file(GLOB binding_sources CONFIGURE_DEPENDS bindings/*.cc)
+pybind11_add_module(cldsp_python NO_EXTRAS ${binding_sources})
+target_link_libraries(cldsp_python PRIVATE gnuradio-cldsp)
+target_compile_definitions(cldsp_python PRIVATE CLDSP_VERSION="${PROJECT_VERSION}")
+set_target_properties(cldsp_python PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${site_folder}/gnuradio/cldsp")
+if(ENABLE_RPATH)
+    get_filename_component(module_folder "${GR_PYTHON_DIR}/gnuradio/cldsp" ABSOLUTE
+                           BASE_DIR "${CMAKE_INSTALL_PREFIX}")
+    file(RELATIVE_PATH to_libraries "${module_folder}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+    set_target_properties(cldsp_python PROPERTIES INSTALL_RPATH "$ORIGIN/${to_libraries}")
+endif()
+install(TARGETS cldsp_python DESTINATION "${GR_PYTHON_DIR}/gnuradio/cldsp")
+
+if(ENABLE_TESTING)
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "binding.h"
+
+#include <gnuradio/cldsp/devices.h>
+#include <gnuradio/cldsp/shared_context.h>
+
+namespace gr::cldsp::bindings {
+
+namespace {
+
+py::dict stats_of(const block& source)
+{
+    block_stats found;
+    {
+        const py::gil_scoped_release release;
+        found = source.stats();
+    }
+    return py::dict("calls"_a = found.calls, "mean_batch"_a = found.mean_batch,
+                    "bytes_to_device"_a = found.bytes_to_device,
+                    "bytes_from_device"_a = found.bytes_from_device,
+                    "transfer_seconds"_a = found.transfer_seconds,
+                    "kernel_seconds"_a = found.kernel_seconds, "transfer"_a = found.transfer,
+                    "linked_inputs"_a = found.linked_inputs,
+                    "linked_outputs"_a = found.linked_outputs);
+}
+
+//! A shared_context whose scope is a `with` statement, not the object's life.
+struct context_manager {
+    std::string device;
+    std::unique_ptr<shared_context> scope;
+
+    context_manager& open()
+    {
+        if (scope) {
+            throw std::runtime_error("cldsp.shared_context: it is open already");
+        }
+        scope = std::make_unique<shared_context>(device);
+        return *this;
+    }
+};
+
+void bind_devices(py::module& module)
+{
+    py::class_<device_info>(module, "device_info", "An OpenCL device.")
+        .def_readonly("selector", &device_info::selector, "'P:D', as `device` arguments take it.")
+        .def_readonly("name", &device_info::name)
+        .def_readonly("platform", &device_info::platform)
+        .def_readonly("type", &device_info::type, "'gpu', 'cpu' or 'accelerator'.")
+        .def_readonly("driver_version", &device_info::driver_version)
+        .def_readonly("transfer", &device_info::transfer, "Its default transfer strategy.")
+        .def_readonly("compute_units", &device_info::compute_units)
+        .def_readonly("memory_bytes", &device_info::memory_bytes)
+        .def("__repr__", [](const device_info& each) {
+            return "<" + each.selector + " " + each.name + " (" + each.type + ", " + each.platform +
+                   ")>";
+        });
+    module.def("devices", &devices, "Every usable OpenCL device, in the loader's order.");
+}
+
+void bind_shared_context(py::module& module)
+{
+    const auto itself = py::return_value_policy::reference;
+    py::class_<context_manager>(module, "shared_context",
+                                "Blocks made inside `with shared_context():` share one OpenCL "
+                                "context, and neighbours among them keep samples on the device.")
+        .def(py::init([](const std::string& device) { return context_manager{ device }; }),
+             "device"_a = "")
+        .def("open", &context_manager::open, itself,
+             "Starts sharing without a `with` statement, until close() or this object's end.")
+        .def(
+            "close", [](context_manager& self) { self.scope.reset(); },
+            "Stops sharing with later blocks. Those made so far go on sharing.")
+        .def("__enter__", &context_manager::open, itself)
+        .def("__exit__", [](context_manager& self, const py::args&) { self.scope.reset(); });
+}
+
+} // namespace
+
+void bind_runtime(py::module& module)
+{
+    bind_devices(module);
+    bind_shared_context(module);
+    py::class_<block, gr::block, gr::basic_block, std::shared_ptr<block>>(
+        module, "block", "The base of every block that runs on an OpenCL device.")
+        .def("device_name", &block::device_name, "The name of the device that the block took.")
+        .def("last_error", &block::last_error, without_gil(),
+             "Why the stream ended early since the last start, or '' if it did not.")
+        .def("stats", &stats_of,
+             "A dict of calls, mean_batch (items), bytes_to_device, bytes_from_device, "
+             "transfer_seconds, kernel_seconds, transfer, linked_inputs and linked_outputs, since "
+             "the flowgraph last started.");
+}
+
+} // namespace gr::cldsp::bindings

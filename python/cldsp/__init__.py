@@ -1,0 +1,14 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""GNU Radio blocks that run on OpenCL devices.
+
+Every block takes the arguments of its stock twin, and then two more:
+
+device
+    "" for the default, "gpu", "cpu", "accelerator", "P:D", or part of the name of a device or
+    platform. devices() lists them.
+max_batch
+    The most input items in one launch; 0 chooses.
+"""
+
+from .cldsp_python import *  # noqa: F401, F403
+from .cldsp_python import __version__  # noqa: F401

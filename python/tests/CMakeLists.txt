@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+# cldsp_add_flowgraph_test(name [flavour...]) registers qa_<name>.py.
+function(cldsp_add_flowgraph_test name)
+    cldsp_add_test(NAME ${name} FLAVOURS ${ARGN}
+                   COMMAND "${PYTHON_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/qa_${name}.py")
+endfunction()
+
+set(strategies mapped staged direct)
+set(everywhere ${strategies} rusticl oclgrind)
+
+cldsp_add_flowgraph_test(elementwise ${everywhere})
+cldsp_add_flowgraph_test(filters ${everywhere})
+cldsp_add_flowgraph_test(tuners ${everywhere})
+cldsp_add_flowgraph_test(fft ${everywhere})
+cldsp_add_flowgraph_test(power_spectrum ${everywhere})
+cldsp_add_flowgraph_test(correlators ${everywhere})

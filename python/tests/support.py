@@ -1,0 +1,150 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""What the flowgraph tests share: signals, a way to run a block, and comparisons."""
+
+import os
+import unittest
+from pathlib import Path
+
+import numpy as np
+import pmt
+from gnuradio import blocks, gr, gr_unittest
+
+# Slow drivers run less: "small" is for a simulator, "medium" for rusticl on a CPU.
+SIZE = os.environ.get("CLDSP_TEST_SIZE", "full")
+SMALL = SIZE == "small"
+FULL = SIZE == "full"
+
+LARGE_PRIME = {"small": 211, "medium": 20011, "full": 300007}[SIZE]
+LENGTHS = (0, 1, 37, LARGE_PRIME)
+
+TOLERANCE = 2e-5  # Of full scale
+
+only_full = unittest.skipUnless(FULL, "too slow on this driver")
+not_small = unittest.skipIf(SMALL, "too slow on a simulator")
+
+_LETTERS = {"complex64": "c", "float32": "f", "int32": "i", "int16": "s", "int8": "b", "uint8": "b"}
+
+
+def by_size(small, medium=(), full=()):
+    """The cases for this driver: each size adds to those before it."""
+    return [*small, *([] if SMALL else medium), *(full if FULL else [])]
+
+
+def noise(count, dtype=np.complex64, seed=1):
+    """Uniform noise: within 1 for floating types, over the whole range for integers."""
+    random = np.random.default_rng([seed, count])
+    if np.issubdtype(dtype, np.integer):
+        return random.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, count, dtype, True)
+    values = random.uniform(-1, 1, count)
+    if dtype == np.complex64:
+        values = values + 1j * random.uniform(-1, 1, count)
+    return values.astype(dtype)
+
+
+def tone(count, cycles_per_sample):
+    return np.exp(2j * np.pi * cycles_per_sample * np.arange(count)).astype(np.complex64)
+
+
+def wide(values):
+    """The values in double precision."""
+    values = np.asarray(values)
+    return values.astype(np.complex128 if np.iscomplexobj(values) else np.float64)
+
+
+def convolve(x, taps):
+    """The first len(x) outputs of a filter that starts from rest, in double precision."""
+    if len(x) == 0:
+        return wide(x)
+    size = 1 << (len(x) + len(taps)).bit_length()
+    y = np.fft.ifft(np.fft.fft(wide(x), size) * np.fft.fft(wide(taps), size))[:len(x)]
+    return y if np.iscomplexobj(x) or np.iscomplexobj(taps) else y.real
+
+
+def tag(offset, key="mark", value=None):
+    made = gr.tag_t()
+    made.offset = offset
+    made.key = pmt.intern(key)
+    made.value = pmt.from_long(offset) if value is None else value
+    return made
+
+
+def tags_of(vector_sink):
+    """A sink's tags as sorted (offset, key, value) tuples."""
+    return sorted((t.offset, str(t.key), str(t.value)) for t in vector_sink.tags())
+
+
+def source(data, vlen=1, tags=(), repeat=False):
+    data = np.asarray(data)
+    make = getattr(blocks, "vector_source_" + _LETTERS[data.dtype.name])
+    values = data.view(np.uint8) if data.dtype == np.int8 else data
+    return make(values.ravel().tolist(), repeat, vlen, list(tags))
+
+
+def sink(dtype, vlen=1):
+    return getattr(blocks, "vector_sink_" + _LETTERS[np.dtype(dtype).name])(vlen)
+
+
+def feed(graph, block, inputs, tags=()):
+    """Connects a source to each input of `block`. The tags go on input 0."""
+    for port, data in enumerate(inputs):
+        vlen = block.input_signature().sizeof_stream_item(port) // data.dtype.itemsize
+        graph.connect(source(data, vlen, tags if port == 0 else ()), (block, port))
+
+
+def run_to_sinks(block, *inputs, out=None, outputs=None, cut=None, tags=()):
+    """Runs `block` over the inputs and returns a sink for each output.
+
+    `out` is the outputs' type, by default the inputs'. `cut` caps the items in a call.
+    """
+    graph = gr.top_block()
+    feed(graph, block, inputs, tags)
+    dtype = np.dtype(out or inputs[0].dtype)
+    signature = block.output_signature()
+    sinks = [sink(dtype, signature.sizeof_stream_item(port) // dtype.itemsize)
+             for port in range(signature.min_streams() if outputs is None else outputs)]
+    for port, each in enumerate(sinks):
+        graph.connect((block, port), each)
+    if cut:
+        block.set_max_noutput_items(cut)
+    graph.run()
+    graph.disconnect_all()
+    if cut:
+        block.unset_max_noutput_items()
+    error = block.last_error() if hasattr(block, "last_error") else ""
+    assert error == "", error
+    return sinks
+
+
+def run(block, *inputs, **options):
+    """As run_to_sinks(), but returns the data: an array, or a list of them for several outputs."""
+    dtype = options.get("out") or inputs[0].dtype
+    results = [np.array(each.data(), dtype) for each in run_to_sinks(block, *inputs, **options)]
+    return results[0] if len(results) == 1 else results
+
+
+def recording(name):
+    """The path of a real recording; skips the test if CLDSP_RECORDINGS does not have it."""
+    path = Path(os.environ.get("CLDSP_RECORDINGS", "/nonexistent"), name)
+    if not path.is_file():
+        raise unittest.SkipTest(f"CLDSP_RECORDINGS does not name a folder that holds {name}")
+    return path
+
+
+class TestCase(gr_unittest.TestCase):
+    def assert_close(self, actual, expected, tolerance=TOLERANCE, full_scale=None):
+        """Same shape, and every value within `tolerance` of the largest expected one."""
+        actual, expected = np.asarray(actual), np.asarray(expected)
+        self.assertEqual(actual.shape, expected.shape)
+        if expected.size:
+            scale = np.max(np.abs(wide(expected))) if full_scale is None else full_scale
+            errors = np.abs(wide(actual) - wide(expected))
+            self.assertLessEqual(np.max(errors), tolerance * scale,
+                                 f"worst at {np.argmax(errors)} of {errors.size}")
+
+    def assert_refused(self, pattern, function, *arguments, **keywords):
+        with self.assertRaisesRegex(ValueError, pattern):
+            function(*arguments, **keywords)
+
+
+def main():
+    unittest.main()
