@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "commands.h"
+
+namespace gr::cldsp::checker {
+
+uint64_t commands::begin(pending command)
+{
+    const uint64_t ticket = now();
+    d_pending.emplace(ticket, std::move(command));
+    return ticket;
+}
+
+void commands::returned(uint64_t ticket)
+{
+    if (const auto found = d_pending.find(ticket); found != d_pending.end())
+        found->second.returned_at = now();
+}
+
+void commands::completed(uint64_t ticket)
+{
+    const auto found = d_pending.find(ticket);
+    if (found == d_pending.end())
+        return;
+    const pending done = std::move(found->second);
+    d_pending.erase(found);
+    if (done.in_order)
+        finished(done.queue, ticket);
+    for (const uint64_t earlier : done.after)
+        completed(earlier);
+}
+
+void commands::finished(cl_command_queue queue, uint64_t time)
+{
+    std::vector<uint64_t> awaited;
+    for (auto entry = d_pending.begin(); entry != d_pending.end();) {
+        const pending& command = entry->second;
+        if (command.queue == queue && command.returned_at != 0 && command.returned_at < time) {
+            awaited.insert(awaited.end(), command.after.begin(), command.after.end());
+            entry = d_pending.erase(entry);
+        } else {
+            ++entry;
+        }
+    }
+    for (const uint64_t ticket : awaited)
+        completed(ticket);
+}
+
+} // namespace gr::cldsp::checker
