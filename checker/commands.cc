@@ -12,21 +12,25 @@ uint64_t commands::begin(pending command)
 
 void commands::returned(uint64_t ticket)
 {
-    if (const auto found = d_pending.find(ticket); found != d_pending.end())
+    if (const auto found = d_pending.find(ticket); found != d_pending.end()) {
         found->second.returned_at = now();
+    }
 }
 
 void commands::completed(uint64_t ticket)
 {
     const auto found = d_pending.find(ticket);
-    if (found == d_pending.end())
+    if (found == d_pending.end()) {
         return;
+    }
     const pending done = std::move(found->second);
     d_pending.erase(found);
-    if (done.in_order)
+    if (done.in_order) {
         finished(done.queue, ticket);
-    for (const uint64_t earlier : done.after)
+    }
+    for (const uint64_t earlier : done.after) {
         completed(earlier);
+    }
 }
 
 void commands::finished(cl_command_queue queue, uint64_t time)
@@ -41,8 +45,9 @@ void commands::finished(cl_command_queue queue, uint64_t time)
             ++entry;
         }
     }
-    for (const uint64_t ticket : awaited)
+    for (const uint64_t ticket : awaited) {
         completed(ticket);
+    }
 }
 
 } // namespace gr::cldsp::checker

@@ -19,8 +19,9 @@ long long cldsp_checker_count(const char* name)
         { "mappings", now->model.mapping_count() },
         { "commands", now->model.queued().in_flight().size() },
     };
-    for (size_t i = 0; i < kind_names.size(); i++)
+    for (size_t i = 0; i < kind_names.size(); i++) {
         counters[kind_names.at(i)] = now->model.live().count(static_cast<kind>(i));
+    }
     const auto found = counters.find(name ? name : "");
     return found == counters.end() ? -1 : static_cast<long long>(found->second);
 }

@@ -24,8 +24,9 @@ bool faults::arm(const std::string& specification)
         std::getline(fields, armed.d_function);
         const char* end = number.data() + number.size();
         const bool numeric = std::from_chars(number.data(), end, armed.d_countdown).ptr == end;
-        if (kinds.count(kind) == 0 || !numeric || armed.d_countdown == 0)
+        if (kinds.count(kind) == 0 || !numeric || armed.d_countdown == 0) {
             return false;
+        }
         armed.d_kind = kinds.at(kind);
     }
     *this = armed;
@@ -34,12 +35,15 @@ bool faults::arm(const std::string& specification)
 
 bool faults::strikes(fault kind, const char* call)
 {
-    if (kind != d_kind)
+    if (kind != d_kind) {
         return false;
-    if (d_countdown == 0)
+    }
+    if (d_countdown == 0) {
         return kind == fault::lost;
-    if ((!d_function.empty() && d_function != call) || --d_countdown > 0)
+    }
+    if ((!d_function.empty() && d_function != call) || --d_countdown > 0) {
         return false;
+    }
     d_struck = call;
     return true;
 }

@@ -32,8 +32,9 @@ bool findings::set_ignored(const std::string& names)
         if (known != rule_names.end()) {
             ignored.set(known - rule_names.begin());
         } else if (name == "neo") {
-            for (size_t i = 0; i <= static_cast<size_t>(rule::map_table_race); i++)
+            for (size_t i = 0; i <= static_cast<size_t>(rule::map_table_race); i++) {
                 ignored.set(i);
+            }
         } else {
             return false;
         }
@@ -44,31 +45,35 @@ bool findings::set_ignored(const std::string& names)
 
 bool findings::set_action(const std::string& action)
 {
-    if (action.empty() || action == "log")
+    if (action.empty() || action == "log") {
         d_action = action::log;
-    else if (action == "fail")
+    } else if (action == "fail") {
         d_action = action::fail;
-    else if (action == "abort")
+    } else if (action == "abort") {
         d_action = action::abort;
-    else
+    } else {
         return false;
+    }
     return true;
 }
 
 void findings::report(rule which, const std::string& text)
 {
-    if (!wanted(which))
+    if (!wanted(which)) {
         return;
+    }
     const auto index = static_cast<size_t>(which);
-    if (++d_count > max_spelled_out && d_seen[index])
+    if (++d_count > max_spelled_out && d_seen[index]) {
         return;
+    }
     d_seen.set(index);
 
     const std::string line = std::string(rule_names.at(index)) + ": " + text + "\n";
     d_text += line;
     std::fprintf(stderr, "cldsp-checker: %s", line.c_str());
-    if (d_action == action::abort)
+    if (d_action == action::abort) {
         std::abort();
+    }
 }
 
 std::string findings::take()

@@ -17,8 +17,9 @@ cl_int submit(const request& command, const cl_event* event, Forward forward)
     uint64_t ticket = 0;
     {
         const locked_state now;
-        if (const cl_int error = now->model.check(command))
+        if (const cl_int error = now->model.check(command)) {
             return error;
+        }
         ticket = now->model.begin(command);
     }
     const cl_int error = forward();
@@ -36,8 +37,9 @@ request request_for(cl_command_queue queue, Args... args)
 template <auto Slot, typename... Args>
 cl_int pass_on(const request& command, Args... args)
 {
-    if (const cl_int error = enter(command.call))
+    if (const cl_int error = enter(command.call)) {
         return error;
+    }
     return submit(command, from_end<1>(args...),
                   [&] { return (driver.*Slot)(command.queue, args...); });
 }
@@ -47,8 +49,9 @@ void corrupt(void* data, size_t size) { static_cast<unsigned char*>(data)[size -
 /// The bytes from the first to the last that a rectangular copy touches.
 range span(const size_t* origin, const size_t* region, size_t row_pitch, size_t slice_pitch)
 {
-    if (!origin || !region || region[0] == 0 || region[1] == 0 || region[2] == 0)
+    if (!origin || !region || region[0] == 0 || region[1] == 0 || region[2] == 0) {
         return {};
+    }
     const size_t row = row_pitch ? row_pitch : region[0];
     const size_t slice = slice_pitch ? slice_pitch : region[1] * row;
     return range::at(origin[2] * slice + origin[1] * row + origin[0],
@@ -68,8 +71,9 @@ cl_int CL_API_CALL transfer(cl_command_queue queue, cl_mem buffer, cl_bool block
         if (size > 0 && suffers(fault::corrupt, command.call)) {
             const cl_int error =
                 pass_on<Slot>(command, buffer, CL_TRUE, offset, size, host, rest...);
-            if (!error)
+            if (!error) {
                 corrupt(host, size);
+            }
             return error;
         }
     }
@@ -149,8 +153,9 @@ void* CL_API_CALL map(cl_command_queue queue, cl_mem buffer, cl_bool blocking, c
     command.maps = true;
 
     cl_int error = enter(command.call);
-    if (error || suffers(fault::null, command.call))
+    if (error || suffers(fault::null, command.call)) {
         return no_result(error, error_out);
+    }
     const bool corrupted = flags == CL_MAP_READ && suffers(fault::corrupt, command.call);
     void* pointer = nullptr;
     error = submit(command, event, [&] {
@@ -159,14 +164,17 @@ void* CL_API_CALL map(cl_command_queue queue, cl_mem buffer, cl_bool blocking, c
                                             offset, size, wait_count, wait_list, event, &result);
         return result;
     });
-    if (error)
+    if (error) {
         return no_result(error, error_out);
+    }
 
     locked_state()->model.mapped(command, pointer);
-    if (corrupted)
+    if (corrupted) {
         corrupt(pointer, size);
-    if (error_out)
+    }
+    if (error_out) {
         *error_out = CL_SUCCESS;
+    }
     return pointer;
 }
 
@@ -175,8 +183,9 @@ cl_int CL_API_CALL unmap(cl_command_queue queue, cl_mem buffer, void* pointer, c
 {
     const request command{ "clEnqueueUnmapMemObject", queue, wait_count, wait_list };
     const cl_int injected = enter(command.call);
-    if (injected)
+    if (injected) {
         event = nullptr; // The caller of a failed call releases no event
+    }
     locked_state()->model.unmapping(queue, buffer, pointer);
     const cl_int error = submit(command, event, [&] {
         return driver.clEnqueueUnmapMemObject(queue, buffer, pointer, wait_count, wait_list, event);
@@ -199,8 +208,9 @@ cl_int CL_API_CALL wait_for_events(cl_uint count, const cl_event* events)
     const cl_int error = driver.clWaitForEvents(count, events);
     if (!error || error == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) {
         const locked_state now;
-        for (cl_uint i = 0; i < count; i++)
+        for (cl_uint i = 0; i < count; i++) {
             now->model.waited_for(events[i]);
+        }
     }
     return injected ? injected : error;
 }

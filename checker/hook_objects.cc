@@ -69,11 +69,13 @@ template <auto Slot, typename... Args>
 auto CL_API_CALL create(Args... args) -> decltype((driver.*Slot)(args...))
 {
     const cl_int error = enter(name_of<Slot>);
-    if (error || suffers(fault::null, name_of<Slot>))
+    if (error || suffers(fault::null, name_of<Slot>)) {
         return no_result(error, from_end<1>(args...));
+    }
     const auto handle = (driver.*Slot)(args...);
-    if (handle)
+    if (handle) {
         record(handle, name_of<Slot>);
+    }
     return handle;
 }
 
@@ -83,8 +85,9 @@ cl_int CL_API_CALL retain(Handle handle)
 {
     {
         const locked_state now;
-        if (const auto known = now->model.live().find(handle, kind_of(handle)))
+        if (const auto known = now->model.live().find(handle, kind_of(handle))) {
             known->references++;
+        }
     }
     return (driver.*Slot)(handle);
 }
@@ -97,10 +100,12 @@ cl_int CL_API_CALL release(Handle handle)
         const locked_state now;
         const auto known = now->model.live().find(handle, kind_of(handle));
         if (known && --known->references == 0) {
-            if constexpr (std::is_same_v<Handle, cl_command_queue>)
+            if constexpr (std::is_same_v<Handle, cl_command_queue>) {
                 now->model.releasing_queue(handle);
-            if constexpr (std::is_same_v<Handle, cl_mem>)
+            }
+            if constexpr (std::is_same_v<Handle, cl_mem>) {
                 now->model.releasing_buffer(*known, handle);
+            }
             now->model.live().remove(handle);
         }
     }
@@ -119,20 +124,24 @@ cl_int CL_API_CALL change(Args... args)
 cl_int CL_API_CALL set_kernel_arg(cl_kernel handle, cl_uint index, size_t size, const void* value)
 {
     cl_int error = enter("clSetKernelArg");
-    if (!error)
+    if (!error) {
         error = driver.clSetKernelArg(handle, index, size, value);
-    if (error)
+    }
+    if (error) {
         return error;
+    }
 
     const void* argument = nullptr;
-    if (value && size == sizeof argument)
+    if (value && size == sizeof argument) {
         std::memcpy(&argument, value, size);
+    }
     const locked_state now;
     if (const auto kernel = now->model.live().find(handle, kind::kernel)) {
-        if (const auto buffer = now->model.live().find(argument, kind::buffer))
+        if (const auto buffer = now->model.live().find(argument, kind::buffer)) {
             kernel->buffer_arguments[index] = buffer;
-        else
+        } else {
             kernel->buffer_arguments.erase(index);
+        }
     }
     return CL_SUCCESS;
 }

@@ -20,13 +20,15 @@ template <auto Slot, typename Handle>
 cl_int CL_API_CALL posed_query(Handle handle, cl_uint name, size_t capacity, void* out,
                                size_t* size_out)
 {
-    if (const cl_int error = enter(name_of<Slot>, true))
+    if (const cl_int error = enter(name_of<Slot>, true)) {
         return error;
+    }
     if (const pose* posed = locked_state()->pose) {
         const std::string bytes = std::is_same_v<Handle, cl_device_id> ? posed->device_info(name)
                                                                        : posed->platform_info(name);
-        if (!bytes.empty())
+        if (!bytes.empty()) {
             return answer(bytes.data(), bytes.size(), capacity, out, size_out);
+        }
     }
     return (driver.*Slot)(handle, name, capacity, out, size_out);
 }
@@ -34,12 +36,14 @@ cl_int CL_API_CALL posed_query(Handle handle, cl_uint name, size_t capacity, voi
 cl_int CL_API_CALL get_device_ids(cl_platform_id platform, cl_device_type type, cl_uint capacity,
                                   cl_device_id* devices, cl_uint* count)
 {
-    if (const cl_int error = enter("clGetDeviceIDs", true))
+    if (const cl_int error = enter("clGetDeviceIDs", true)) {
         return error;
+    }
     if (locked_state()->pose) {
         if ((type & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_DEFAULT)) == 0) {
-            if (count)
+            if (count) {
                 *count = 0;
+            }
             return CL_DEVICE_NOT_FOUND;
         }
         type = CL_DEVICE_TYPE_ALL;
@@ -51,12 +55,14 @@ cl_int CL_API_CALL get_device_ids(cl_platform_id platform, cl_device_type type, 
 cl_int CL_API_CALL get_event_info(cl_event event, cl_event_info name, size_t capacity, void* out,
                                   size_t* size_out)
 {
-    if (const cl_int error = enter("clGetEventInfo", true))
+    if (const cl_int error = enter("clGetEventInfo", true)) {
         return error;
+    }
     const cl_int error = driver.clGetEventInfo(event, name, capacity, out, size_out);
     if (!error && out && name == CL_EVENT_COMMAND_EXECUTION_STATUS &&
-        *static_cast<cl_int*>(out) <= CL_COMPLETE)
+        *static_cast<cl_int*>(out) <= CL_COMPLETE) {
         locked_state()->model.waited_for(event);
+    }
     return error;
 }
 
@@ -64,12 +70,15 @@ cl_int CL_API_CALL get_event_info(cl_event event, cl_event_info name, size_t cap
 
 cl_int answer(const void* data, size_t size, size_t capacity, void* out, size_t* size_out)
 {
-    if (out && capacity < size)
+    if (out && capacity < size) {
         return CL_INVALID_VALUE;
-    if (out)
+    }
+    if (out) {
         std::memcpy(out, data, size);
-    if (size_out)
+    }
+    if (size_out) {
         *size_out = size;
+    }
     return CL_SUCCESS;
 }
 

@@ -31,8 +31,9 @@ cl_int answer(const void* data, size_t size, size_t capacity, void* out, size_t*
 /// Fails a call that returns a handle or a pointer.
 inline std::nullptr_t no_result(cl_int error, cl_int* error_out)
 {
-    if (error_out)
+    if (error_out) {
         *error_out = error;
+    }
     return nullptr;
 }
 

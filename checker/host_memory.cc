@@ -37,8 +37,9 @@ bool fragments_conflict(range held, range wanted)
 {
     for (const range stored : fragments(held)) {
         for (const range fresh : fragments(wanted)) {
-            if (stored.overlaps(fresh) && !stored.contains(fresh))
+            if (stored.overlaps(fresh) && !stored.contains(fresh)) {
                 return true;
+            }
         }
     }
     return false;
@@ -52,8 +53,9 @@ bool is_shared_memory(uintptr_t address)
         char* rest = nullptr;
         const uintptr_t begin = std::strtoull(line.c_str(), &rest, 16);
         const uintptr_t end = std::strtoull(rest + 1, &rest, 16);
-        if (address < end)
+        if (address < end) {
             return address >= begin && rest[4] == 's';
+        }
     }
     return false;
 }

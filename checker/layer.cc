@@ -32,8 +32,9 @@ CLDSP_CHECKER_API cl_int CL_API_CALL clGetLayerInfo(cl_layer_info param_name,
                                                     size_t param_value_size, void* param_value,
                                                     size_t* param_value_size_ret)
 {
-    if (param_name != CL_LAYER_API_VERSION)
+    if (param_name != CL_LAYER_API_VERSION) {
         return CL_INVALID_VALUE;
+    }
     const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
     return answer(&version, sizeof version, param_value_size, param_value, param_value_size_ret);
 }
@@ -44,8 +45,9 @@ CLDSP_CHECKER_API cl_int CL_API_CALL clInitLayer(cl_uint num_entries,
                                                  const cl_icd_dispatch** layer_dispatch_ret)
 {
     // Listed twice in OPENCL_LAYERS, we would become our own driver.
-    if (!target_dispatch || !num_entries_ret || !layer_dispatch_ret || driver.clFinish)
+    if (!target_dispatch || !num_entries_ret || !layer_dispatch_ret || driver.clFinish) {
         return CL_INVALID_VALUE;
+    }
 
     const size_t entries = std::min<size_t>(num_entries, sizeof driver / sizeof(void*));
     std::memcpy(&driver, target_dispatch, entries * sizeof(void*));

@@ -40,19 +40,22 @@ bool is_wrapped(const request& command)
 cl_int model::check(const request& command)
 {
     for (const access& use : command.accesses) {
-        if (const cl_int error = check_access(command, use))
+        if (const cl_int error = check_access(command, use)) {
             return error;
+        }
     }
-    if (command.kernel)
+    if (command.kernel) {
         return check_arguments(command);
+    }
     return command.host.empty() ? CL_SUCCESS : check_host_pointer(command);
 }
 
 cl_int model::check_access(const request& command, const access& use)
 {
     const auto buffer = d_objects.find(use.buffer, kind::buffer);
-    if (!buffer)
+    if (!buffer) {
         return CL_SUCCESS; // The driver judges handles that we did not see made
+    }
     if (use.bytes.end > buffer->extent.size()) {
         d_findings.report(rule::out_of_bounds, join(command.call, " uses ", use.bytes,
                                                     " of a buffer of ", buffer->extent.size()));
@@ -64,8 +67,9 @@ cl_int model::check_access(const request& command, const access& use)
 cl_int model::check_arguments(const request& command)
 {
     const auto kernel = d_objects.find(command.kernel, kind::kernel);
-    if (!kernel)
+    if (!kernel) {
         return CL_SUCCESS;
+    }
     for (const auto& [index, argument] : kernel->buffer_arguments) {
         const auto buffer = argument.lock();
         if (!buffer) {
@@ -74,8 +78,9 @@ cl_int model::check_arguments(const request& command)
             return CL_INVALID_KERNEL_ARGS;
         }
         if (const cl_int error =
-                check_use(command.call, *buffer, buffer->extent, buffer->kernels_write))
+                check_use(command.call, *buffer, buffer->extent, buffer->kernels_write)) {
             return error;
+        }
     }
     return CL_SUCCESS;
 }
@@ -114,8 +119,9 @@ cl_int model::check_host_pointer(const request& command)
                           join(command.call, " is given ", command.host,
                                " of shared memory, such as a GNU Radio ring"));
     }
-    if (is_wrapped(command))
+    if (is_wrapped(command)) {
         check_wrappers(command, is_mapped);
+    }
     return CL_SUCCESS;
 }
 
@@ -127,17 +133,19 @@ void model::check_wrappers(const request& command, bool driver_memory)
         // then waits for it and goes on.
         const bool submitted = other.queue == command.queue &&
                                other.thread == std::this_thread::get_id() && other.after.empty();
-        if (!other.wrapped || submitted)
+        if (!other.wrapped || submitted) {
             continue;
+        }
         const auto report = [&](rule which, const char* outcome) {
             d_findings.report(which, join(command.call, " is given ", command.host, " while a ",
                                           other.call, " holds ", other.host, "; ", outcome));
         };
         // The driver's own memory is one whole fragment, which no part of it can cross.
-        if (reuses_wrapper(other.host, command.host))
+        if (reuses_wrapper(other.host, command.host)) {
             report(rule::wrapper_reuse, "NEO before 22.20 can use the wrapper after freeing it");
-        else if (!driver_memory && fragments_conflict(other.host, command.host))
+        } else if (!driver_memory && fragments_conflict(other.host, command.host)) {
             report(rule::fragment_overlap, "NEO on Gen8 to Gen11 can abort");
+        }
     }
 }
 
@@ -159,13 +167,15 @@ uint64_t model::begin(const request& command)
     }
 
     for (const auto& change : d_table_changes) {
-        if (!command.host.empty() && change.second.context == entry.context)
+        if (!command.host.empty() && change.second.context == entry.context) {
             report_race(change.second.call, command.call);
+        }
     }
     if (command.maps) {
         const auto buffer = d_objects.find(command.accesses.front().buffer, kind::buffer);
-        if (buffer && !buffer->ever_mapped)
+        if (buffer && !buffer->ever_mapped) {
             begin_table_change(buffer->context, command.call);
+        }
     }
     return d_commands.begin(std::move(entry));
 }
@@ -178,16 +188,19 @@ void model::end(const request& command, uint64_t ticket, bool accepted, const cl
         return;
     }
     d_commands.returned(ticket);
-    if (event)
+    if (event) {
         d_objects.add(*event, kind::event, command.call).ticket = ticket;
-    if (command.blocking)
+    }
+    if (command.blocking) {
         d_commands.completed(ticket);
+    }
 }
 
 void model::waited_for(cl_event event)
 {
-    if (const auto known = d_objects.find(event, kind::event))
+    if (const auto known = d_objects.find(event, kind::event)) {
         d_commands.completed(known->ticket);
+    }
 }
 
 void model::mapped(const request& command, const void* pointer)
@@ -205,8 +218,9 @@ void model::unmapping(cl_command_queue queue, cl_mem buffer, const void* pointer
     const auto region = std::find_if(d_mappings.begin(), d_mappings.end(), [&](const mapping& m) {
         return m.buffer == buffer && m.host.begin == range::of(pointer, 0).begin;
     });
-    if (region == d_mappings.end())
+    if (region == d_mappings.end()) {
         return;
+    }
     check_idle(*region, queue, "clEnqueueUnmapMemObject");
     d_mappings.erase(region);
 }
@@ -227,8 +241,9 @@ void model::releasing_queue(cl_command_queue queue)
     const size_t before = d_commands.in_flight().size();
     const char* last = "";
     for (const auto& entry : d_commands.in_flight()) {
-        if (entry.second.queue == queue)
+        if (entry.second.queue == queue) {
             last = entry.second.call;
+        }
     }
     d_commands.finished(queue, d_commands.now());
     if (const size_t left = before - d_commands.in_flight().size()) {
@@ -240,8 +255,9 @@ void model::releasing_queue(cl_command_queue queue)
 void model::releasing_buffer(const object& buffer, cl_mem handle)
 {
     d_mappings.remove_if([&](const mapping& region) {
-        if (region.buffer != handle)
+        if (region.buffer != handle) {
             return false;
+        }
         d_findings.report(rule::mapped_buffer,
                           join("a buffer is released while ", region.bytes, " are mapped"));
         check_idle(region, nullptr, "clReleaseMemObject");
@@ -254,8 +270,9 @@ void model::begin_table_change(cl_context context, const char* call)
 {
     for (const auto& entry : d_commands.in_flight()) {
         const pending& other = entry.second;
-        if (other.returned_at == 0 && !other.host.empty() && other.context == context)
+        if (other.returned_at == 0 && !other.host.empty() && other.context == context) {
             report_race(call, other.call);
+        }
     }
     d_table_changes[std::this_thread::get_id()] = { context, call };
 }
@@ -271,8 +288,9 @@ void model::report_race(const char* change, const char* transfer)
 
 void model::report_leaks()
 {
-    for (const auto& [made_by, count] : d_objects.census())
+    for (const auto& [made_by, count] : d_objects.census()) {
         d_findings.report(rule::leak, join(count, " object(s) from ", made_by, " never released"));
+    }
 }
 
 } // namespace gr::cldsp::checker

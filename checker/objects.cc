@@ -28,8 +28,9 @@ size_t objects::count(kind type) const
 std::map<std::string, size_t> objects::census() const
 {
     std::map<std::string, size_t> result;
-    for (const auto& entry : d_live)
+    for (const auto& entry : d_live) {
         result[entry.second->made_by]++;
+    }
     return result;
 }
 

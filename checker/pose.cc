@@ -32,8 +32,9 @@ std::string bytes(T value)
 const pose* pose::find(const std::string& key)
 {
     for (const pose& candidate : poses) {
-        if (key == candidate.key)
+        if (key == candidate.key) {
             return &candidate;
+        }
     }
     return nullptr;
 }

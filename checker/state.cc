@@ -58,12 +58,15 @@ __attribute__((destructor)) void at_unload()
 
 bool state::set(const std::string& name, const std::string& value)
 {
-    if (name == "fault")
+    if (name == "fault") {
         return faults.arm(value);
-    if (name == "ignore")
+    }
+    if (name == "ignore") {
         return findings.set_ignored(value);
-    if (name == "on_finding")
+    }
+    if (name == "on_finding") {
         return findings.set_action(value);
+    }
     if (name == "pose" && (value.empty() || pose::find(value))) {
         pose = pose::find(value);
         return true;

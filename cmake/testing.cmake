@@ -1,10 +1,14 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 # Helpers that register each test under the drivers and transfer strategies that it should see.
 
+# Under these variables, any finding of the checking layer fails the process.
+set(CLDSP_CHECKED "OPENCL_LAYERS=$<TARGET_FILE:cldsp-checker>" CLDSP_CHECKER_ON_FINDING=fail)
+
 # A flavour is a name and the variables that set it up. `direct` runs the kernels meant for GPUs.
-set(CLDSP_FLAVOUR_mapped "CLDSP_DEVICE=portable computing" CLDSP_TRANSFER=mapped)
-set(CLDSP_FLAVOUR_staged "CLDSP_DEVICE=portable computing" CLDSP_TRANSFER=staged)
-set(CLDSP_FLAVOUR_direct "CLDSP_DEVICE=portable computing" CLDSP_TRANSFER=direct CLDSP_KERNELS=gpu)
+set(CLDSP_FLAVOUR_mapped "CLDSP_DEVICE=portable computing" CLDSP_TRANSFER=mapped ${CLDSP_CHECKED})
+set(CLDSP_FLAVOUR_staged "CLDSP_DEVICE=portable computing" CLDSP_TRANSFER=staged ${CLDSP_CHECKED})
+set(CLDSP_FLAVOUR_direct "CLDSP_DEVICE=portable computing" CLDSP_TRANSFER=direct CLDSP_KERNELS=gpu
+                         ${CLDSP_CHECKED} CLDSP_CHECKER_IGNORE=neo)
 set(CLDSP_FLAVOUR_rusticl CLDSP_DEVICE=rusticl RUSTICL_ENABLE=llvmpipe CLDSP_KERNELS=gpu
                           CLDSP_TEST_SIZE=medium)
 set(CLDSP_FLAVOUR_oclgrind CLDSP_DEVICE=oclgrind CLDSP_KERNELS=gpu CLDSP_TEST_SIZE=small)

@@ -36,11 +36,13 @@ std::string broken_rules()
 {
     std::set<std::string> rules;
     std::istringstream lines(CONTROL(cldsp_checker_take_findings)());
-    for (std::string line; std::getline(lines, line);)
+    for (std::string line; std::getline(lines, line);) {
         rules.insert(line.substr(0, line.find(':')));
+    }
     std::string result;
-    for (const std::string& rule : rules)
+    for (const std::string& rule : rules) {
         result += (result.empty() ? "" : " ") + rule;
+    }
     return result;
 }
 #define ASSERT_BROKEN(rules) CPPUNIT_ASSERT_EQUAL(std::string(rules), broken_rules())
@@ -55,8 +57,9 @@ cl::Device first_device()
     cl::Platform::get(&platforms);
     for (const cl::Platform& platform : platforms) {
         std::vector<cl::Device> devices;
-        if (platform.getDevices(CL_DEVICE_TYPE_ALL, &devices) == CL_SUCCESS && !devices.empty())
+        if (platform.getDevices(CL_DEVICE_TYPE_ALL, &devices) == CL_SUCCESS && !devices.empty()) {
             return devices.front();
+        }
     }
     CPPUNIT_FAIL("no OpenCL device");
     return {};
@@ -118,8 +121,9 @@ class qa_checker : public CppUnit::TestFixture
 public:
     void tearDown() override
     {
-        for (const char* name : { "fault", "pose", "ignore" })
+        for (const char* name : { "fault", "pose", "ignore" }) {
             set(name, "");
+        }
         ASSERT_BROKEN("");
     }
 
@@ -213,8 +217,9 @@ private:
             const std::vector<cl::Event> gates = { gate };
             a.queue.enqueueReadBuffer(a.buffer, CL_TRUE, 0, size, heap.data(), &gates);
         });
-        while (count("commands") == 0)
+        while (count("commands") == 0) {
             std::this_thread::yield();
+        }
 
         stranger.unmap(stranger.map());
         warmed_up.unmap(warmed_up.map());
@@ -293,8 +298,9 @@ private:
         const auto census = [] {
             std::string counts;
             for (const char* name :
-                 { "contexts", "queues", "buffers", "programs", "kernels", "events", "commands" })
+                 { "contexts", "queues", "buffers", "programs", "kernels", "events", "commands" }) {
                 counts += std::to_string(count(name));
+            }
             return counts;
         };
         {
@@ -334,8 +340,9 @@ private:
             const std::array errors = { a.write(heap.data(), 8), a.queue.flush(),
                                         a.queue.finish() };
             std::string outcome;
-            for (const cl_int error : errors)
+            for (const cl_int error : errors) {
                 outcome += error == CL_SUCCESS ? '.' : 'x';
+            }
             return outcome + CONTROL(cldsp_checker_struck)();
         };
         for (const auto& [fault, outcome] : { std::pair{ "error:2", ".x.clFlush" },
@@ -386,10 +393,12 @@ private:
 
     void bad_settings()
     {
-        for (const char* fault : { "error", "error:0", "error:-1", "error:1x", "oops:1" })
+        for (const char* fault : { "error", "error:0", "error:-1", "error:1x", "oops:1" }) {
             CPPUNIT_ASSERT_EQUAL(-1, set("fault", fault));
-        for (const char* name : { "pose", "ignore", "on_finding", "oops" })
+        }
+        for (const char* name : { "pose", "ignore", "on_finding", "oops" }) {
             CPPUNIT_ASSERT_EQUAL(-1, set(name, "oops"));
+        }
         CPPUNIT_ASSERT_EQUAL(-1LL, count("oops"));
     }
 };

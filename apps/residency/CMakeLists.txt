@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+
+add_executable(test-clresidency cases.cc child.cc flowgraph_case.cc main.cc opencl_cases.cc report.cc
+               ${PROJECT_SOURCE_DIR}/lib/blocks/settings.cc)
+target_link_libraries(test-clresidency PRIVATE
+    gnuradio-cldsp cldsp-core gnuradio::gnuradio-analog gnuradio::gnuradio-blocks
+    Boost::program_options nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+add_dependencies(test-clresidency cldsp-checker)
+
+# The layer is looked for relative to the program, so that an installed tree can be moved.
+file(RELATIVE_PATH installed ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+file(RELATIVE_PATH built ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${PROJECT_BINARY_DIR}/checker)
+target_compile_definitions(test-clresidency PRIVATE
+    OPENCL_CASES_WITHOUT_MAIN
+    CHECKER_INSTALLED="${installed}/$<TARGET_FILE_NAME:cldsp-checker>"
+    CHECKER_BUILT="${built}/$<TARGET_FILE_NAME:cldsp-checker>")
+
+install(TARGETS test-clresidency RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})
+install(FILES opencl_cases.cc DESTINATION ${CMAKE_INSTALL_DATADIR}/gnuradio/cldsp)
+
+if(ENABLE_TESTING AND ENABLE_PYTHON)
+    # Shows that the file for bug reports builds with nothing but OpenCL.
+    add_executable(opencl_cases opencl_cases.cc)
+    target_link_libraries(opencl_cases PRIVATE OpenCL::OpenCL Threads::Threads)
+    cldsp_add_test(NAME residency
+                   COMMAND "${PYTHON_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/qa_residency.py")
+endif()

@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "cases.h"
+
+#include "opencl/kernel.h"
+#include "opencl/selector.h"
+
+#include <gnuradio/analog/sig_source.h>
+#include <gnuradio/blocks/head.h>
+#include <gnuradio/cldsp/multiply.h>
+#include <gnuradio/io_signature.h>
+#include <gnuradio/top_block.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <iostream>
+
+// A complex sine and a complex cosine, both fanned out to four multiplies.
+
+namespace gr::cldsp::residency {
+
+namespace {
+
+constexpr int branches = 4;
+constexpr int page_items = 4096 / sizeof(gr_complex);
+constexpr int most_items = branches * 2 * page_items;
+
+io_signature::sptr ports(int count) { return io_signature::make(count, count, sizeof(gr_complex)); }
+
+/// Holds its callers until there has been a call from every branch.
+class rendezvous
+{
+public:
+    void arrive_and_wait()
+    {
+        std::unique_lock lock(d_mutex);
+        d_missing = std::max(d_missing - 1, 0);
+        d_changed.notify_all();
+        d_changed.wait(lock, [this] { return d_missing == 0; });
+    }
+
+private:
+    std::mutex d_mutex;
+    std::condition_variable d_changed;
+    int d_missing = branches;
+};
+
+/// Multiplies the unsafe way: non-blocking writes from the input rings, a blocking read into the
+/// output ring.
+class ring_pointer_multiply : public sync_block
+{
+public:
+    ring_pointer_multiply(const std::string& device, rendezvous* all_written)
+        : sync_block("ring_pointer_multiply", ports(2), ports(1)),
+          d_queue(std::make_shared<opencl::context>(opencl::select_device(device))),
+          d_all_written(all_written)
+    {
+        // Whole pages: any two calls that start together then collide in Intel's driver.
+        set_output_multiple(page_items);
+    }
+
+    int work(int items, gr_vector_const_void_star& in, gr_vector_void_star& out) override
+    {
+        const size_t bytes = items * sizeof(gr_complex);
+        try {
+            d_queue.write(d_a, 0, in[0], bytes);
+            d_queue.write(d_b, 0, in[1], bytes);
+            if (d_all_written != nullptr) {
+                d_all_written->arrive_and_wait();
+            }
+            d_kernel.launch(items, { { d_a, bytes }, { d_b, bytes }, opencl::to_uint(items) });
+            d_queue.check(
+                d_queue.handle().enqueueReadBuffer(d_a.handle(), CL_TRUE, 0, bytes, out[0]),
+                "clEnqueueReadBuffer");
+        } catch (const std::exception& error) {
+            std::cerr << error.what() << "\n";
+            std::_Exit(2); // The other branches may be waiting for this one
+        }
+        return items;
+    }
+
+private:
+    static constexpr const char* source = R"(
+        kernel void multiply(global float2* a, global const float2* b, uint count)
+        {
+            const uint i = get_global_id(0);
+            if (i < count)
+                a[i] = a[i].x * b[i] + a[i].y * (float2)(-b[i].y, b[i].x);
+        })";
+
+    opencl::queue d_queue;
+    opencl::buffer d_a{ d_queue, most_items * sizeof(gr_complex) };
+    opencl::buffer d_b{ d_queue, most_items * sizeof(gr_complex) };
+    opencl::kernel d_kernel{ d_queue, source, {}, "multiply" };
+    rendezvous* d_all_written;
+};
+
+/// Counts the items for which input 2 is the product of inputs 0 and 1.
+class product_checker : public sync_block
+{
+public:
+    product_checker() : sync_block("product_checker", ports(3), ports(0)) {}
+
+    size_t right() const { return d_right; }
+
+    int work(int items, gr_vector_const_void_star& in, gr_vector_void_star& /*out*/) override
+    {
+        for (int i = 0; i < items; i++) {
+            const auto item = [&](int port) { return static_cast<const gr_complex*>(in[port])[i]; };
+            d_right += std::norm(item(0) * item(1) - item(2)) < 2e-5F * 2e-5F ? 1 : 0;
+        }
+        return items;
+    }
+
+private:
+    size_t d_right = 0;
+};
+
+} // namespace
+
+} // namespace gr::cldsp::residency
+
+void run_flowgraph_case(bool ring_pointers, size_t rounds, const std::string& device, bool lockstep)
+{
+    using namespace gr;
+    using namespace gr::cldsp::residency;
+
+    const size_t items = rounds * 2 * page_items;
+    rendezvous all_written;
+    const top_block_sptr graph = make_top_block("residency");
+    const auto tone = [&](analog::gr_waveform_t shape, double frequency) {
+        auto head = blocks::head::make(sizeof(gr_complex), items);
+        graph->connect(analog::sig_source_c::make(1e6, shape, frequency, 1), 0, head, 0);
+        return head;
+    };
+    const auto sine = tone(analog::GR_SIN_WAVE, 1009);
+    const auto cosine = tone(analog::GR_COS_WAVE, 7919);
+
+    std::vector<std::shared_ptr<product_checker>> checkers;
+    for (int branch = 1; branch <= branches; branch++) {
+        block_sptr multiply;
+        if (ring_pointers) {
+            multiply = gnuradio::make_block_sptr<ring_pointer_multiply>(
+                device, lockstep ? &all_written : nullptr);
+        } else {
+            multiply = cldsp::multiply_cc::make(1, device);
+        }
+        multiply->set_max_noutput_items(most_items / branches * branch);
+        checkers.push_back(gnuradio::make_block_sptr<product_checker>());
+        for (const block_sptr& reader : { multiply, block_sptr(checkers.back()) }) {
+            graph->connect(sine, 0, reader, 0);
+            graph->connect(cosine, 0, reader, 1);
+        }
+        graph->connect(multiply, 0, checkers.back(), 2);
+    }
+    graph->run();
+
+    for (const auto& checker : checkers) {
+        if (checker->right() != items) {
+            std::cerr << "a branch gave " << checker->right() << " right items of " << items
+                      << "\n";
+            std::_Exit(1);
+        }
+    }
+}
