@@ -10,6 +10,8 @@ if(NOT GR_PYTHON_DIR)
         OUTPUT_VARIABLE GR_PYTHON_DIR OUTPUT_STRIP_TRAILING_WHITESPACE)
 endif()
 message(STATUS "Python packages will be installed in ${GR_PYTHON_DIR}")
+get_filename_component(installed_packages "${GR_PYTHON_DIR}" ABSOLUTE
+                       BASE_DIR "${CMAKE_INSTALL_PREFIX}")
 
 # Copies the Python files of `package` (a folder here) to `place` under site/, and installs them.
 function(cldsp_add_package package place)
@@ -22,7 +24,18 @@ function(cldsp_add_package package place)
     endforeach()
 endfunction()
 
+# Makes the program `name`, in the build tree and installed, which runs the Python `module`.
+function(cldsp_add_program name module)
+    set(template "${PROJECT_SOURCE_DIR}/cmake/python_program.py.in")
+    file(RELATIVE_PATH to_packages "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" "${site_folder}")
+    configure_file("${template}" "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name}" @ONLY)
+    file(RELATIVE_PATH to_packages "${CMAKE_INSTALL_FULL_BINDIR}" "${installed_packages}")
+    configure_file("${template}" "installed/${name}" @ONLY)
+    install(PROGRAMS "${CMAKE_CURRENT_BINARY_DIR}/installed/${name}" TYPE BIN)
+endfunction()
+
 cldsp_add_package(cldsp gnuradio/cldsp)
+cldsp_add_program(cldsp-survey gnuradio.cldsp.survey)
 
 file(GLOB binding_sources CONFIGURE_DEPENDS bindings/*.cc)
 pybind11_add_module(cldsp_python NO_EXTRAS ${binding_sources})
@@ -30,9 +43,8 @@ target_link_libraries(cldsp_python PRIVATE gnuradio-cldsp)
 target_compile_definitions(cldsp_python PRIVATE CLDSP_VERSION="${PROJECT_VERSION}")
 set_target_properties(cldsp_python PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${site_folder}/gnuradio/cldsp")
 if(ENABLE_RPATH)
-    get_filename_component(module_folder "${GR_PYTHON_DIR}/gnuradio/cldsp" ABSOLUTE
-                           BASE_DIR "${CMAKE_INSTALL_PREFIX}")
-    file(RELATIVE_PATH to_libraries "${module_folder}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+    file(RELATIVE_PATH to_libraries "${installed_packages}/gnuradio/cldsp"
+         "${CMAKE_INSTALL_FULL_LIBDIR}")
     set_target_properties(cldsp_python PROPERTIES INSTALL_RPATH "$ORIGIN/${to_libraries}")
 endif()
 install(TARGETS cldsp_python DESTINATION "${GR_PYTHON_DIR}/gnuradio/cldsp")

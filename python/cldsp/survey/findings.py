@@ -1,0 +1,85 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Reads signals, and the delay between two receivers, out of a measurement."""
+
+from dataclasses import dataclass
+from typing import Any, Optional
+
+import numpy as np
+
+from .flowgraph import Measurement
+from .plan import Plan
+from .sinks import Powers
+
+THRESHOLD_DB = 10  # Over the noise floor
+_MOST_SIGNALS = 10
+
+
+@dataclass(frozen=True)
+class Signal:
+    frequency_hz: float
+    bandwidth_hz: float  # Holds 99% of the power
+    power_dbfs: float
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The second receiver against the first."""
+    delay_samples: float  # Of the recording; positive if the second is later
+    delay_seconds: float
+    phase_radians: float  # At the tuned frequency
+    phase_stability: float  # 1 if the phase is the same in all frames, near 0 if it drifts
+    score: float
+    frames_agreeing: int
+    frames: int
+    carrier_dominates: bool  # A carrier matches itself at any lag, so the delay may be false.
+
+
+@dataclass(frozen=True)
+class Findings:
+    noise_floor_dbfs: float  # In one bin
+    signals: list[Signal]
+    comparison: Optional[Comparison]
+
+
+def decibels(power: Any) -> Powers:
+    return np.asarray(10 * np.log10(np.maximum(power, 1e-20)))
+
+
+def find(plan: Plan, measured: Measurement) -> Findings:
+    floor = float(np.median(measured.mean))
+    return Findings(float(decibels(floor)), _signals(measured, floor), _compare(plan, measured))
+
+
+def _signals(measured: Measurement, floor: float) -> list[Signal]:
+    """The strongest runs of bins that stand clear of the floor, in order of frequency."""
+    clear = np.pad(measured.mean > floor * 10 ** (THRESHOLD_DB / 10), 1)
+    bin_width = measured.frequencies[1] - measured.frequencies[0]
+    found = []
+    for start, stop in np.flatnonzero(np.diff(clear)).reshape(-1, 2):
+        power = measured.mean[start:stop] - floor
+        low, high = np.searchsorted(np.cumsum(power) / np.sum(power), [0.005, 0.995])
+        found.append(Signal(float(np.average(measured.frequencies[start:stop], weights=power)),
+                            float((high - low + 1) * bin_width),
+                            float(decibels(np.sum(power) / measured.noise_bins))))
+    strongest = sorted(found, key=lambda each: -each.power_dbfs)[:_MOST_SIGNALS]
+    return sorted(strongest, key=lambda each: each.frequency_hz)
+
+
+def _compare(plan: Plan, measured: Measurement) -> Optional[Comparison]:
+    """Averages the frames that agree on a delay; None if the receivers share no signal."""
+    # Unrelated white noise scores this much at some lag in about one frame of e^16.
+    chance = np.sqrt((np.log(2 * plan.max_lag + 1) + 16) / (plan.frame_length - plan.max_lag))
+    clear = measured.frames[measured.frames[:, 1] > chance]
+    if len(clear) == 0:
+        return None
+    near = np.abs(clear[:, :1] - clear[:, 0]) <= 1
+    delay, score, phase = clear[near[np.argmax(near @ clear[:, 1] ** 2)]].T
+    samples = float(np.average(delay, weights=score ** 2)) * plan.settings.decimation
+    phasor = np.average(np.exp(1j * phase), weights=score ** 2)
+    return Comparison(samples, samples / plan.recordings[0].sample_rate, float(np.angle(phasor)),
+                      float(np.abs(phasor)), float(np.mean(score)), len(delay),
+                      len(measured.frames), _carrier_dominates(measured))
+
+
+def _carrier_dominates(measured: Measurement) -> bool:
+    return bool(np.max(measured.mean) > 0.4 * np.sum(measured.mean) / measured.noise_bins)

@@ -1,0 +1,108 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The command line."""
+
+import argparse
+import math
+import re
+from dataclasses import fields
+from pathlib import Path
+from typing import Callable, Sequence
+
+from gnuradio import cldsp
+
+from . import plan, units
+from .formats import FORMATS
+
+
+def parse(arguments: Sequence[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="cldsp-survey", allow_abbrev=False,
+        description="Draws the spectrum and waterfall of an IQ recording on an OpenCL device, and "
+                    "finds the delay and phase of a second receiver's recording against it. With "
+                    "no file, it surveys a made-up scene and checks what it finds.",
+        epilog="Frequencies may be written as 2400000, 2.4e6 or 2.4M.")
+    parser.add_argument("recording", nargs="?", type=Path,
+                        help="raw IQ samples, or SigMF metadata, data or archive")
+    parser.add_argument("second", nargs="?", type=Path, help="the same band from another receiver")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {cldsp.__version__}")
+    parser.add_argument("--device", default="",
+                        help="gpu, cpu, P:D, or part of a name (default: the best GPU, else a CPU)")
+    need_a_file = _add_recording_options(parser) + _add_analysis_options(parser)
+
+    group = parser.add_argument_group("output")
+    group.add_argument("--json", action="store_true", help="print the results as JSON")
+    choice = group.add_mutually_exclusive_group()
+    choice.add_argument("-o", "--output", type=Path, metavar="FILE",
+                        help="the picture: .png, .svg or .pdf (default: NAME-survey.png, here)")
+    choice.add_argument("--no-plot", action="store_true", help="draw no picture")
+
+    options = parser.parse_intermixed_args(_join_negative_values(arguments))
+    for action in need_a_file:
+        if options.recording is None and getattr(options, action.dest) is not None:
+            parser.error(f"{action.option_strings[0]} needs a recording; the scene sets its own")
+    return options
+
+
+def settings_of(options: argparse.Namespace) -> plan.Settings:
+    given = {each.name: getattr(options, each.name) for each in fields(plan.Settings)}
+    return plan.Settings(**{name: value for name, value in given.items() if value is not None})
+
+
+def _add_recording_options(parser: argparse.ArgumentParser) -> list[argparse.Action]:
+    add = parser.add_argument_group("recordings").add_argument
+    return [
+        add("--format", type=str.lower, choices=list(FORMATS),
+            help="default: from SigMF, or the file's suffix"),
+        add("--rate", type=_hertz, metavar="HZ",
+            help="sample rate (default: from SigMF, or a name such as capture_2.4Msps.cu8)"),
+        add("--center", type=_hertz, metavar="HZ",
+            help="the frequency that the radio was set to (default: from SigMF, or 0)"),
+        add("--start", type=_within(float, 0, math.inf), metavar="S", help="seconds to skip"),
+        add("--duration", type=_within(float, 1e-9, math.inf), metavar="S",
+            help="seconds to survey (default: all)"),
+    ]
+
+
+def _add_analysis_options(parser: argparse.ArgumentParser) -> list[argparse.Action]:
+    add = parser.add_argument_group("analysis").add_argument
+    usual = plan.Settings()
+    return [
+        add("--tune", type=_hertz, metavar="HZ",
+            help="the frequency to put in the middle (default: --center)"),
+        add("--decimate", dest="decimation", type=_within(int, 1, plan.MAX_DECIMATION), metavar="N",
+            help="filter, and keep 1/N of the band"),
+        add("--fft-size", type=_within(int, 16, plan.MAX_FFT_SIZE), metavar="N",
+            help=f"bins in the spectrum (default: {usual.fft_size})"),
+        add("--max-lag", type=_within(int, 0, plan.MAX_LAG), metavar="N",
+            help=f"the longest delay to look for, in samples (default: {usual.max_lag})"),
+        add("--weighting", type=str.lower, choices=("none", "phat"),
+            help="phat whitens the band first, so that a carrier or DC offset cannot hide the "
+                 f"delay (default: {usual.weighting})"),
+    ]
+
+
+def _hertz(text: str) -> float:
+    try:
+        return units.parse(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from error
+
+
+def _within(kind: Callable[[str], float], low: float, high: float) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not low <= kind(text) <= high:
+            limits = f"at least {low}" if high == math.inf else f"from {low} to {high}"
+            raise argparse.ArgumentTypeError(f"it is {text}, but must be {limits}")
+        return kind(text)
+    return number
+
+
+def _join_negative_values(arguments: Sequence[str]) -> list[str]:
+    """argparse would take the value in `--tune -200k` for an option."""
+    joined: list[str] = []
+    for each in arguments:
+        if joined and joined[-1] in ("--tune", "--center") and re.match(r"-[\d.]", each):
+            joined[-1] += "=" + each
+        else:
+            joined.append(each)
+    return joined
