@@ -3,6 +3,14 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
+// `restrict` for parameters that are handed on to functions. It lets NVIDIA's compiler use its
+// read-only cache, but Oclgrind cannot run what inlining makes of it.
+#ifdef __NV_CL_C_VERSION
+#define NO_ALIAS restrict
+#else
+#define NO_ALIAS
+#endif
+
 INLINE float2 complex_multiply(float2 a, float2 b)
 {
     return (float2)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
@@ -12,8 +20,8 @@ INLINE float2 complex_conjugate(float2 a) { return (float2)(a.x, -a.y); }
 
 INLINE float complex_power(float2 a) { return a.x * a.x + a.y * a.y; }
 
-// Adding zero turns -0 into +0, so that the angle of any zero is 0, as in GNU Radio.
-INLINE float complex_angle(float2 a) { return atan2(a.y + 0.0f, a.x + 0.0f); }
+// As in GNU Radio, the sign of a zero does not matter.
+INLINE float complex_angle(float2 a) { return a.y == 0 ? (a.x < 0 ? M_PI_F : 0) : atan2(a.y, a.x); }
 
 INLINE float2 phasor(float radians)
 {

@@ -7,8 +7,8 @@
 // input. With FROM_SPECTRA the inputs are spectra already.
 
 #define PASS_PARAMETERS                                                                            \
-    global const SAMPLE *restrict in, uint in_pitch, uint inputs, uint start, uint stride,         \
-        uint length, global float2 *restrict spectra, global float2 *restrict out, uint out_pitch, \
+    global const SAMPLE *NO_ALIAS in, uint in_pitch, uint inputs, uint start, uint stride,         \
+        uint length, global float2 *NO_ALIAS spectra, global float2 *NO_ALIAS out, uint out_pitch, \
         uint lags, uint centre
 #define PASS_ARGUMENTS                                                                             \
     in, in_pitch, inputs, start, stride, length, spectra, out, out_pitch, lags, centre

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // Finds the peak of one correlation in each work-group, to a fraction of a sample.
 //
-// A row of `correlations` holds the lags from -max_lag - MARGIN to max_lag + MARGIN. The margin lets
-// a windowed sinc interpolate round any peak. The result is delay, score and phase.
+// A row of `correlations` holds the lags from -max_lag - MARGIN to max_lag + MARGIN. The margin
+// lets a windowed sinc interpolate round any peak. The result is delay, score and phase.
 
 #define GRID 33 // Trial delays across the two samples around the best whole lag
 

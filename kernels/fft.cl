@@ -2,8 +2,8 @@
 // The pass of a plain FFT: a window, and a rotation of the input or of the output for the shift.
 
 #define PASS_PARAMETERS                                                                            \
-    global const SAMPLE *restrict in, global const float *restrict window, uint windowed,          \
-        uint in_shift, uint out_shift, global float2 *restrict out
+    global const SAMPLE *NO_ALIAS in, global const float *NO_ALIAS window, uint windowed,          \
+        uint in_shift, uint out_shift, global float2 *NO_ALIAS out
 #define PASS_ARGUMENTS in, window, windowed, in_shift, out_shift, out
 
 INLINE float2 pass_load(PASS_PARAMETERS, uint transform, uint index)

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // A pass (see lib/ops/fft_pass.h) whose transforms run inside one work-group, by Stockham's method.
 //
-// THREADS work-items share a transform of SIZE points, and a group of GROUP holds several. Work-item
-// t keeps points t, t + THREADS, t + 2 THREADS ... in registers, before and after every stage. So
-// loads and stores are contiguous, and a round trip goes from one transform straight into the next.
+// THREADS work-items share a transform of SIZE points, and a group of GROUP holds several.
+// Work-item t keeps points t, t + THREADS, t + 2 THREADS ... in registers, before and after every
+// stage. So loads and stores are contiguous, and a round trip goes from one transform straight into
+// the next.
 
 #define POINTS (SIZE / THREADS)
 #define GROUP_POINTS (GROUP * POINTS)

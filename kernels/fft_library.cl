@@ -2,7 +2,7 @@
 // A pass (see lib/ops/fft_pass.h) around VkFFT, which transforms `work` in place between these
 // kernels. Each handles `points` points, starting at transform `first`.
 
-#define LIBRARY_PARAMETERS PASS_PARAMETERS, global float2 *restrict work, uint first, uint points
+#define LIBRARY_PARAMETERS PASS_PARAMETERS, global float2 *NO_ALIAS work, uint first, uint points
 
 kernel void fft_load(LIBRARY_PARAMETERS)
 {

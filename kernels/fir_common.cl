@@ -4,7 +4,7 @@
 // An oscillator is its phase at output 0 of some earlier moment, and its step per output;
 // `elapsed` outputs lie between that moment and this launch.
 
-#define TUNING_PARAMETERS global const ulong2 *restrict oscillators, ulong elapsed
+#define TUNING_PARAMETERS global const ulong2 *NO_ALIAS oscillators, ulong elapsed
 #define TUNING_ARGUMENTS oscillators, elapsed
 
 INLINE SAMPLE tuned(TUNING_PARAMETERS, uint channel, uint output, SAMPLE value)

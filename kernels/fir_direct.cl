@@ -2,9 +2,9 @@
 // FIR filter in direct form, with decimation, interpolation and several channels.
 //
 // `taps` holds `length` reversed taps for each channel and phase. Output m is their product with
-// the samples from (offset + m * decimation) / interpolation on. LANES neighbouring work-items share
-// the taps of one output, so that their loads are contiguous, and each works on SHARE outputs at
-// once, so that it loads a tap once for all of them.
+// the samples from (offset + m * decimation) / interpolation on. LANES neighbouring work-items
+// share the taps of one output, so that their loads are contiguous, and each works on SHARE outputs
+// at once, so that it loads a tap once for all of them.
 
 #define TEAMS (GROUP / LANES)
 

@@ -9,14 +9,15 @@
 // of all phases in `spectra`, and an inverse pass sums them for each channel.
 
 #define PASS_PARAMETERS                                                                            \
-    global const SAMPLE *restrict in, uint history, uint available, uint decimation, uint hop,     \
-        global const float2 *restrict responses, global float2 *restrict spectra,                  \
-        global SAMPLE *restrict out, uint out_pitch, uint channels, uint count, TUNING_PARAMETERS
+    global const SAMPLE *NO_ALIAS in, uint history, uint available, uint decimation, uint hop,     \
+        global const float2 *NO_ALIAS responses, global float2 *NO_ALIAS spectra,                  \
+        global SAMPLE *NO_ALIAS out, uint out_pitch, uint channels, uint count, TUNING_PARAMETERS
 #define PASS_ARGUMENTS                                                                             \
     in, history, available, decimation, hop, responses, spectra, out, out_pitch, channels, count,  \
         TUNING_ARGUMENTS
 
-// Point `index` of a block's input. Points outside the buffer only meet zero taps or surplus outputs.
+// Point `index` of a block's input. Points outside the buffer only meet zero taps or surplus
+// outputs.
 INLINE SAMPLE block_input(PASS_PARAMETERS, uint block, uint phase, uint index)
 {
     // Before the start of the buffer this wraps round to far beyond its end.

@@ -3,8 +3,8 @@
 // powers. The window is scaled so that a full-scale tone on a bin has power 1.
 
 #define PASS_PARAMETERS                                                                            \
-    global const float2 *restrict in, uint hop, global const float *restrict window,               \
-        global float *restrict powers
+    global const float2 *NO_ALIAS in, uint hop, global const float *NO_ALIAS window,               \
+        global float *NO_ALIAS powers
 #define PASS_ARGUMENTS in, hop, window, powers
 
 INLINE float2 pass_load(PASS_PARAMETERS, uint transform, uint index)

@@ -96,27 +96,30 @@ fft_pass::fft_pass(fft_plan& plan, direction way, const std::vector<std::string>
     }
 }
 
-bool fft_pass::build_fused(std::vector<std::string> files, opencl::defines shape)
+bool fft_pass::build_fused(std::vector<std::string> files, const opencl::defines& shape)
 {
     const opencl::queue& owner = d_plan.queue();
     const size_t size = d_plan.size();
     if (!is_power_of_two(size) || size > fft_plan::longest_fused(owner.device())) {
         return false;
     }
-    const size_t threads = threads_for(size);
-    d_group_size =
-        std::max(threads, power_of_two_below(std::min<size_t>(owner.device().max_group, 128)));
-    d_transforms_per_group = d_group_size / threads;
-
     files.insert(files.end(), { "fft_direction", "fft_point", "fft_butterflies", "fft_group" });
-    shape.set("THREADS", threads).set("GROUP", d_group_size);
-    opencl::kernel fused(owner, kernel_source(files), shape, "fft_group");
-    if (fused.max_group() < d_group_size) {
-        return false; // The device has too few registers for it.
+    const size_t threads = threads_for(size);
+    // A device may allow this kernel a smaller group than it allows others.
+    for (size_t most = owner.device().max_group; most >= threads;) {
+        d_group_size = std::max(threads, power_of_two_below(std::min<size_t>(most, 128)));
+        d_transforms_per_group = d_group_size / threads;
+        const opencl::kernel fused(
+            owner, kernel_source(files),
+            opencl::defines(shape).set("THREADS", threads).set("GROUP", d_group_size), "fft_group");
+        if (fused.max_group() >= d_group_size) {
+            d_plan.twiddles();
+            d_fused = fused;
+            return true;
+        }
+        most = fused.max_group();
     }
-    d_plan.twiddles();
-    d_fused = fused;
-    return true;
+    return false;
 }
 
 void fft_pass::build_around_library(std::vector<std::string> files, const opencl::defines& shape,

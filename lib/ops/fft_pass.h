@@ -70,7 +70,7 @@ public:
     void run(size_t transforms, std::vector<opencl::argument> arguments);
 
 private:
-    bool build_fused(std::vector<std::string> files, opencl::defines shape);
+    bool build_fused(std::vector<std::string> files, const opencl::defines& shape);
     void build_around_library(std::vector<std::string> files, const opencl::defines& shape,
                               direction way);
     void run_around_library(size_t transforms, const std::vector<opencl::argument>& arguments);

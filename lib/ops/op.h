@@ -2,6 +2,7 @@
 #pragma once
 
 #include "opencl/kernel.h"
+#include "ops/numbers.h"
 
 #include <complex>
 #include <limits>
@@ -32,6 +33,9 @@ struct stream_shape {
     //! Inputs are taken in multiples of this.
     size_t frame = 1;
 
+    //! Outputs come in multiples of this.
+    size_t output_frame = 1;
+
     //! Earlier items that come before the new ones in each launch.
     size_t history = 0;
 
@@ -47,7 +51,7 @@ struct stream_shape {
     //! The most outputs that so many inputs can yield.
     size_t most_outputs(size_t input_items) const
     {
-        return (input_items * interpolation + decimation - 1) / decimation;
+        return divide_up(input_items * interpolation, decimation * output_frame) * output_frame;
     }
 };
 

@@ -50,7 +50,9 @@ amount workspace::choose_capacity(const stream_shape& shape, const opencl::devic
     size_t inputs = max_batch;
     if (inputs == 0) {
         const size_t bytes = port_bytes_for(target);
-        const size_t outputs = std::max<size_t>(widths(shape.outputs, 1).items_within(bytes), 1);
+        const size_t outputs =
+            std::max<size_t>(widths(shape.outputs, 1).items_within(bytes) / shape.output_frame, 1) *
+            shape.output_frame;
         inputs = widths(shape.inputs, open_inputs).items_within(bytes);
         if (shape.most_outputs(inputs) > outputs) {
             inputs = outputs * shape.decimation / shape.interpolation;

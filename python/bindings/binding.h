@@ -39,5 +39,6 @@ void bind_runtime(py::module& module);
 void bind_elementwise(py::module& module);
 void bind_filters(py::module& module);
 void bind_spectra(py::module& module);
+void bind_arrays(py::module& module);
 
 } // namespace gr::cldsp::bindings

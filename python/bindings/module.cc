@@ -12,4 +12,5 @@ PYBIND11_MODULE(cldsp_python, module)
     bind_elementwise(module);
     bind_filters(module);
     bind_spectra(module);
+    bind_arrays(module);
 }

@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "harness/catalogue.h"
+
+#include <cmath>
+#include <numeric>
+
+namespace gr::cldsp::harness {
+
+std::vector<workload> catalogue()
+{
+    std::vector<workload> all;
+    for (const auto part : { elementwise_workloads, filter_workloads, spectral_workloads,
+                             array_workloads, chain_workloads }) {
+        for (workload& each : part()) {
+            all.push_back(std::move(each));
+        }
+    }
+    return all;
+}
+
+std::vector<float> low_pass_taps(size_t count, double decimation)
+{
+    std::vector<float> taps(count);
+    for (size_t i = 0; i < count; ++i) {
+        const double from_middle = double(i) - double(count - 1) / 2;
+        const double angle = 0.8 * M_PI * from_middle / decimation;
+        const double window = std::pow(std::cos(M_PI * from_middle / double(count + 1)), 2);
+        taps[i] = float(window * (angle == 0 ? 1 : std::sin(angle) / angle));
+    }
+    const double gain = std::accumulate(taps.begin(), taps.end(), 0.0);
+    for (float& tap : taps) {
+        tap = float(tap / gain);
+    }
+    return taps;
+}
+
+} // namespace gr::cldsp::harness

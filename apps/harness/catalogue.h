@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "harness/workload.h"
+
+#include <vector>
+
+namespace gr::cldsp::harness {
+
+//! A workload for every block, at the sizes that the published figures use, and some chains.
+std::vector<workload> catalogue();
+
+// The parts of the catalogue.
+std::vector<workload> elementwise_workloads();
+std::vector<workload> filter_workloads();
+std::vector<workload> spectral_workloads();
+std::vector<workload> array_workloads();
+std::vector<workload> chain_workloads();
+
+// Workloads of any size.
+workload filter_workload(size_t taps);
+workload fft_workload(int size, bool forward, bool shift);
+workload correlator_workload(int inputs, int frame_length, int max_lag, bool complex_input);
+workload xengine_workload(int antennas, int polarizations, int channels, int integration,
+                          const std::string& format);
+
+//! Stock blocks that do, in a row, what interleaved_uchar_to_complex does.
+std::vector<gr::block_sptr> stock_rtl_converter();
+
+//! A low-pass of exactly `count` taps with a gain of 1, for a decimation of `decimation`.
+std::vector<float> low_pass_taps(size_t count, double decimation = 2);
+
+} // namespace gr::cldsp::harness

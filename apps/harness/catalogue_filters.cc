@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "harness/catalogue.h"
+
+#include <gnuradio/blocks/stream_to_streams.h>
+#include <gnuradio/cldsp/ddc_bank_ccf.h>
+#include <gnuradio/cldsp/fft_filter.h>
+#include <gnuradio/cldsp/fir_filter.h>
+#include <gnuradio/cldsp/freq_xlating_fir_filter.h>
+#include <gnuradio/cldsp/pfb_channelizer.h>
+#include <gnuradio/cldsp/rational_resampler.h>
+#include <gnuradio/filter/fft_filter_ccc.h>
+#include <gnuradio/filter/fft_filter_ccf.h>
+#include <gnuradio/filter/fir_filter_blk.h>
+#include <gnuradio/filter/freq_xlating_fir_filter.h>
+#include <gnuradio/filter/pfb_channelizer_ccf.h>
+#include <gnuradio/filter/rational_resampler.h>
+
+namespace gr::cldsp::harness {
+
+namespace {
+
+namespace stock = gr::filter;
+
+constexpr double rate = 1e6;
+
+//! Stock keeps its frequency and its phase in single precision, so it drifts from the true values.
+void allow_for_drift(workload& work)
+{
+    work.check_samples = 8192;
+    work.tolerance = 2e-3;
+}
+
+workload complex_taps()
+{
+    std::vector<gr_complex> taps;
+    for (const float tap : low_pass_taps(1024)) {
+        taps.push_back(tap * std::polar(1.0F, float(taps.size())));
+    }
+    return { "fft_filter_ccc",
+             "Filter, 1024 complex taps",
+             [=](const target& on) {
+                 return chain({ fft_filter_ccc::make(1, taps, 1, on.device, on.max_batch) });
+             },
+             { { "fft_filter_ccc",
+                 [=] { return chain({ stock::fft_filter_ccc::make(1, taps) }); } } } };
+}
+
+workload translating()
+{
+    const std::vector<float> taps = low_pass_taps(1024, 16);
+    workload work{
+        "freq_xlating_fir_filter_ccf",
+        "Translating filter, 1024 taps, decimation 16",
+        [=](const target& on) {
+            return chain({ freq_xlating_fir_filter_ccf::make(16, taps, 100e3, rate, on.device,
+                                                             on.max_batch) });
+        },
+        { { "freq_xlating_fir_filter_ccf",
+            [=] {
+                return chain({ stock::freq_xlating_fir_filter_ccf::make(16, taps, 100e3, rate) });
+            } } },
+    };
+    allow_for_drift(work);
+    return work;
+}
+
+workload resampler()
+{
+    return { "rational_resampler_ccf",
+             "Resampler, 3 / 4",
+             [](const target& on) {
+                 return chain(
+                     { rational_resampler_ccf::make(3, 4, {}, 0, on.device, on.max_batch) });
+             },
+             { { "rational_resampler_ccf",
+                 [] { return chain({ stock::rational_resampler_ccf::make(3, 4) }); } } } };
+}
+
+workload tuner_bank()
+{
+    const std::vector<float> taps = low_pass_taps(1024, 64);
+    std::vector<double> frequencies(16);
+    for (size_t i = 0; i < frequencies.size(); ++i) {
+        frequencies[i] = -400e3 + 51e3 * double(i);
+    }
+    const auto one_filter_each = [=] {
+        circuit made;
+        made.inputs.emplace_back();
+        for (const double frequency : frequencies) {
+            const gr::block_sptr tuner =
+                stock::freq_xlating_fir_filter_ccf::make(64, taps, frequency, rate);
+            made.blocks.push_back(tuner);
+            made.inputs[0].push_back({ tuner });
+            made.outputs.push_back({ tuner });
+        }
+        return made;
+    };
+    workload work{
+        "ddc_bank_ccf",
+        "16 tuners, 1024 taps, decimation 64",
+        [=](const target& on) {
+            return chain(
+                { ddc_bank_ccf::make(64, taps, frequencies, rate, on.device, on.max_batch) });
+        },
+        { { "16 freq_xlating_fir_filter_ccf", one_filter_each } },
+    };
+    allow_for_drift(work);
+    return work;
+}
+
+workload channelizer()
+{
+    constexpr int channels = 64;
+    const std::vector<float> taps = low_pass_taps(2048, channels);
+    const auto split_and_filter = [=] {
+        const gr::block_sptr split =
+            gr::blocks::stream_to_streams::make(sizeof(gr_complex), channels);
+        const gr::block_sptr bank = stock::pfb_channelizer_ccf::make(channels, taps, 1);
+        circuit made{ { split, bank }, {}, { { { split } } }, {} };
+        for (int port = 0; port < channels; ++port) {
+            made.wires.emplace_back(endpoint{ split, port }, endpoint{ bank, port });
+            made.outputs.push_back({ bank, port });
+        }
+        return made;
+    };
+    return { "pfb_channelizer",
+             "Channelizer, 64 channels, 2048 taps",
+             [=](const target& on) {
+                 return chain({ pfb_channelizer::make(channels, taps, 1, {}, false, on.device,
+                                                      on.max_batch) });
+             },
+             { { "pfb.channelizer_ccf", split_and_filter } } };
+}
+
+} // namespace
+
+workload filter_workload(size_t taps)
+{
+    const std::vector<float> values = low_pass_taps(taps);
+    workload work{
+        "fir_filter_ccf-" + std::to_string(taps),
+        "Filter, " + std::to_string(taps) + " taps",
+        [=](const target& on) {
+            return chain({ fir_filter_ccf::make(1, values, on.device, on.max_batch) });
+        },
+        { { "fft_filter_ccf", [=] { return chain({ stock::fft_filter_ccf::make(1, values) }); } } },
+    };
+    if (taps <= 256) { // Beyond this the FFT form is always the faster.
+        work.stock.push_back({ "fir_filter_ccf",
+                               [=] { return chain({ stock::fir_filter_ccf::make(1, values) }); } });
+    }
+    work.check_samples += 4 * taps;
+    return work;
+}
+
+std::vector<workload> filter_workloads()
+{
+    return { filter_workload(64), filter_workload(1024), filter_workload(16384), complex_taps(),
+             translating(),       resampler(),           tuner_bank(),           channelizer() };
+}
+
+} // namespace gr::cldsp::harness

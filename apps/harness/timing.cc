@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "harness/timing.h"
+
+#include "harness/checking.h"
+
+#include <gnuradio/block_detail.h>
+#include <gnuradio/blocks/null_sink.h>
+#include <gnuradio/buffer.h>
+#include <gnuradio/sync_block.h>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <ctime>
+#include <thread>
+
+namespace gr::cldsp::harness {
+
+namespace {
+
+using seconds = std::chrono::duration<double>;
+
+//! Noise for ever. Real values, since some hardware is faster on zeros.
+class endless_source : public gr::sync_block
+{
+public:
+    endless_source(size_t item_size, element kind, unsigned seed, bool writing)
+        : gr::sync_block("endless_source", gr::io_signature::make(0, 0, 0),
+                         gr::io_signature::make(1, 1, int(item_size))),
+          d_item_size(item_size),
+          d_writing(writing),
+          d_pattern(noise(std::max<size_t>((256 << 10) / item_size, 1) * item_size, kind, seed))
+    {
+    }
+
+    bool start() override
+    {
+        const gr::buffer_sptr ring = detail()->output(0);
+        fill(ring->write_pointer(), ring->bufsize());
+        return true;
+    }
+
+    int work(int items, gr_vector_const_void_star& /*in*/, gr_vector_void_star& out) override
+    {
+        if (d_writing) {
+            fill(out[0], items);
+        }
+        return items;
+    }
+
+private:
+    void fill(void* place, size_t items) const
+    {
+        const size_t size = items * d_item_size;
+        for (size_t done = 0; done < size; done += d_pattern.size()) {
+            std::memcpy(static_cast<char*>(place) + done, d_pattern.data(),
+                        std::min(d_pattern.size(), size - done));
+        }
+    }
+
+    const size_t d_item_size;
+    const bool d_writing;
+    const bytes d_pattern;
+};
+
+void enlarge(gr::block& writer, size_t ring_bytes)
+{
+    if (ring_bytes > 0 && writer.output_signature()->max_streams() != 0) {
+        writer.set_min_output_buffer(
+            long(ring_bytes / writer.output_signature()->sizeof_stream_item(0)));
+    }
+}
+
+//! Stops the flowgraph however the measurement ends.
+struct running {
+    explicit running(gr::top_block& started) : graph(started) { graph.start(); }
+    running(const running&) = delete;
+    running& operator=(const running&) = delete;
+
+    ~running()
+    {
+        graph.stop();
+        graph.wait();
+    }
+
+    gr::top_block& graph;
+};
+
+} // namespace
+
+spread spread::of(std::vector<double> values)
+{
+    std::sort(values.begin(), values.end());
+    return { values.at(values.size() / 2), values.front(), values.back() };
+}
+
+timing time_counter(const std::function<double()>& count, const timing_plan& plan)
+{
+    struct reading {
+        std::chrono::steady_clock::time_point time;
+        std::clock_t processor;
+        double total;
+    };
+    // Totals move in steps of a whole launch, so each reading is taken just after a step.
+    const auto read_after = [&](double pause) {
+        std::this_thread::sleep_for(seconds(pause));
+        const double before = count();
+        double total = before;
+        while ((total = count()) == before) {
+            std::this_thread::sleep_for(std::chrono::microseconds(50));
+        }
+        return reading{ std::chrono::steady_clock::now(), std::clock(), total };
+    };
+
+    const reading first = read_after(plan.seconds);
+    reading last = first;
+    std::vector<double> rates;
+    for (int i = 0; i < plan.repeats; ++i) {
+        const reading next = read_after(plan.seconds);
+        rates.push_back((next.total - last.total) / seconds(next.time - last.time).count());
+        last = next;
+    }
+    return { spread::of(rates), double(last.processor - first.processor) / CLOCKS_PER_SEC /
+                                    seconds(last.time - first.time).count() };
+}
+
+timing time_flowgraph(const workload& work, const circuit& made, const timing_plan& plan)
+{
+    const gr::top_block_sptr graph = gr::make_top_block("timing");
+    made.wire_into(*graph);
+    for (const gr::block_sptr& each : made.blocks) {
+        enlarge(*each, plan.ring_bytes);
+    }
+    for (size_t i = 0; i < made.inputs.size(); ++i) {
+        const auto source = gnuradio::make_block_sptr<endless_source>(
+            made.input_item_size(i), work.input, i + 1, plan.writing_sources);
+        enlarge(*source, plan.ring_bytes);
+        for (const endpoint& end : made.inputs[i]) {
+            graph->connect(source, 0, end.block, end.port);
+        }
+    }
+    for (size_t i = 0; i < made.outputs.size(); ++i) {
+        graph->connect(made.outputs[i].block, made.outputs[i].port,
+                       gr::blocks::null_sink::make(made.output_item_size(i)), 0);
+    }
+
+    // A block consumes items only when it has finished with them.
+    const bool source = made.inputs.empty();
+    const endpoint& counted = source ? made.outputs.at(0) : made.inputs[0][0];
+    const double samples_per_item =
+        double(source ? made.output_item_size(0) : made.input_item_size(0)) / work.sample_bytes;
+    const running scope(*graph);
+    return time_counter(
+        [&] {
+            if (counted.block->detail()->done()) {
+                made.throw_on_failure();
+                throw std::runtime_error("the flowgraph ended by itself");
+            }
+            return samples_per_item * double(source ? counted.block->nitems_written(counted.port)
+                                                    : counted.block->nitems_read(counted.port));
+        },
+        plan);
+}
+
+} // namespace gr::cldsp::harness

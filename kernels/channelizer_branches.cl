@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// The polyphase filters of a channelizer: `channels` sums for each step, ready to be transformed.
+//
+// Step m ends at sample `newest` + m * hop. Branch k sums taps k, k + channels ... A work-item does
+// one branch for TILE steps that lie `period` apart, which is `channels` samples. They then meet
+// the same samples, one tap later each, and a sample is loaded once for all. TILE is 1 if no such
+// period exists.
+
+#define SUM_BLOCK (128 / TILE * TILE) // Long sums go in blocks, or rounding errors would add up.
+
+kernel void channelizer_branches(global const float2* restrict in, uint available, uint newest,
+                                 global const float* restrict taps, uint length, uint channels,
+                                 uint hop, uint period, uint rotation, uint steps,
+                                 global float2* restrict sums)
+{
+    const uint branch = get_global_id(0) % channels;
+    const uint run = get_global_id(0) / channels;
+    const uint first = run / period * period * TILE + run % period;
+    if (first >= steps) {
+        return;
+    }
+
+    float2 sum[TILE];
+    float2 part[TILE];
+#pragma unroll
+    for (int j = 0; j < TILE; ++j) {
+        sum[j] = part[j] = 0;
+    }
+    for (uint done = 0; done < length; done += TILE) {
+        // Places before the buffer wrap round to far beyond its end. Only unused values lie there.
+        const uint oldest = newest + first * hop - branch - (done + TILE - 1) * channels;
+        float2 x[2 * TILE - 1];
+#pragma unroll
+        for (int i = 0; i < 2 * TILE - 1; ++i) {
+            const uint place = oldest + i * channels;
+            x[i] = place < available ? in[place] : 0;
+        }
+#pragma unroll
+        for (int l = 0; l < TILE; ++l) {
+            if (done + l < length) {
+                const float tap = taps[(done + l) * channels + branch];
+#pragma unroll
+                for (int j = 0; j < TILE; ++j) {
+                    part[j] += x[TILE - 1 - l + j] * tap;
+                }
+            }
+        }
+        if ((done + TILE) % SUM_BLOCK == 0) {
+#pragma unroll
+            for (int j = 0; j < TILE; ++j) {
+                sum[j] += part[j];
+                part[j] = 0;
+            }
+        }
+    }
+
+    // Rotating the sums by the step's time keeps each channel's mixer running across steps.
+    const uint time = (rotation + first % channels * hop) % channels;
+    const uint slot = (branch + channels - time) % channels;
+#pragma unroll
+    for (int j = 0; j < TILE; ++j) {
+        if (first + j * period < steps) {
+            sums[(first + j * period) * channels + slot] = sum[j] + part[j];
+        }
+    }
+}
