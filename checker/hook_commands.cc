@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "hooks.h"
 
+#include <utility>
+
 // Calls that enqueue commands or wait for them.
 //
 // A wait or an unmap that is made to fail still reaches the driver. The commands of a failed
@@ -12,7 +14,7 @@ namespace {
 
 /// Checks a command, and follows it through `forward`, which calls the driver.
 template <typename Forward>
-cl_int submit(const request& command, const cl_event* event, Forward forward)
+cl_int submit(const request& command, cl_event* event, Forward forward)
 {
     uint64_t ticket = 0;
     {
@@ -23,6 +25,10 @@ cl_int submit(const request& command, const cl_event* event, Forward forward)
         ticket = now->model.begin(command);
     }
     const cl_int error = forward();
+    if (!error && event && suffers(fault::null, command.call)) {
+        driver.clReleaseEvent(std::exchange(*event, nullptr));
+        event = nullptr;
+    }
     locked_state()->model.end(command, ticket, error == CL_SUCCESS, event);
     return error;
 }
@@ -154,6 +160,9 @@ void* CL_API_CALL map(cl_command_queue queue, cl_mem buffer, cl_bool blocking, c
 
     cl_int error = enter(command.call);
     if (error || suffers(fault::null, command.call)) {
+        if (event) {
+            *event = nullptr;
+        }
         return no_result(error, error_out);
     }
     const bool corrupted = flags == CL_MAP_READ && suffers(fault::corrupt, command.call);

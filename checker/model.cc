@@ -229,7 +229,12 @@ void model::check_idle(const mapping& region, cl_command_queue ordered_on, const
 {
     for (const auto& entry : d_commands.in_flight()) {
         const pending& other = entry.second;
-        if (other.host.overlaps(region.host) && !(other.queue == ordered_on && other.in_order)) {
+        // Several contexts can map the same memory of the program's, and each keeps its own hold.
+        const auto holds_it_too = [&](const mapping& m) {
+            return &m != &region && m.host.contains(other.host);
+        };
+        if (other.host.overlaps(region.host) && !(other.queue == ordered_on && other.in_order) &&
+            std::none_of(d_mappings.begin(), d_mappings.end(), holds_it_too)) {
             d_findings.report(rule::in_flight, join(call, " ends a mapping while a ", other.call,
                                                     " holds ", other.host));
         }

@@ -72,7 +72,8 @@ struct owner {
     cl::Buffer buffer{ context, CL_MEM_READ_WRITE, size };
     cl::Buffer staging{ context, CL_MEM_ALLOC_HOST_PTR, size };
 
-    explicit owner(cl::Context shared = cl::Context(first_device())) : context(std::move(shared)) {}
+    owner() : owner(cl::Context(first_device())) {}
+    explicit owner(cl::Context shared) : context(std::move(shared)) {}
     owner(const owner&) = delete;
     owner& operator=(const owner&) = delete;
     ~owner() { queue.finish(); }
@@ -106,6 +107,7 @@ class qa_checker : public CppUnit::TestFixture
     CPPUNIT_TEST(waiting_ends_a_wrapper);
     CPPUNIT_TEST(foreign_pointers);
     CPPUNIT_TEST(use_host_ptr_and_ignore);
+    CPPUNIT_TEST(two_contexts_lock_one_area);
     CPPUNIT_TEST(map_table_race);
     CPPUNIT_TEST(mapped_buffers);
     CPPUNIT_TEST(out_of_bounds);
@@ -200,6 +202,20 @@ private:
         wrap();
         a.write(heap.data(), size + 1);
         ASSERT_BROKEN("out-of-bounds");
+    }
+
+    void two_contexts_lock_one_area()
+    {
+        set("ignore", "neo");
+        std::array<owner, 2> both;
+        for (owner& each : both) {
+            each.staging = cl::Buffer(each.context, CL_MEM_USE_HOST_PTR, size, heap.data());
+            each.map();
+        }
+        both[1].write(heap.data(), size);
+        both[0].unmap(heap.data());
+        both[1].unmap(heap.data());
+        ASSERT_BROKEN("");
     }
 
     void map_table_race()
@@ -362,6 +378,11 @@ private:
         set("fault", "null:1");
         CPPUNIT_ASSERT(!cl::Buffer(a.context, CL_MEM_READ_WRITE, size, nullptr, &error)());
         CPPUNIT_ASSERT_EQUAL(CL_SUCCESS, error);
+
+        cl::Event done;
+        set("fault", "null:1");
+        CPPUNIT_ASSERT_EQUAL(CL_SUCCESS, a.write(heap.data(), size, &done));
+        CPPUNIT_ASSERT(!done());
 
         set("fault", "alloc:1");
         a.buffer = cl::Buffer(a.context, CL_MEM_READ_WRITE, size);
