@@ -10,6 +10,7 @@ namespace gr::cldsp::opencl {
 namespace {
 
 constexpr cl_uint intel_vendor_id = 0x8086;
+constexpr cl_int no_platform = -1001; // CL_PLATFORM_NOT_FOUND_KHR
 
 //! Drivers pad names with spaces, and old headers keep the terminating zero.
 std::string trimmed(const std::string& text)
@@ -90,8 +91,15 @@ platform describe(const cl::Platform& handle, size_t index)
 std::vector<platform> discover()
 {
     std::vector<cl::Platform> handles;
-    if (cl::Platform::get(&handles) != CL_SUCCESS) {
-        return {}; // The loader reports "no driver" as an error.
+    const cl_int status = cl::Platform::get(&handles);
+    if (status == no_platform) {
+        return {};
+    }
+    if (status != CL_SUCCESS) {
+        return { { nullptr,
+                   "the OpenCL loader",
+                   {},
+                   "clGetPlatformIDs failed with " + status_name(status) } };
     }
     std::vector<platform> found;
     found.reserve(handles.size());
