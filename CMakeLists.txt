@@ -20,6 +20,7 @@ list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 
 include(GNUInstallDirs)
 include(dependencies)
+include(folders)
 
 # Kernels do the heavy work, so more than -O1 would only make the build slower.
 set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
@@ -35,6 +36,7 @@ endif()
 if(ENABLE_TESTING)
     enable_testing()
     include(testing)
+    add_subdirectory(cmake/tests)
 endif()
 
 add_subdirectory(lib)
@@ -45,3 +47,5 @@ endif()
 if(ENABLE_APPS)
     add_subdirectory(apps)
 endif()
+
+include(installing)

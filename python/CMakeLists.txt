@@ -2,13 +2,6 @@
 # The package is assembled under site/ in the build tree, where the tests import it from.
 set(site_folder "${PROJECT_BINARY_DIR}/site")
 
-if(NOT GR_PYTHON_DIR)
-    # Debian looks in dist-packages under /usr and /usr/local; ask the interpreter what it reads.
-    execute_process(
-        COMMAND "${PYTHON_EXECUTABLE}" "${PROJECT_SOURCE_DIR}/cmake/python_folder.py"
-                "${CMAKE_INSTALL_PREFIX}"
-        OUTPUT_VARIABLE GR_PYTHON_DIR OUTPUT_STRIP_TRAILING_WHITESPACE)
-endif()
 message(STATUS "Python packages will be installed in ${GR_PYTHON_DIR}")
 get_filename_component(installed_packages "${GR_PYTHON_DIR}" ABSOLUTE
                        BASE_DIR "${CMAKE_INSTALL_PREFIX}")

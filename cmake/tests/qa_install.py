@@ -1,0 +1,67 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Installs the build under a private prefix, uses it from outside, and removes it again.
+
+Arguments: cmake, the build folder, and its generator.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+CMAKE, BUILD, GENERATOR = sys.argv[1:]
+HERE = Path(__file__).resolve().parent
+PREFIX = "/opt/my radio"
+
+
+class qa_install(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        # DESTDIR also catches folders that were configured with absolute paths.
+        self.stage = self.folder / "stage"
+        self.environment = {**os.environ, "DESTDIR": str(self.stage), "PATH": os.defpath,
+                            "PYTHONPATH": "", "PYTHONDONTWRITEBYTECODE": ""}
+
+    def call(self, *command):
+        done = subprocess.run(command, env=self.environment, cwd=self.folder, text=True,
+                              capture_output=True)
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+        return done.stdout
+
+    def install(self, prefix):
+        """Returns the printed `export` lines, with their paths moved under the stage."""
+        # Naming the component leaves the manifest of a real install alone.
+        printed = self.call(CMAKE, "--install", BUILD, "--prefix", prefix,
+                            "--component", "Unspecified")
+        return [line.replace("=", f"={self.stage}", 1)
+                for line in printed.splitlines() if line.startswith("  export ")]
+
+    def call_after(self, exports, *command):
+        return self.call("sh", "-c", "\n".join([*exports, '"$@"']), "sh", *command)
+
+    def test_printed_lines_make_it_usable_until_it_is_uninstalled(self):
+        exports = self.install(PREFIX)
+        self.assertIn(str(self.stage), self.call_after(
+            exports, sys.executable, "-c", "from gnuradio import cldsp; print(cldsp.__file__)"))
+        self.assertIn("cldsp-survey", self.call_after(
+            exports, "env", "PYTHONPATH=", "cldsp-survey", "--version"))
+
+        self.call(CMAKE, f"-DMANIFEST={BUILD}/install_manifest_Unspecified.txt",
+                  "-P", HERE.parent / "uninstall.cmake")
+        self.assertEqual([each for each in self.stage.rglob("*")
+                          if not each.is_dir() or "cldsp" in each.name], [])
+
+    def test_cpp_consumer(self):
+        self.install(PREFIX)
+        self.call(CMAKE, "-S", HERE / "consumer", "-B", "consumer", "-G", GENERATOR,
+                  f"-DCMAKE_PREFIX_PATH={self.stage}{PREFIX}")
+        self.call(CMAKE, "--build", "consumer")
+        self.assertEqual(self.call("consumer/consumer").split(), ["7", "14", "21"])
+
+
+if __name__ == "__main__":
+    unittest.main(argv=sys.argv[:1])
