@@ -51,6 +51,8 @@ auto from_end(Args... args)
 } // namespace gr::cldsp::checker
 
 /// Fills a slot of `table` with a hook template, whose parameters follow from the slot's type.
+// NOLINTBEGIN(bugprone-macro-parentheses): a member's name cannot be in parentheses
 #define CLDSP_HOOK(hook, function)                                                                 \
     (name_of<& cl_icd_dispatch::function> = #function,                                             \
      table.function = hook<&cl_icd_dispatch::function>)
+// NOLINTEND(bugprone-macro-parentheses)
