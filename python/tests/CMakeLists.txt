@@ -6,7 +6,7 @@ function(cldsp_add_flowgraph_test name)
 endfunction()
 
 set(strategies mapped staged direct)
-set(everywhere ${strategies} rusticl oclgrind)
+set(everywhere ${strategies} rusticl oclgrind ${CLDSP_asan})
 
 cldsp_add_flowgraph_test(elementwise ${everywhere})
 cldsp_add_flowgraph_test(filters ${everywhere})
@@ -17,3 +17,7 @@ cldsp_add_flowgraph_test(correlators ${everywhere})
 cldsp_add_flowgraph_test(channelizer ${everywhere})
 cldsp_add_flowgraph_test(xengine ${everywhere})
 cldsp_add_flowgraph_test(survey)
+
+cldsp_add_flowgraph_test(machines)
+cldsp_add_flowgraph_test(faults ${strategies} ${CLDSP_asan})
+cldsp_add_flowgraph_test(endurance ${strategies} ${CLDSP_asan} ${CLDSP_tsan})

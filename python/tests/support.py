@@ -13,6 +13,9 @@ from gnuradio import blocks, gr, gr_unittest
 SIZE = os.environ.get("CLDSP_TEST_SIZE", "full")
 SMALL = SIZE == "small"
 FULL = SIZE == "full"
+# The endurance and fault tests have a form that takes many minutes.
+LONG = os.environ.get("CLDSP_TEST_LONG") == "1"
+SANITIZED = "san.so" in os.environ.get("LD_PRELOAD", "")
 
 LARGE_PRIME = {"small": 211, "medium": 20011, "full": 300007}[SIZE]
 LENGTHS = (0, 1, 37, LARGE_PRIME)

@@ -1,0 +1,40 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The control interface of the checking layer that OPENCL_LAYERS names (docs/checker.md)."""
+
+import ctypes
+import functools
+import os
+
+PRESENT = "cldsp-checker" in os.environ.get("OPENCL_LAYERS", "")
+
+
+@functools.cache
+def _library():
+    library = ctypes.CDLL(os.environ["OPENCL_LAYERS"])
+    library.cldsp_checker_count.restype = ctypes.c_longlong
+    library.cldsp_checker_take_findings.restype = ctypes.c_char_p
+    library.cldsp_checker_struck.restype = ctypes.c_char_p
+    return library
+
+
+def configure(name, value):
+    if _library().cldsp_checker_set(name.encode(), value.encode()) != 0:
+        raise ValueError(f"the checking layer refuses {name}={value}")
+
+
+def count(name):
+    return _library().cldsp_checker_count(name.encode())
+
+
+def alive():
+    """How many there are of each thing that a block holds, apart from what its context keeps."""
+    return {name: count(name)
+            for name in ("queues", "buffers", "kernels", "events", "mappings", "commands")}
+
+
+def take_findings():
+    return _library().cldsp_checker_take_findings().decode()
+
+
+def struck():
+    return _library().cldsp_checker_struck().decode()

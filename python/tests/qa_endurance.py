@@ -1,0 +1,246 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Long runs, changes while running, and ways to end. CLDSP_TEST_LONG=1 gives the full counts."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+from gnuradio import blocks, cldsp, gr
+
+import layer
+import support
+
+LAUNCHES, TAP_CHANGES, REWIRINGS, RESTARTS = ((1_000_000, 200, 100, 100) if support.LONG
+                                              else (10_000, 10, 12, 5))
+PERIOD = 1009
+DELAY = [0, 0, 0, 1]  # Taps that need history, yet keep a ramp a ramp
+SCOPES = {"own contexts": contextlib.nullcontext, "shared context": cldsp.shared_context}
+
+
+def ramp():
+    """1, 2, ..., PERIOD, for ever."""
+    return support.source(np.arange(1, PERIOD + 1, dtype=np.float32), repeat=True)
+
+
+class ramp_checker(gr.sync_block):
+    """Expects, from each start, a filter's leading zeros and then a ramp of either sign."""
+
+    def __init__(self):
+        super().__init__("ramp_checker", [np.float32], None)
+        self.wrong = 0
+        self.start()
+
+    def start(self):
+        self.items = self.zeros = self.sign_changes = 0
+        self.last = None
+        return True
+
+    def work(self, input_items, output_items):
+        x = input_items[0]
+        if self.last is None:
+            skipped = min(np.argmax(np.append(np.abs(x), 1) > 0.5), len(DELAY) - 1 - self.zeros)
+            self.zeros += skipped
+            x = x[skipped:]
+            if len(x):
+                self.last = np.copysign((np.rint(abs(x[0])) - 2) % PERIOD + 1, x[0])
+        if len(x):
+            expected = (abs(self.last) + np.arange(len(x))) % PERIOD + 1
+            self.wrong += np.count_nonzero(~(abs(abs(x) - expected) <= support.TOLERANCE * PERIOD))
+            self.sign_changes += np.count_nonzero(np.diff(np.signbit(np.append(self.last, x))))
+            self.last = np.copysign(expected[-1], x[-1])
+            self.items += len(x)
+        return len(input_items[0])
+
+
+def resident_bytes():
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+
+
+@contextlib.contextmanager
+def running(graph):
+    graph.start()
+    try:
+        yield
+    finally:
+        graph.stop()
+        graph.wait()
+
+
+class qa_running(support.TestCase):
+    def wait_until(self, condition, *watched, seconds=120):
+        deadline = time.monotonic() + seconds
+        while not condition():
+            self.assertEqual([block.last_error() for block in watched], [""] * len(watched))
+            self.assertLess(time.monotonic(), deadline, "the stream has stalled")
+            time.sleep(0.005)
+
+    def wait_for_items(self, checkers, *watched):
+        self.wait_until(lambda: all(each.items > 3 * PERIOD for each in checkers), *watched)
+
+    def test_many_launches(self):
+        graph, block = gr.top_block(), cldsp.fir_filter_fff(1, DELAY, max_batch=64)
+        graph.connect(ramp(), block, blocks.null_sink(4))
+        sizes = []
+        with running(graph):
+            for goal in (LAUNCHES // 5, LAUNCHES):
+                self.wait_until(lambda: block.stats()["calls"] >= goal, block, seconds=1000)
+                sizes.append(resident_bytes())
+        print(f"\n{block.stats()['calls']} launches; the last four fifths took "
+              f"{sizes[1] - sizes[0]} bytes more")
+        if not support.SANITIZED:  # Sanitizers hold freed memory back.
+            self.assertLess(sizes[1] - sizes[0], 2 ** 20)
+        if layer.PRESENT:
+            self.assertEqual((layer.count("events"), layer.count("commands")), (0, 0))
+
+    def test_tap_changes(self):
+        """The long taps are the short ones negated and padded, so each change shows as a sign."""
+        short, long = DELAY, [-tap for tap in DELAY] + [0] * (20000 - len(DELAY))
+        for name, scope in SCOPES.items():
+            with self.subTest(name):
+                with scope():
+                    first, block = cldsp.multiply_const_ff(1), cldsp.fir_filter_fff(1, short)
+                graph, checker = gr.top_block(), ramp_checker()
+                graph.connect(ramp(), first, block, checker)
+                with running(graph):
+                    self.wait_for_items([checker], first, block)
+                    for change in range(1, TAP_CHANGES + 1):
+                        block.set_taps(long if change % 2 else short)
+                        self.wait_until(lambda: checker.sign_changes >= change, first, block)
+                self.assertEqual((checker.wrong, checker.sign_changes), (0, TAP_CHANGES))
+
+    def test_rewiring(self):
+        """A branch and a stock reader come and go, and two blocks trade places."""
+        for name, scope in SCOPES.items():
+            with scope():
+                ours = [cldsp.multiply_const_ff(1), cldsp.fir_filter_fff(1, DELAY),
+                        cldsp.add_const_ff(0)]
+            graph, source = gr.top_block(), ramp()
+            main, branch, tap = (ramp_checker() for _ in range(3))
+
+            def wire(cycle):
+                first, second = ours[:2] if cycle % 2 else ours[1::-1]
+                graph.connect(source, first, second, main)
+                checkers = [main]
+                if cycle % 3:
+                    graph.connect(source if cycle % 3 == 1 else first, ours[2], branch)
+                    checkers.append(branch)
+                if cycle % 4 >= 2:
+                    graph.connect(first, tap)
+                    checkers.append(tap)
+                return checkers
+
+            wire(0)
+            with self.subTest(name), running(graph):
+                for cycle in range(1, REWIRINGS + 1):
+                    graph.lock()
+                    graph.disconnect_all()
+                    checkers = wire(cycle)
+                    graph.unlock()
+                    starts = [each.items for each in checkers]
+                    self.wait_until(lambda: all(each.items != count and each.items > PERIOD
+                                                for each, count in zip(checkers, starts)), *ours)
+                    self.assertEqual([main.wrong, branch.wrong, tap.wrong], [0, 0, 0], cycle)
+
+    def test_stop_and_restart(self):
+        for name, scope in SCOPES.items():
+            with scope():
+                ours = cldsp.multiply_const_ff(1), cldsp.fir_filter_fff(1, DELAY)
+            graph, checker = gr.top_block(), ramp_checker()
+            graph.connect(ramp(), *ours, checker)
+            for _ in range(RESTARTS):
+                checker.start()
+                with running(graph):
+                    self.wait_for_items([checker], *ours)
+                self.assertEqual((checker.wrong, checker.zeros), (0, len(DELAY) - 1), name)
+
+    def test_one_branch_ends_first(self):
+        x = support.noise(support.LARGE_PRIME)
+        for (name, scope), common in ((s, c) for s in SCOPES.items() for c in (False, True)):
+            with scope():
+                brief, lasting = cldsp.conjugate_cc(), cldsp.conjugate_cc()
+            graph, source = gr.top_block(), support.source(x)
+            sinks = support.sink(x.dtype), support.sink(x.dtype)
+            graph.connect(source, lasting, sinks[0])
+            graph.connect(source if common else support.source(x, repeat=True), brief,
+                          blocks.head(x.itemsize, 37), sinks[1])
+            graph.run()
+            # GNU Radio ends a source with its first reader, so a common one may be cut short.
+            length = len(sinks[0].data()) if common else len(x)
+            with self.subTest(name, common_source=common):
+                self.assertEqual((brief.last_error(), lasting.last_error()), ("", ""))
+                np.testing.assert_array_equal(sinks[0].data(), np.conj(x[:length]))
+                np.testing.assert_array_equal(sinks[1].data(), np.conj(x[:37]))
+
+    def test_sixteen_blocks(self):
+        """Eight chains of two on one source, each with its own call size."""
+        x = support.noise(support.LARGE_PRIME)
+        for name, scope in SCOPES.items():
+            graph, source = gr.top_block(), support.source(x)
+            sinks = [support.sink(x.dtype) for _ in range(8)]
+            with scope():
+                for gain, sink in enumerate(sinks, 1):
+                    scale = cldsp.multiply_const_cc(gain, max_batch=4099 * gain)
+                    graph.connect(source, scale, cldsp.conjugate_cc(), sink)
+            graph.run()
+            for gain, sink in enumerate(sinks, 1):
+                with self.subTest(name, gain=gain):
+                    self.assert_close(sink.data(), np.conj(gain * x))
+
+
+PROLOGUE = """
+import ctypes, threading, time
+from gnuradio import blocks, cldsp, gr
+graph, source = gr.top_block(), blocks.null_source(8)
+ours = [cldsp.conjugate_cc(), cldsp.conjugate_cc()]
+for block in ours:
+    graph.connect(source, block, blocks.null_sink(8))
+graph.start()
+while not all(block.stats()["calls"] for block in ours):
+    time.sleep(0.005)
+"""
+
+
+class qa_leaving_python(support.TestCase):
+    """Under the checking layer, a status of 0 also says that everything was released."""
+
+    def launch(self, script, **variables):
+        return subprocess.Popen([sys.executable, "-c", PROLOGUE + script], stdout=subprocess.PIPE,
+                                env=dict(os.environ, **variables), text=True)
+
+    def assert_ends(self, child, output=""):
+        try:
+            self.assertEqual((child.communicate(timeout=120)[0], child.returncode), (output, 0))
+        finally:
+            child.kill()
+
+    def test_with_blocks_alive(self):
+        self.assert_ends(self.launch("graph.stop(); graph.wait()"))
+
+    def test_with_the_flowgraph_running(self):
+        self.assert_ends(self.launch(""))
+
+    def test_with_blocks_that_are_never_destroyed(self):
+        script = "graph.stop(); graph.wait(); ctypes.pythonapi.Py_IncRef(ctypes.py_object(ours))"
+        self.assert_ends(self.launch(script, CLDSP_CHECKER_IGNORE="neo,leak"))
+
+    def test_ctrl_c(self):
+        child = self.launch("import signal\n"
+                            "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+                            "try:\n"
+                            "    print('running', flush=True)\n"
+                            "    graph.wait()\n"
+                            "except KeyboardInterrupt:\n"  # It came before wait() could catch it.
+                            "    graph.stop(); graph.wait()\n"
+                            "print('stopped' + ''.join(block.last_error() for block in ours))")
+        self.assertEqual(child.stdout.readline(), "running\n")
+        child.send_signal(signal.SIGINT)
+        self.assert_ends(child, "stopped\n")
+
+
+if __name__ == "__main__":
+    support.main()

@@ -1,0 +1,225 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Fails each OpenCL call of a block's life in turn. Needs the checking layer."""
+
+import contextlib
+import faulthandler
+import itertools
+import os
+from dataclasses import dataclass
+from typing import Callable
+
+import numpy as np
+import pmt
+from gnuradio import blocks, cldsp, gr
+
+import layer
+import support
+
+STRATEGY = os.environ.get("CLDSP_TRANSFER", "mapped")
+BATCH = 32
+TAPS = [0.5, 0.25, -0.125, 1.0]
+LONG_TAPS = support.noise(300, np.float32).tolist()  # Enough for overlap-save
+WINDOW = np.hamming(16).tolist()
+
+
+@dataclass
+class Subject:
+    """A block, and perhaps a setter to call on it and a linked block to follow it."""
+
+    name: str
+    arguments: tuple = ()
+    setter: Callable = lambda block: None
+    follower: str = ""
+
+
+def each(names, *details):
+    return [Subject(name, *details) for name in names.split()]
+
+
+def typed(stems, suffixes):
+    return " ".join(f"{stem}_{suffix}" for stem in stems.split() for suffix in suffixes.split())
+
+
+# Each group is one op, or one path through an op. The short form takes the first of each.
+GROUPS = [
+    each(typed("multiply add sub", "cc ff ii") + " multiply_conjugate_cc conjugate_cc nlog10_ff "
+         "complex_to_mag complex_to_mag_squared complex_to_arg complex_to_magphase "
+         "magphase_to_complex interleaved_short_to_complex interleaved_char_to_complex "
+         "interleaved_uchar_to_complex")
+    + each(typed("multiply_const add_const", "cc ff ii"), (2,), lambda block: block.set_k(3))
+    + each("quadrature_demod_cf", (2,), lambda block: block.set_gain(3)),
+    each(typed("fir_filter fft_filter", "ccf ccc fff"), (1, TAPS),
+         lambda block: block.set_taps(LONG_TAPS))
+    + each(typed("rational_resampler", "ccf fff"), (3, 2, TAPS),
+           lambda block: block.set_taps(TAPS * 2)),
+    each("fir_filter_ccf", (2, TAPS), lambda block: None, "conjugate_cc"),
+    each("ddc_bank_ccf", (2, TAPS, [0.1, 0.2], 1), lambda block: block.set_center_freq(1, 0.3))
+    + each(typed("freq_xlating_fir_filter", "ccf ccc"), (2, LONG_TAPS, 0.1, 1),
+           lambda block: block.set_center_freq(0.2)),
+    each("fft_vcc fft_vfc", (15, True, []))  # By VkFFT
+    + each("fft_vcc fft_vfc", (16, True, []), lambda block: block.set_window(WINDOW)),
+    each("power_spectrum_cf", (16, WINDOW, 8, 2)),
+    each("xcorrelate_c xcorrelate_f", (2, 16, 4)) + each("xcorrelate_vcc", (16, 2)),
+    each("pfb_channelizer", (4, TAPS * 2, 2, [1, 3]), lambda block: block.set_taps(TAPS * 3))
+    + each("pfb_channelizer", (6, TAPS * 3, 1, [1, 3]),
+           lambda block: block.set_channel_map([2, 0])),
+    each("xengine", (2, 2, 4, 8)) + each("xengine", (2, 2, 4, 8, "ci8")),
+]
+
+if support.LONG:
+    SUBJECTS = [subject for group in GROUPS for subject in group]
+else:  # Ops know nothing of transfers, so one strategy is enough for most.
+    SUBJECTS = [group[0] for group in (GROUPS if STRATEGY == "staged" else GROUPS[:2])]
+
+# A context that has built a block's programs spares the next block these calls, and much time.
+FIRST_TIME_CALLS = ("clCreateContext", "clCreateProgramWithSource", "clBuildProgram")
+# Nothing can be done if these fail while memory is being given back.
+CLEAN_UP_CALLS = ("clEnqueueUnmapMemObject", "clFinish")
+
+
+def stream(chain, items):
+    """Runs the blocks in a row. Returns each output, or the PDUs' vectors, as 32-bit words."""
+    graph = gr.top_block(catch_exceptions=False)
+    inputs, outputs = chain[0].input_signature(), chain[-1].output_signature()
+    for port in range(2 if inputs.max_streams() < 0 else inputs.min_streams()):
+        size = inputs.sizeof_stream_item(port)
+        data = 1.5 + support.noise(items * size // 4, np.float32, port)
+        graph.connect(support.source(data.view(np.uint8), size), (chain[0], port))
+    for writer, reader in zip(chain, chain[1:]):
+        graph.connect(writer, reader)
+    sinks = [support.sink(np.uint8, outputs.sizeof_stream_item(port))
+             for port in range(outputs.min_streams())]
+    for port, sink in enumerate(sinks):
+        graph.connect((chain[-1], port), sink)
+    store = blocks.message_debug()
+    if not sinks:
+        graph.msg_connect(chain[-1], "corr", store, "store")
+    graph.run()
+    graph.disconnect_all()
+    pdus = [pmt.f32vector_elements(pmt.cdr(store.get_message(i)))
+            for i in range(store.num_messages())]
+    return ([np.array(sink.data(), np.uint8).view(np.uint32) for sink in sinks]
+            or [np.array(pdus, np.float32).ravel().view(np.uint32)])
+
+
+class Life:
+    """Makes a subject's blocks, calls its setter, runs them and lets them go."""
+
+    def __init__(self, subject, items=2 * BATCH, use_setter=True):
+        self.exception = self.stream_error = ""
+        self.outputs = None
+        self.changed = self.fell_back = False
+        try:
+            chain = [getattr(cldsp, subject.name)(*subject.arguments, max_batch=BATCH)]
+            if subject.follower:
+                chain.append(getattr(cldsp, subject.follower)(max_batch=BATCH))
+        except RuntimeError as error:
+            self.exception = str(error)
+            return
+        try:
+            if use_setter:
+                subject.setter(chain[0])
+                self.changed = True
+        except RuntimeError as error:
+            self.exception = str(error)
+        self.outputs = stream(chain, items)
+        self.stream_error = "".join(block.last_error() for block in chain)
+        self.fell_back = any(block.stats()["transfer"] != STRATEGY for block in chain)
+
+
+@contextlib.contextmanager
+def armed(fault):
+    layer.configure("fault", fault)
+    faulthandler.dump_traceback_later(300, exit=True)  # A hang shows where, and ends the test.
+    try:
+        yield
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+        layer.configure("fault", "")
+
+
+class qa_faults(support.TestCase):
+    faults = 0
+
+    @classmethod
+    def setUpClass(cls):
+        gr.logging().set_default_level(gr.log_levels.off)
+
+    @classmethod
+    def tearDownClass(cls):
+        print(f"\n{cls.faults} faults in {len(SUBJECTS)} subjects under {STRATEGY}")
+
+    def assert_prefix(self, words, expected, whole):
+        """Nothing but right values has come out, and all of them if `whole`."""
+        self.assertTrue(len(words) == len(expected) if whole else len(words) <= len(expected))
+        if not np.array_equal(words, expected[:len(words)]):  # Rounding depends on the calls' size.
+            values = expected.view(np.float32)
+            self.assert_close(words.view(np.float32), values[:len(words)],
+                              full_scale=np.max(np.abs(values)))
+
+    def judge(self, life, call, references):
+        if life.exception:
+            self.assertRegex(life.exception, r"^cldsp\.\w+: ")
+        if not (life.exception or life.stream_error or life.fell_back):
+            self.assertIn(call, CLEAN_UP_CALLS, "the fault went unreported")
+        for words, expected in zip(life.outputs or [], references[life.changed].outputs):
+            self.assert_prefix(words, expected, whole=not life.stream_error)
+
+    def sweep(self, subject, kind, function="", items=2 * BATCH):
+        """Strikes the first call, then the second, and so on until a life ends unstruck."""
+        references = {changed: Life(subject, items, changed) for changed in (False, True)}
+        for life in references.values():
+            self.assertEqual((life.exception, life.stream_error), ("", ""))
+            self.assertEqual(len(life.outputs[0]) > 0, items > 0)
+        before = layer.alive()
+        for number in itertools.count(1):
+            with armed(f"{kind}:{number}:{function}"):
+                life = Life(subject, items)
+                call = layer.struck()
+            if not call:
+                break
+            with self.subTest(subject.name, fault=kind, number=number, call=call):
+                self.assertEqual(layer.take_findings(), "")
+                self.assertEqual(layer.alive(), before)
+                self.judge(life, call, references)
+        self.assertGreater(number, 1, f"no {kind} fault struck {subject.name}")
+        type(self).faults += number - 1
+
+    def sweep_all(self, kind, **options):
+        with cldsp.shared_context():
+            for subject in SUBJECTS:
+                self.sweep(subject, kind, **options)
+
+    def test_error(self):
+        self.sweep_all("error")
+
+    def test_lost_device(self):
+        self.sweep_all("lost")
+
+    def test_null_handle(self):
+        self.sweep_all("null")
+
+    def test_late_allocation_failure(self):
+        self.sweep_all("alloc")
+
+    def test_corrupt_validation(self):
+        self.sweep_all("corrupt", items=0)  # Without samples, every read-back is a validation.
+
+    def test_context_and_programs(self):
+        for subject in SUBJECTS:
+            for function in FIRST_TIME_CALLS:
+                self.sweep(subject, "error", function)
+            for function in FIRST_TIME_CALLS[:2]:
+                self.sweep(subject, "null", function)
+        self.assertEqual((layer.count("contexts"), layer.count("programs")), (0, 0))
+
+    def test_block_works_again_after_a_passing_fault(self):
+        block, x = cldsp.fir_filter_ccf(1, TAPS), support.noise(1000)
+        with armed("error:1:clEnqueueNDRangeKernel"):
+            self.assertEqual(len(stream([block], 100)[0]), 0)
+        self.assertRegex(block.last_error(), "clEnqueueNDRangeKernel.*CL_OUT_OF_RESOURCES")
+        self.assert_close(support.run(block, x), support.convolve(x, TAPS))
+
+
+if __name__ == "__main__":
+    support.main()

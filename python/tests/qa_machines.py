@@ -1,0 +1,122 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Machines with no driver, a broken one or Intel's, and bad settings. Needs the checking layer.
+
+Drivers are found once a process, so this one never calls OpenCL and each case is a child.
+"""
+
+import itertools
+import multiprocessing
+import os
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+
+import numpy as np
+from gnuradio import cldsp, gr
+
+import layer
+import support
+
+
+def in_child(function, *arguments, **variables):
+    """Returns what `function` returns, or raises what it raises."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork"), os.environ.update,
+                             (variables,)) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def make(name="multiply_cc", *arguments):
+    getattr(cldsp, name)(*arguments)
+
+
+def fan_out():
+    """One source into two blocks: their strategies, and the rules that they broke."""
+    x = support.noise(20011)
+    graph, source = gr.top_block(), support.source(x)
+    readers = [(cldsp.conjugate_cc(), support.sink(x.dtype)) for _ in range(2)]
+    for block, sink in readers:
+        graph.connect(source, block, sink)
+    graph.run()
+    for _, sink in readers:
+        np.testing.assert_array_equal(sink.data(), np.conj(x))
+    return ({block.stats()["transfer"] for block, _ in readers},
+            {line.split(":")[0] for line in layer.take_findings().splitlines()})
+
+
+def discover():
+    """The devices and their types, the call that the fault struck, and how making a block ends."""
+    found = {(each.name, each.type, each.compute_units) for each in cldsp.devices()}
+    call = layer.struck()
+    layer.configure("fault", "")
+    try:
+        make()
+    except RuntimeError as error:
+        return found, call, str(error)
+    return found, call, ""
+
+
+class qa_missing_parts(support.TestCase):
+    def assert_raises(self, kind, patterns, *arguments, **variables):
+        with self.assertRaises(kind) as caught:
+            in_child(make, *arguments, **variables)
+        for pattern in patterns:
+            self.assertRegex(str(caught.exception), pattern)
+
+    def test_no_driver(self):
+        with tempfile.TemporaryDirectory() as empty:
+            self.assert_raises(RuntimeError, ["multiply_cc: no OpenCL driver", "pocl-opencl-icd"],
+                               OCL_ICD_VENDORS=empty)
+
+    def test_no_device(self):
+        self.assert_raises(RuntimeError,
+                           ["no OpenCL device was", "rusticl has no device", "RUSTICL_ENABLE"],
+                           OCL_ICD_VENDORS="rusticl.icd", RUSTICL_ENABLE="", CLDSP_DEVICE="")
+
+    def test_bad_selector_lists_the_devices(self):
+        listing = r"\d:0 .*Portable Computing Language"
+        for selector in ("9:9", "0:", "accelerator", "no such card"):
+            self.assert_raises(RuntimeError, [f'matches "{selector}"', listing],
+                               "multiply_cc", 1, selector)
+        self.assert_raises(RuntimeError, ['matches "typo"', listing], CLDSP_DEVICE="typo")
+
+    def test_bad_settings(self):
+        for variable, cure in [("CLDSP_TRANSFER", "staged, mapped or direct"),
+                               ("CLDSP_KERNELS", "gpu or cpu"), ("CLDSP_SHARE_CONTEXT", "1 or 0")]:
+            self.assert_raises(ValueError, [variable, '"typo"', cure], **{variable: "typo"})
+
+    def test_sizes_past_the_device(self):
+        self.assert_raises(RuntimeError, [r"multiply_cc: a buffer of \d+ bytes", "smaller"],
+                           "multiply_cc", 1024, "", 2 ** 28)
+
+    def test_each_call_of_discovery_fails(self):
+        sound = in_child(discover)[0]
+        for number in itertools.count(1):
+            found, call, error = in_child(discover, CLDSP_CHECKER_FAULT=f"error:{number}",
+                                          OCL_ICD_VENDORS="pocl.icd")
+            if not call:
+                break
+            with self.subTest(number=number, call=call):
+                self.assertLessEqual(found, sound)
+                self.assertRegex(error, f"{call} failed with CL_OUT_OF_RESOURCES")
+        self.assertGreater(number, 10)
+
+
+class qa_strategy_by_vendor(support.TestCase):
+    @staticmethod
+    def posing(pose, transfer):
+        return in_child(fan_out, CLDSP_CHECKER_POSE=pose, CLDSP_CHECKER_IGNORE="",
+                        CLDSP_TRANSFER=transfer, CLDSP_DEVICE="gpu")
+
+    def test_intel_never_gets_direct(self):
+        for pose, expected in [("intel", "mapped"), ("intel-discrete", "staged")]:
+            for transfer in ("", "direct"):
+                with self.subTest(pose=pose, transfer=transfer):
+                    self.assertEqual(self.posing(pose, transfer), ({expected}, set()))
+
+    def test_nvidia_gets_direct_and_the_model_sees_it(self):
+        strategies, rules = self.posing("nvidia", "")
+        self.assertEqual(strategies, {"direct"})
+        self.assertIn("use-host-ptr", rules)
+
+
+if __name__ == "__main__":
+    support.main()
