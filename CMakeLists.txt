@@ -5,6 +5,7 @@ project(gr-cldsp VERSION 0.1.0 LANGUAGES CXX C)
 option(ENABLE_PYTHON "Build the Python module and install the GRC blocks" ON)
 option(ENABLE_APPS "Build the diagnostics and the benchmark" ON)
 option(ENABLE_TESTING "Build the tests" ON)
+option(ENABLE_SANITIZERS "Also test under AddressSanitizer, UBSan and ThreadSanitizer" OFF)
 option(ENABLE_RPATH "Let installed programs find the library by a relative path" ON)
 set(CLDSP_OPENCL_TARGET 120 CACHE STRING "OpenCL version that the headers declare: 120, 200 or 300")
 

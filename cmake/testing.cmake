@@ -13,6 +13,22 @@ set(CLDSP_FLAVOUR_rusticl CLDSP_DEVICE=rusticl RUSTICL_ENABLE=llvmpipe CLDSP_KER
                           CLDSP_TEST_SIZE=medium)
 set(CLDSP_FLAVOUR_oclgrind CLDSP_DEVICE=oclgrind CLDSP_KERNELS=gpu CLDSP_TEST_SIZE=small)
 
+# These two preload a copy of the library from sanitizers.cmake. The driver, GNU Radio and Python
+# are not instrumented. The checking layer's own lock would hide races, so `tsan` runs without it.
+if(ENABLE_SANITIZERS)
+    foreach(flavour asan tsan)
+        execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=lib${flavour}.so
+                        OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+        set(CLDSP_FLAVOUR_${flavour} "CLDSP_DEVICE=portable computing" CLDSP_TRANSFER=staged
+            "LD_PRELOAD=${runtime}:$<TARGET_FILE:gnuradio-cldsp-${flavour}>")
+        set(CLDSP_${flavour} ${flavour})
+    endforeach()
+    list(APPEND CLDSP_FLAVOUR_asan ${CLDSP_CHECKED} CLDSP_TEST_SIZE=medium
+         UBSAN_OPTIONS=print_stacktrace=1
+         "LSAN_OPTIONS=malloc_context_size=2:print_suppressions=0:suppressions=${CMAKE_CURRENT_LIST_DIR}/leaks.supp")
+    list(APPEND CLDSP_FLAVOUR_tsan TSAN_OPTIONS=ignore_noninstrumented_modules=1)
+endif()
+
 find_program(OCLGRIND oclgrind)
 
 # cldsp_add_test(NAME name [FLAVOURS flavour...] COMMAND command...) adds name.flavour for each

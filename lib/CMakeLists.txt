@@ -39,3 +39,7 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/gnuradio TYPE INCLUDE)
 install(EXPORT cldsp NAMESPACE gnuradio:: FILE gnuradio-cldspTargets.cmake
         DESTINATION ${package_folder})
 install(FILES ${PROJECT_SOURCE_DIR}/cmake/gnuradio-cldspConfig.cmake DESTINATION ${package_folder})
+
+if(ENABLE_SANITIZERS)
+    include(sanitizers)
+endif()
