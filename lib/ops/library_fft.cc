@@ -103,6 +103,28 @@ public:
         return d_queue.handle()();
     }
 
+    /*!
+     * VkFFT fills whatever local memory and group size it is offered. A CPU driver offers a
+     * megabyte and 4096 work-items, then keeps all their variables on one thread's stack, which
+     * overflows. So a CPU shows the limits of a small GPU.
+     */
+    cl_int describe_device(cl_device_info what, size_t bytes, void* value) const
+    {
+        const opencl::device& target = d_queue.device();
+        checked(clGetDeviceInfo(target.id, what, bytes, value, nullptr), "clGetDeviceInfo");
+        if (target.type != opencl::device_type::cpu) {
+            return CL_SUCCESS;
+        }
+        if (what == CL_DEVICE_LOCAL_MEM_SIZE) {
+            *static_cast<cl_ulong*>(value) = std::min<cl_ulong>(target.local_memory, 32 << 10);
+        } else if (what == CL_DEVICE_MAX_WORK_GROUP_SIZE || what == CL_DEVICE_MAX_WORK_ITEM_SIZES) {
+            const size_t count = what == CL_DEVICE_MAX_WORK_GROUP_SIZE ? 1 : bytes / sizeof(size_t);
+            std::for_each_n(static_cast<size_t*>(value), count,
+                            [](size_t& size) { size = std::min<size_t>(size, 1024); });
+        }
+        return CL_SUCCESS;
+    }
+
     cl_int checked(cl_int status, const char* call) const
     {
         d_queue.check(status, call);
@@ -169,7 +191,7 @@ char* keep_locale()
 #define clReleaseProgram(handle) CL_SUCCESS
 #define clReleaseKernel(handle) CL_SUCCESS
 #define clReleaseCommandQueue(handle) CL_SUCCESS
-#define clGetDeviceInfo(...) CHECKED(clGetDeviceInfo, __VA_ARGS__)
+#define clGetDeviceInfo(device, what, bytes, value, size) HOST->describe_device(what, bytes, value)
 #define clSetKernelArg(...) CHECKED(clSetKernelArg, __VA_ARGS__)
 #define clEnqueueNDRangeKernel(...) CHECKED(clEnqueueNDRangeKernel, __VA_ARGS__)
 #define clFinish(...) CHECKED(clFinish, __VA_ARGS__)
