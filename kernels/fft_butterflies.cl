@@ -1,13 +1,29 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // Forward transforms of 2, 4, 8 and 16 points held in registers, in place and in natural order.
-//
-// The type POINT and its arithmetic come from the file before this one: point_add, point_subtract,
-// point_turn (times -j) and point_twiddle (times a complex constant).
+// A point is one complex number, or with WIDE eight of them from as many transforms.
+
+#if WIDE
+#define POINT float16
+#define exchange_parts(a) (a).s1032547698badcfe
+#define repeated(w) (float16)(w, w, w, w, w, w, w, w)
+#else
+#define POINT float2
+#define exchange_parts(a) (a).yx
+#define repeated(w) (w)
+#endif
+
+// Times -j
+INLINE POINT point_turn(POINT a) { return exchange_parts(a) * repeated((float2)(1, -1)); }
+
+INLINE POINT point_twiddle(POINT a, float2 w)
+{
+    return a * w.x + exchange_parts(a) * repeated((float2)(-w.y, w.y));
+}
 
 INLINE void dft2(POINT* a, POINT* b)
 {
-    const POINT difference = point_subtract(*a, *b);
-    *a = point_add(*a, *b);
+    const POINT difference = *a - *b;
+    *a = *a + *b;
     *b = difference;
 }
 
@@ -19,10 +35,10 @@ INLINE void dft4(POINT* a, POINT* b, POINT* c, POINT* d)
     const POINT odd_sum = *b;
     const POINT even_difference = *c;
     const POINT odd_difference = point_turn(*d);
-    *a = point_add(even_sum, odd_sum);
-    *b = point_add(even_difference, odd_difference);
-    *c = point_subtract(even_sum, odd_sum);
-    *d = point_subtract(even_difference, odd_difference);
+    *a = even_sum + odd_sum;
+    *b = even_difference + odd_difference;
+    *c = even_sum - odd_sum;
+    *d = even_difference - odd_difference;
 }
 
 // x times exp(-2 pi j n / 16), for the n that the transforms below need.

@@ -2,8 +2,8 @@
 // The passes of an FIR filter by overlap-save.
 //
 // The input is split into `decimation` phases, each filtered at the output rate by its share of the
-// taps, so nothing is computed only to be dropped. A transform yields `hop` outputs; real streams
-// put one such block in the real part and the next in the imaginary part.
+// taps, so nothing is computed only to be dropped. A block of BLOCK points yields `hop` outputs;
+// real streams put one such block in the real part and the next in the imaginary part.
 //
 // One phase and one channel make a single round trip. Otherwise a forward pass leaves the spectra
 // of all phases in `spectra`, and an inverse pass sums them for each channel.
@@ -21,7 +21,7 @@
 INLINE SAMPLE block_input(PASS_PARAMETERS, uint block, uint phase, uint index)
 {
     // Before the start of the buffer this wraps round to far beyond its end.
-    const uint place = history + (block * hop + index - (SIZE - hop)) * decimation - phase;
+    const uint place = history + (block * hop + index - (BLOCK - hop)) * decimation - phase;
     return place < available ? in[place] : 0;
 }
 
@@ -37,8 +37,8 @@ INLINE float2 forward_input(PASS_PARAMETERS, uint block, uint phase, uint index)
 
 INLINE void block_output(PASS_PARAMETERS, uint block, uint channel, uint index, SAMPLE value)
 {
-    const uint output = block * hop + index - (SIZE - hop);
-    if (index >= SIZE - hop && output < count) {
+    const uint output = block * hop + index - (BLOCK - hop);
+    if (index >= BLOCK - hop && output < count) {
         out[channel * out_pitch + output] = tuned(TUNING_ARGUMENTS, channel, output, value);
     }
 }
@@ -53,7 +53,24 @@ INLINE void inverse_output(PASS_PARAMETERS, uint block, uint channel, uint index
 #endif
 }
 
-#if ROUND_TRIP
+#if BLOCK > SIZE // The rows of fir_long.cl
+
+INLINE float2 pass_load(PASS_PARAMETERS, uint transform, uint index)
+{
+    return spectra[transform * SIZE + index];
+}
+
+INLINE float2 pass_between(PASS_PARAMETERS, uint transform, uint index, float2 value)
+{
+    return complex_multiply(value, responses[transform % (BLOCK / SIZE) * SIZE + index]);
+}
+
+INLINE void pass_store(PASS_PARAMETERS, uint transform, uint index, float2 value)
+{
+    spectra[transform * SIZE + index] = value;
+}
+
+#elif ROUND_TRIP
 
 INLINE float2 pass_load(PASS_PARAMETERS, uint transform, uint index)
 {

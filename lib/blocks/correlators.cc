@@ -47,21 +47,23 @@ private:
         for (size_t i = 0; i < outputs; ++i, next += d_others, d_offset += d_stride) {
             const pmt::pmt_t delay = column(next, &finding::delay);
             pmt::pmt_t facts = pmt::make_dict();
-            facts = pmt::dict_add(facts, d_phase_key, column(next, &finding::phase));
-            facts = pmt::dict_add(facts, d_score_key, column(next, &finding::score));
-            facts = pmt::dict_add(facts, d_delay_key, delay);
-            facts = pmt::dict_add(facts, d_offset_key, pmt::from_uint64(d_offset));
+            facts = pmt::acons(d_phase_key, column(next, &finding::phase), facts);
+            facts = pmt::acons(d_score_key, column(next, &finding::score), facts);
+            facts = pmt::acons(d_delay_key, delay, facts);
+            facts = pmt::acons(d_offset_key, pmt::from_uint64(d_offset), facts);
             this->message_port_pub(d_port, pmt::cons(facts, delay));
         }
     }
 
     pmt::pmt_t column(const finding* findings, float finding::*field) const
     {
-        std::vector<float> values(d_others);
-        for (size_t i = 0; i < d_others; ++i) {
+        pmt::pmt_t vector = pmt::make_f32vector(d_others, 0);
+        size_t length = 0;
+        float* const values = pmt::f32vector_writable_elements(vector, length);
+        for (size_t i = 0; i < length; ++i) {
             values[i] = findings[i].*field;
         }
-        return pmt::init_f32vector(values.size(), values);
+        return vector;
     }
 
     const pmt::pmt_t d_port = pmt::intern("corr");

@@ -15,9 +15,18 @@ namespace {
 constexpr size_t margin = 32; // Lags on each side of a peak that its interpolation uses
 
 //! Long enough that no lag in use wraps round into the frame, or into another lag.
-size_t transform_size(size_t length, size_t max_lag)
+size_t transform_size(const opencl::context& where, size_t length, size_t max_lag)
 {
-    return power_of_two_above(std::max(length, max_lag + margin + 1) + max_lag + margin);
+    const size_t least = std::max(length, max_lag + margin + 1) + max_lag + margin;
+    const size_t power = power_of_two_above(least);
+    if (power > fft_plan::longest_fused(where)) { // VkFFT is as good at these as at powers of two.
+        for (const size_t sixteenths : { 9, 10, 12 }) {
+            if (power / 16 * sixteenths >= least) {
+                return power / 16 * sixteenths;
+            }
+        }
+    }
+    return power;
 }
 
 } // namespace
@@ -30,7 +39,8 @@ delay_finder::delay_finder(const opencl::queue& owner, samples kind, int inputs,
       d_max_lag(in_range("max_lag", max_lag, 0, frame_length - 1)),
       d_decimation(in_range("decimation", decimation, 1, 1 << 20)),
       d_group(std::min<size_t>(owner.device().max_group, 64)),
-      d_correlator(owner, transform_size(d_length, d_max_lag), d_inputs, { kind, false, whiten }),
+      d_correlator(owner, transform_size(owner.context(), d_length, d_max_lag), d_inputs,
+                   { kind, false, whiten }),
       d_peak(owner, kernel_source({ "delay_peak" }),
              defines_for(kind).set("WHITEN", whiten).set("GROUP", d_group).set("MARGIN", margin),
              "delay_peak")

@@ -17,11 +17,32 @@ using opencl::to_uint;
 namespace {
 
 constexpr size_t radix = 16;
+constexpr size_t wide_lanes = 8;
 
 //! The work-items that share a transform: 16 points each, or 32 to stay within 256 work-items.
 size_t threads_for(size_t size) { return std::clamp<size_t>(size / radix, 1, 256); }
 
 size_t local_bytes_for(size_t points) { return (points + points / radix) * sizeof(float); }
+
+size_t longest_in_groups(const opencl::device& target)
+{
+    size_t size = 8192;
+    while (size > 1 &&
+           (threads_for(size) > target.max_group || local_bytes_for(size) > target.local_memory)) {
+        size /= 2;
+    }
+    return size;
+}
+
+size_t longest_wide(const opencl::context& where)
+{
+    if (where.style() != opencl::kernel_style::cpu) {
+        return 0;
+    }
+    const size_t fitting =
+        where.device().local_memory / local_bytes_for(2 * wide_lanes * radix) * radix;
+    return power_of_two_below(std::min<size_t>(fitting, 65536));
+}
 
 //! VkFFT's batch is fixed, so short launches pay for all of it. That is cheap only on a large GPU.
 size_t library_points_for(const opencl::device& target)
@@ -47,14 +68,9 @@ fft_plan::fft_plan(const opencl::queue& owner, size_t size) : d_queue(owner), d_
 
 fft_plan::~fft_plan() = default;
 
-size_t fft_plan::longest_fused(const opencl::device& target)
+size_t fft_plan::longest_fused(const opencl::context& where)
 {
-    size_t size = 8192;
-    while (size > 1 &&
-           (threads_for(size) > target.max_group || local_bytes_for(size) > target.local_memory)) {
-        size /= 2;
-    }
-    return size;
+    return std::max(longest_wide(where), longest_in_groups(where.device()));
 }
 
 const opencl::buffer& fft_plan::twiddles()
@@ -91,19 +107,31 @@ fft_pass::fft_pass(fft_plan& plan, direction way, const std::vector<std::string>
     shape.set("SIZE", plan.size())
         .set("INVERSE", way == inverse)
         .set("ROUND_TRIP", way == round_trip);
-    if (!build_fused(files, shape)) {
+    const bool power_of_two = is_power_of_two(plan.size());
+    if (power_of_two && plan.size() <= longest_wide(plan.queue().context())) {
+        build_wide(files, shape);
+    } else if (!power_of_two || !build_in_groups(files, shape)) {
         build_around_library(files, shape, way);
     }
 }
 
-bool fft_pass::build_fused(std::vector<std::string> files, const opencl::defines& shape)
+void fft_pass::build_wide(std::vector<std::string> files, opencl::defines shape)
+{
+    files.insert(files.end(), { "fft_direction", "fft_butterflies", "fft_wide" });
+    d_fused.emplace(d_plan.queue(), kernel_source(files), shape.set("WIDE", 1), "fft_wide");
+    d_group_size = 1;
+    d_transforms_per_group = wide_lanes;
+    d_plan.twiddles();
+}
+
+bool fft_pass::build_in_groups(std::vector<std::string> files, const opencl::defines& shape)
 {
     const opencl::queue& owner = d_plan.queue();
     const size_t size = d_plan.size();
-    if (!is_power_of_two(size) || size > fft_plan::longest_fused(owner.device())) {
+    if (size > longest_in_groups(owner.device())) {
         return false;
     }
-    files.insert(files.end(), { "fft_direction", "fft_point", "fft_butterflies", "fft_group" });
+    files.insert(files.end(), { "fft_direction", "fft_butterflies", "fft_group" });
     const size_t threads = threads_for(size);
     // A device may allow this kernel a smaller group than it allows others.
     for (size_t most = owner.device().max_group; most >= threads;) {

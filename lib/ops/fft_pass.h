@@ -28,7 +28,7 @@ public:
 
     //! The longest transform that one work-group can do on the device. All shorter powers of two
     //! can.
-    static size_t longest_fused(const opencl::device& target);
+    static size_t longest_fused(const opencl::context& where);
 
     const opencl::queue& queue() const { return d_queue; }
     size_t size() const { return d_size; }
@@ -55,8 +55,8 @@ private:
  *
  *     float2 pass_between(PASS_PARAMETERS, uint transform, uint index, float2 value)
  *
- * Powers of two that fit a work-group become one kernel (kernels/fft_group.cl). For other lengths
- * those functions become kernels around VkFFT (kernels/fft_library.cl).
+ * Powers of two that fit a work-group become one kernel (kernels/fft_group.cl, or fft_wide.cl on a
+ * CPU). For other lengths those functions become kernels around VkFFT (kernels/fft_library.cl).
  */
 class fft_pass
 {
@@ -70,7 +70,8 @@ public:
     void run(size_t transforms, std::vector<opencl::argument> arguments);
 
 private:
-    bool build_fused(std::vector<std::string> files, const opencl::defines& shape);
+    void build_wide(std::vector<std::string> files, opencl::defines shape);
+    bool build_in_groups(std::vector<std::string> files, const opencl::defines& shape);
     void build_around_library(std::vector<std::string> files, const opencl::defines& shape,
                               direction way);
     void run_around_library(size_t transforms, const std::vector<opencl::argument>& arguments);

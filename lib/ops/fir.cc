@@ -91,13 +91,13 @@ fir_design::method_type fir::cheaper_method(const filter_bank& bank, opencl::ker
     if (bank.interpolation > 1) {
         return fir_design::direct_form;
     }
-    // Costs are for one input sample, in the time of one direct multiplication. A CPU does those
-    // eight at a time, so it prefers them for longer.
+    // Costs are for one input sample, in the time of one direct multiplication. On a GPU, a second
+    // pass over memory costs more than its arithmetic.
     const size_t direct = bank.channels() * bank.length / bank.decimation;
     const bool round_trip = bank.decimation == 1 && bank.channels() == 1;
-    const size_t transforms = round_trip ? 32 : 80 + 16 * bank.channels();
-    const size_t weight = style == opencl::kernel_style::cpu && round_trip ? 4 : 1;
-    return direct <= transforms * weight ? fir_design::direct_form : fir_design::overlap_save;
+    const size_t two_passes = (style == opencl::kernel_style::gpu ? 48 : 32) + 8 * bank.channels();
+    return direct <= (round_trip ? 16 : two_passes) ? fir_design::direct_form
+                                                    : fir_design::overlap_save;
 }
 
 amount fir::fit(amount limit) const

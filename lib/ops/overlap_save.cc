@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "ops/convolver.h"
 #include "ops/fft.h"
+#include "ops/kernel_source.h"
 #include "ops/numbers.h"
 
 #include <algorithm>
@@ -11,12 +12,66 @@ using opencl::to_uint;
 
 namespace {
 
-//! Four times the taps wastes a quarter at most, but a fused transform is worth wasting half.
-size_t transform_size(const opencl::device& target, size_t taps_per_phase)
+constexpr size_t long_rows = 16; // See kernels/fir_long.cl.
+
+//! How a bank is cut into blocks, and those into transforms.
+struct blocking {
+    bool one_filter; //!< One phase and one channel, so that no spectra are summed
+    size_t points;
+    size_t rows = 1;
+    size_t hop;
+
+    blocking(const opencl::context& where, const filter_bank& bank)
+        : one_filter(bank.decimation == 1 && bank.channels() == 1)
+    {
+        // Four times the taps wastes a quarter at most, but our own kernels are worth wasting half.
+        const size_t overlap = divide_up(bank.length, bank.decimation) - 1;
+        const size_t fused = fft_plan::longest_fused(where);
+        points = std::max<size_t>(power_of_two_above(4 * overlap), 256);
+        if (points > fused && 2 * overlap <= fused) {
+            points = fused;
+        } else if (points > fused && one_filter && 2 * overlap <= long_rows * fused) {
+            points = std::min(points, long_rows * fused);
+            rows = long_rows;
+        }
+        hop = points - overlap;
+    }
+};
+
+std::complex<double> root_of_unity(size_t power, size_t size)
 {
-    const size_t roomy = std::max<size_t>(power_of_two_above(4 * (taps_per_phase - 1)), 256);
-    const size_t fused = fft_plan::longest_fused(target);
-    return roomy > fused && 2 * (taps_per_phase - 1) <= fused ? fused : roomy;
+    return std::polar(1.0, -2 * M_PI * double(power % size) / double(size));
+}
+
+//! For kernels/fir_long.cl: the factor for each point of a block, row by row.
+std::vector<complex> row_twiddles(size_t points)
+{
+    const size_t columns = points / long_rows;
+    std::vector<complex> twiddles(points);
+    for (size_t i = 0; i < points; ++i) {
+        twiddles[i] = complex(root_of_unity(i / columns * (i % columns), points));
+    }
+    return twiddles;
+}
+
+//! What that file's fir_spread makes of a block.
+std::vector<complex> spread_into_rows(const std::vector<complex>& block,
+                                      std::vector<complex> twiddles)
+{
+    const size_t columns = block.size() / long_rows;
+    for (size_t row = 0; row < long_rows; ++row) {
+        std::vector<std::complex<double>> sums(columns);
+        for (size_t from = 0; from < long_rows; ++from) {
+            const std::complex<double> root = root_of_unity(row * from, long_rows);
+            for (size_t column = 0; column < columns; ++column) {
+                sums[column] += std::complex<double>(block[from * columns + column]) * root;
+            }
+        }
+        for (size_t column = 0; column < columns; ++column) {
+            twiddles[row * columns + column] *= complex(sums[column]);
+        }
+    }
+    return twiddles;
 }
 
 //! For each channel and phase, its taps padded to a transform and scaled to undo its gain.
@@ -38,17 +93,30 @@ public:
     overlap_save(const opencl::queue& owner, const filter_bank& bank)
         : d_decimation(bank.decimation),
           d_history(bank.history()),
-          d_plan(owner, transform_size(owner.device(), divide_up(bank.length, bank.decimation))),
-          d_hop(d_plan.size() + 1 - divide_up(bank.length, bank.decimation)),
-          d_outputs_per_transform(bank.kind == samples::real ? 2 * d_hop : d_hop),
-          d_responses(fft::spectra_of(d_plan, padded_phases(bank, d_plan.size())))
+          d_cut(owner.context(), bank),
+          d_plan(owner, d_cut.points / d_cut.rows),
+          d_outputs_per_block(bank.kind == samples::real ? 2 * d_cut.hop : d_cut.hop)
     {
-        const std::vector<std::string> files{ "fir_common", "fir_overlap_save" };
-        if (bank.decimation > 1 || bank.channels() > 1) {
-            d_forward.emplace(d_plan, fft_pass::forward, files, bank.defines());
+        std::vector<complex> taps = padded_phases(bank, d_cut.points);
+        if (d_cut.rows > 1) {
+            const std::vector<complex> twiddles = row_twiddles(d_cut.points);
+            d_row_twiddles = opencl::buffer(owner, twiddles);
+            taps = spread_into_rows(taps, twiddles);
         }
-        d_last.emplace(d_plan, d_forward ? fft_pass::inverse : fft_pass::round_trip, files,
-                       bank.defines());
+        d_responses = fft::spectra_of(d_plan, taps);
+
+        const std::vector<std::string> files{ "fir_common", "fir_overlap_save" };
+        opencl::defines shape = bank.defines().set("BLOCK", d_cut.points);
+        if (!d_cut.one_filter) {
+            d_forward.emplace(d_plan, fft_pass::forward, files, shape);
+        }
+        d_last.emplace(d_plan, d_forward ? fft_pass::inverse : fft_pass::round_trip, files, shape);
+        if (d_cut.rows > 1) {
+            const std::string source =
+                kernel_source({ files[0], files[1], "fft_butterflies", "fir_long" });
+            d_spread.emplace(owner, source, shape.set("SIZE", d_plan.size()), "fir_spread");
+            d_gather.emplace(owner, source, shape, "fir_gather");
+        }
     }
 
     void reserve(amount capacity) override
@@ -66,8 +134,8 @@ public:
             to_uint(d_history + at.offset),
             to_uint(available),
             to_uint(d_decimation),
-            to_uint(d_hop),
-            opencl::reach<complex>(d_responses, out.count * d_decimation * d_plan.size()),
+            to_uint(d_cut.hop),
+            opencl::reach<complex>(d_responses, out.count * d_decimation * d_cut.points),
             opencl::reach<complex>(d_spectra, spectra_points(work.size)),
             out.reach(work.size.outputs),
             to_uint(out.pitch),
@@ -76,29 +144,46 @@ public:
             at.oscillators,
             at.elapsed,
         };
+        const size_t count = blocks(work.size);
         if (d_forward) {
-            d_forward->run(blocks(work.size) * d_decimation, arguments);
+            d_forward->run(count * d_decimation, arguments);
         }
-        d_last->run(blocks(work.size) * out.count, arguments);
+        across_rows(d_spread, count, arguments);
+        d_last->run(count * out.count * d_cut.rows, arguments);
+        across_rows(d_gather, count, arguments);
     }
 
 private:
-    size_t blocks(amount size) const { return divide_up(size.outputs, d_outputs_per_transform); }
+    size_t blocks(amount size) const { return divide_up(size.outputs, d_outputs_per_block); }
 
     size_t spectra_points(amount size) const
     {
-        return d_forward ? blocks(size) * d_decimation * d_plan.size() : 0;
+        return d_forward || d_spread ? blocks(size) * d_decimation * d_cut.points : 0;
+    }
+
+    void across_rows(std::optional<opencl::kernel>& stage, size_t count,
+                     const std::vector<opencl::argument>& arguments) const
+    {
+        if (stage) {
+            std::vector<opencl::argument> all = arguments;
+            all.insert(all.end(), { opencl::reach<complex>(d_row_twiddles, d_cut.points),
+                                    to_uint(count * d_plan.size()) });
+            stage->launch(count * d_plan.size(), all);
+        }
     }
 
     size_t d_decimation;
     size_t d_history;
+    blocking d_cut;
     fft_plan d_plan;
-    size_t d_hop;
-    size_t d_outputs_per_transform;
+    size_t d_outputs_per_block;
     opencl::buffer d_responses;
+    opencl::buffer d_row_twiddles;
     opencl::buffer d_spectra;
     std::optional<fft_pass> d_forward;
     std::optional<fft_pass> d_last;
+    std::optional<opencl::kernel> d_spread;
+    std::optional<opencl::kernel> d_gather;
 };
 
 } // namespace

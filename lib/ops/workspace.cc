@@ -49,7 +49,11 @@ amount workspace::choose_capacity(const stream_shape& shape, const opencl::devic
 {
     size_t inputs = max_batch;
     if (inputs == 0) {
-        const size_t bytes = port_bytes_for(target);
+        // Each port is a transfer of its own, so one input cut into many outputs needs to be
+        // longer.
+        const bool fans_out =
+            target.discrete() && shape.outputs.front().count >= 16 && shape.decimation >= 16;
+        const size_t bytes = port_bytes_for(target) * (fans_out ? 4 : 1);
         const size_t outputs =
             std::max<size_t>(widths(shape.outputs, 1).items_within(bytes) / shape.output_frame, 1) *
             shape.output_frame;

@@ -16,6 +16,8 @@ cldsp_add_flowgraph_test(power_spectrum ${everywhere})
 cldsp_add_flowgraph_test(correlators ${everywhere})
 cldsp_add_flowgraph_test(channelizer ${everywhere})
 cldsp_add_flowgraph_test(xengine ${everywhere})
+cldsp_add_flowgraph_test(flowgraphs ${strategies} rusticl)
+cldsp_add_flowgraph_test(sharing ${strategies} rusticl)
 cldsp_add_flowgraph_test(survey)
 
 cldsp_add_flowgraph_test(machines)

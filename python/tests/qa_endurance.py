@@ -14,6 +14,7 @@ from gnuradio import blocks, cldsp, gr
 
 import layer
 import support
+from support import running
 
 LAUNCHES, TAP_CHANGES, REWIRINGS, RESTARTS = ((1_000_000, 200, 100, 100) if support.LONG
                                               else (10_000, 10, 12, 5))
@@ -59,16 +60,6 @@ class ramp_checker(gr.sync_block):
 
 def resident_bytes():
     return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
-
-
-@contextlib.contextmanager
-def running(graph):
-    graph.start()
-    try:
-        yield
-    finally:
-        graph.stop()
-        graph.wait()
 
 
 class qa_running(support.TestCase):

@@ -30,7 +30,7 @@ class qa_fft(support.TestCase):
     def test_sizes(self):
         sizes = by_size(small=[1, 2, 3, 8, 15, 16, 32, 512, 1024],
                         medium=[4, 17, 256, 1000, 4096],
-                        full=[64, 128, 1009, 2048, 8192, 16384, 65536, 65537, 1 << 20])
+                        full=[64, 128, 1009, 2048, 8192, 16384, 32768, 65536, 65537, 1 << 20])
         for size in sizes:
             block = cldsp.fft_vcc(size, True, [])
             most = 2 if support.SMALL else max(2, min(40000 // size, 1009))
@@ -73,8 +73,8 @@ class qa_fft(support.TestCase):
         if subprocess.run(f"localedef -i de_DE -f UTF-8 {folder}/de_DE.UTF-8", shell=True).returncode:
             self.skipTest("localedef cannot make a German locale; install the locales package")
         os.environ["LOCPATH"] = folder
-        self.addCleanup(os.environ.pop, "LOCPATH")
         self.addCleanup(locale.setlocale, locale.LC_ALL, locale.setlocale(locale.LC_ALL))
+        self.addCleanup(os.environ.pop, "LOCPATH")
         locale.setlocale(locale.LC_ALL, "de_DE.UTF-8")
 
         for size in (8192, 6000):  # Our kernel, and VkFFT's

@@ -13,7 +13,7 @@ TYPES = {"ccf": (C, F), "ccc": (C, C), "fff": (F, F)}
 # Taps and decimation: both methods, each with and without decimation.
 SHAPES = by_size(small=[(1, 1), (9, 1), (33, 5), (131, 1), (200, 2)],
                  medium=[(3, 7), (1024, 1), (1024, 16)],
-                 full=[(4097, 1), (5001, 3), (20000, 1), (4000, 1000)])
+                 full=[(4097, 1), (5001, 3), (20000, 1), (70000, 1), (4000, 1000)])
 
 
 def filtered(x, taps, decimation):

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """What the flowgraph tests share: signals, a way to run a block, and comparisons."""
 
+import contextlib
 import os
 import unittest
 from pathlib import Path
@@ -123,6 +124,16 @@ def run(block, *inputs, **options):
     dtype = options.get("out") or inputs[0].dtype
     results = [np.array(each.data(), dtype) for each in run_to_sinks(block, *inputs, **options)]
     return results[0] if len(results) == 1 else results
+
+
+@contextlib.contextmanager
+def running(graph):
+    graph.start()
+    try:
+        yield
+    finally:
+        graph.stop()
+        graph.wait()
 
 
 def recording(name):

@@ -1,0 +1,216 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Our blocks among others: fan-out, forks, changes while running, and whole receivers."""
+
+import contextlib
+import queue
+import time
+
+import numpy as np
+from gnuradio import analog, blocks, cldsp, filter as filters, gr
+
+import support
+from support import LARGE_PRIME, convolve, noise, run, tone
+
+C, F = np.complex64, np.float32
+
+# Stock's add loses what is left over of its SIMD vectors when one input ends first.
+WHOLE_VECTORS = LARGE_PRIME // 16 * 16
+
+
+class hand_fed_source(gr.sync_block):
+    """Sends what the test gives it, when it gives it."""
+
+    def __init__(self):
+        super().__init__("hand_fed_source", None, [C])
+        self.given = queue.Queue()
+        self.pending = []
+
+    def work(self, input_items, output_items):
+        if not len(self.pending):
+            try:
+                self.pending = self.given.get(timeout=0.005)
+            except queue.Empty:
+                return 0
+        count = min(len(self.pending), len(output_items[0]))
+        output_items[0][:count], self.pending = self.pending[:count], self.pending[count:]
+        return count
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline, "the stream has stalled"
+        time.sleep(0.002)
+
+
+def run_in_halves(block, x, change):
+    """Calls `change` once the running block has finished the first half of x, and no more."""
+    graph, source = gr.top_block(), hand_fed_source()
+    sinks = [support.sink(C) for _ in range(block.output_signature().min_streams())]
+    graph.connect(source, block)
+    for port, sink in enumerate(sinks):
+        graph.connect((block, port), sink)
+    with support.running(graph):
+        for fed, half in enumerate(np.split(x, 2), 1):
+            source.given.put(half)
+            wait_until(lambda: block.nitems_read(0) == fed * len(half) and all(
+                sink.nitems_read(0) == round(fed * len(half) * block.relative_rate())
+                for sink in sinks))
+            if fed == 1:
+                change()
+    return [np.split(np.array(sink.data()), 2) for sink in sinks]
+
+
+class qa_topologies(support.TestCase):
+    def test_sine_times_cosine_fanned_out(self):
+        for cuts in ([0], [0, 37, 1000, 4099]):
+            graph, heads, references = gr.top_block(), [], []
+            for waveform, frequency in ((analog.GR_SIN_WAVE, 1e3), (analog.GR_COS_WAVE, 2.5e3)):
+                heads.append(blocks.head(8, min(LARGE_PRIME, 50021)))
+                references.append(support.sink(C))
+                graph.connect(analog.sig_source_c(32e3, waveform, frequency, 1), heads[-1],
+                              references[-1])
+            sinks = [support.sink(C) for _ in cuts]
+            for cut, sink in zip(cuts, sinks):
+                block = cldsp.multiply_cc()
+                if cut:
+                    block.set_max_noutput_items(cut)
+                graph.connect(heads[0], block, sink)
+                graph.connect(heads[1], (block, 1))
+            graph.run()
+            self.assertEqual(len(references[0].data()), min(LARGE_PRIME, 50021))
+            for sink in sinks:
+                self.assert_close(sink.data(), np.multiply(*(each.data() for each in references)))
+
+    def test_fork_and_rejoin_around_a_block(self):
+        """The fork lies before a stock block, so the other branch has only a small ring."""
+        x = noise(WHOLE_VECTORS)
+        for delay in (0, 6000):  # One branch must run this far ahead of the other.
+            graph, source, sink = gr.top_block(), support.source(x), support.sink(C)
+            total = blocks.add_cc()
+            graph.connect(source, blocks.copy(8), cldsp.multiply_const_cc(2), total, sink)
+            graph.connect(source, blocks.skiphead(8, delay), (total, 1))
+            graph.run()
+            self.assert_close(sink.data(), 2 * x[:len(x) - delay] + x[delay:])
+
+    def test_reader_that_needs_more_than_it_declares(self):
+        x = noise(WHOLE_VECTORS)
+        graph, sink = gr.top_block(), support.sink(C)
+        block, total = cldsp.multiply_const_cc(1), blocks.add_cc()
+        graph.connect(support.source(x), block, total, sink)
+        graph.connect(block, blocks.skiphead(8, 8000), (total, 1))
+        graph.run()
+        self.assert_close(sink.data(), x[:-8000] + x[8000:])
+
+    def test_frame_larger_than_the_ring_that_it_joins(self):
+        graph, source, sink = gr.top_block(), hand_fed_source(), support.sink(C)
+        graph.connect(source, blocks.null_sink(8))
+        x, taps = noise(60000), noise(33, F)
+        with support.running(graph):
+            graph.lock()
+            graph.connect(source, cldsp.fir_filter_ccf(20000, taps), sink)
+            graph.unlock()
+            source.given.put(x)
+            wait_until(lambda: sink.nitems_read(0) == 3)
+        self.assert_close(sink.data(), convolve(x, taps)[::20000])
+
+    def test_ring_limits_of_the_user(self):
+        x = noise(LARGE_PRIME)
+        for limit in ("set_max_output_buffer", "set_min_output_buffer"):
+            block = cldsp.conjugate_cc()
+            getattr(block, limit)(1024)
+            np.testing.assert_array_equal(run(block, x), np.conj(x))
+        self.assertGreater(block.max_output_buffer(0), 1024)
+
+    @support.only_full
+    def test_calls_are_large_with_default_settings(self):
+        graph, block = gr.top_block(), cldsp.conjugate_cc()
+        source = blocks.null_source(8)
+        graph.connect(source, block, blocks.head(8, 1), blocks.null_sink(8))
+        graph.run()
+        for writer in (source, block):
+            self.assertGreaterEqual(writer.max_output_buffer(0) * 8, 2 << 20)
+
+
+class qa_changes_while_running(support.TestCase):
+    def test_taps_change_between_two_outputs(self):
+        x, before, after = noise(2400), noise(300, F), noise(7, F)
+        block = cldsp.fir_filter_ccf(3, before)
+        [(first, second)] = run_in_halves(block, x, lambda: block.set_taps(after))
+        self.assert_close(first, convolve(x, before)[:1200:3])
+        self.assert_close(second, convolve(x, after)[1200::3])
+
+    def test_longer_taps_see_what_the_old_ones_kept(self):
+        x, after = noise(2400), noise(300, F)
+        block = cldsp.fir_filter_ccf(1, [1] * 11)
+        [(_, second)] = run_in_halves(block, x, lambda: block.set_taps(after))
+        self.assert_close(second, convolve(x[1190:], after)[10:])
+
+    def test_retuning_bends_the_phase_without_a_jump(self):
+        block = cldsp.ddc_bank_ccf(4, np.hanning(9), [10e3, 10e3], 1e6)
+        steady, retuned = run_in_halves(block, tone(400, 0.01),
+                                        lambda: block.set_center_freq(1, 11e3))
+        for halves, offset in ((steady, 0), (retuned, -1e3)):
+            y = np.concatenate(halves)[2:]
+            hertz = np.angle(y[1:] * np.conj(y[:-1])) / (2 * np.pi * 4) * 1e6
+            self.assert_close(hertz, [0] * 48 + [offset] * 49, full_scale=1e4)
+
+    def test_channel_map_changes_between_two_outputs(self):
+        x, taps = noise(420), noise(29, F)
+        block = cldsp.pfb_channelizer(4, taps, 2, [1])
+        [halves] = run_in_halves(block, x, lambda: (block.set_channel_map([3]), block.set_taps(taps)))
+        every = run(cldsp.pfb_channelizer(4, taps, 2), x)
+        self.assert_close(halves, [every[1][:105], every[3][105:]])
+
+
+class qa_receivers(support.TestCase):
+    def test_fm_receiver_matches_stock(self):
+        times = np.arange(LARGE_PRIME) / 2.4e6
+        signal = np.exp(2j * np.pi * 300e3 * times + 75j * np.sin(2 * np.pi * 1e3 * times))
+        raw = np.round(127.5 + 120 * signal.view(float)).astype(np.uint8)
+        taps = filters.firdes.low_pass(1, 2.4e6, 100e3, 25e3)
+
+        def receive(front, data, tuner, demodulator, resampler):
+            graph, sink = gr.top_block(), support.sink(F)
+            graph.connect(support.source(data), *front,
+                          tuner.freq_xlating_fir_filter_ccf(10, taps, 300e3, 2.4e6),
+                          demodulator.quadrature_demod_cf(240e3 / (2 * np.pi * 75e3)),
+                          resampler.rational_resampler_fff(1, 5), sink)
+            graph.run()
+            return np.array(sink.data())
+
+        stock = receive([], ((raw - 127.5) / 127.5).astype(F).view(C), filters, analog, filters)
+        for scope in (contextlib.nullcontext, cldsp.shared_context):
+            with scope():
+                audio = receive([cldsp.interleaved_uchar_to_complex()], raw, cldsp, cldsp, cldsp)
+            self.assertAlmostEqual(len(audio), len(stock), delta=2)  # Stock's resampler stops early.
+            self.assert_close(audio[:len(stock) - 2], stock[:-2])
+            self.assertAlmostEqual(np.max(audio[40:]), 1, delta=0.01)
+
+    def test_adsb_frames_in_a_real_recording(self):
+        preamble = np.full(16, -1 / 12)
+        preamble[[0, 2, 7, 9]] = 1 / 4
+        graph, sinks = gr.top_block(), [support.sink(F), support.sink(F)]
+        magnitude = cldsp.complex_to_mag()
+        graph.connect(blocks.file_source(1, str(support.recording("adsb_2Msps.cu8"))),
+                      cldsp.interleaved_uchar_to_complex(), magnitude, sinks[0])
+        graph.connect(magnitude, cldsp.fir_filter_fff(1, preamble[::-1]), sinks[1])
+        graph.run()
+        m, match = (np.array(sink.data()) for sink in sinks)
+        self.assertEqual((len(m), len(match)), (356868, 356868))
+
+        frames = {}
+        for n in np.flatnonzero(match[:-225] > 0.05):
+            bits = m[n + 1:n + 225:2] > m[n + 2:n + 226:2]
+            frame = remainder = int.from_bytes(np.packbits(bits).tobytes(), "big")
+            while remainder >> 24:
+                remainder ^= 0x1FFF409 << remainder.bit_length() - 25
+            if frame >> 107 == 0b10001 and remainder == 0:
+                frames[n] = f"{frame:028x}"
+        self.assertIn(len(frames), range(155, 162))
+        self.assertEqual(min(frames.items()), (809, "8f4d2023587f345e35837e2218b2"))
+        self.assertEqual({frame[2:8] for frame in frames.values()}, {"4d2023"})
+
+
+if __name__ == "__main__":
+    support.main()

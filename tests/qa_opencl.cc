@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "opencl/copy_team.h"
+#include "opencl/kernel.h"
+#include "opencl/transfer.h"
+#include "support.h"
+
+#include <gnuradio/cldsp/error.h>
+
+#include <numeric>
+
+namespace gr::cldsp::tests {
+
+class qa_opencl : public CppUnit::TestFixture
+{
+    CPPUNIT_TEST_SUITE(qa_opencl);
+    CPPUNIT_TEST(new_buffers_are_zero);
+    CPPUNIT_TEST(sizes_past_the_limits_are_refused);
+    CPPUNIT_TEST(commands_past_the_end_are_refused);
+    CPPUNIT_TEST(programs_are_cached_by_source_and_options);
+    CPPUNIT_TEST(build_errors_hold_the_log);
+    CPPUNIT_TEST(private_strategies_move_every_piece);
+    CPPUNIT_TEST(copy_team_copies_exactly);
+    CPPUNIT_TEST_SUITE_END();
+
+    static constexpr const char* counting =
+        "kernel void count(global uint* out, uint n) {"
+        "  if (get_global_id(0) < n) out[get_global_id(0)] = 7; }";
+
+    void new_buffers_are_zero()
+    {
+        const opencl::queue queue = test_queue();
+        for (const size_t size : { 1, 37, 4099 }) {
+            std::vector<char> contents(size, 1);
+            opencl::buffer(queue, size).load(contents.data(), size);
+            CPPUNIT_ASSERT(contents == std::vector<char>(size, 0));
+        }
+    }
+
+    void sizes_past_the_limits_are_refused()
+    {
+        const opencl::queue queue = test_queue();
+        for (const size_t size : { size_t{ 0 }, opencl::buffer::size_limit(queue.device()) + 1 }) {
+            const auto message =
+                message_of<device_error>([&] { return opencl::buffer(queue, size); });
+            assert_contains(message, std::to_string(size) + " bytes");
+            assert_contains(message, queue.device().name);
+        }
+    }
+
+    void commands_past_the_end_are_refused()
+    {
+        const opencl::queue queue = test_queue();
+        const opencl::buffer memory(queue, 16);
+        std::vector<cl_uint> host(5);
+        CPPUNIT_ASSERT_THROW(memory.store(host.data(), 17), device_error);
+        CPPUNIT_ASSERT_THROW(memory.load(host.data(), 2, size_t(-1)), device_error);
+        CPPUNIT_ASSERT_THROW(queue.copy(memory, 0, memory, 12, 8), device_error);
+        CPPUNIT_ASSERT_THROW(queue.zero(memory, 16, 1), device_error);
+        CPPUNIT_ASSERT_THROW(queue.map(memory, CL_MAP_READ, 8, 9), device_error);
+
+        opencl::kernel count(queue, counting, {}, "count");
+        CPPUNIT_ASSERT_THROW(count.launch(5, { opencl::reach<cl_uint>(memory, 5), 5U }),
+                             device_error);
+        count.launch(3, { opencl::reach<cl_uint>(memory, 3), 3U });
+        memory.load(host.data(), 16);
+        CPPUNIT_ASSERT((host == std::vector<cl_uint>{ 7, 7, 7, 0, 0 }));
+    }
+
+    void programs_are_cached_by_source_and_options()
+    {
+        const opencl::queue queue = test_queue();
+        cl_program first = queue.context().program(counting, "")();
+        CPPUNIT_ASSERT(queue.context().program(counting, "")() == first);
+        CPPUNIT_ASSERT(queue.context().program(counting, "-DOTHER")() != first);
+    }
+
+    void build_errors_hold_the_log()
+    {
+        const opencl::queue queue = test_queue();
+        const auto message = message_of<build_error>(
+            [&] { queue.context().program("kernel void k() { no_such_name; }", ""); });
+        assert_contains(message, "CL_BUILD_PROGRAM_FAILURE");
+        assert_contains(message, "no_such_name");
+        assert_contains(message, queue.device().name);
+    }
+
+    void private_strategies_move_every_piece()
+    {
+        const opencl::queue queue = test_queue();
+        const size_t size = (size_t{ 5 } << 20) + 3; // Staged transfers cut this into chunks.
+        std::vector<uint8_t> sent(size);
+        std::generate(sent.begin(), sent.end(), [i = 0]() mutable { return ++i % 251; });
+        for (const auto kind : { opencl::strategy::staged, opencl::strategy::mapped }) {
+            const auto transfer = make_transfer(queue, kind);
+            transfer->reserve(size, size);
+            const opencl::buffer memory(queue, size + 100, transfer->buffer_placement());
+            const auto pieces = [&](std::vector<uint8_t>& host) {
+                return std::vector<opencl::piece>{ { host.data(), &memory, 1, 37 },
+                                                   { &host[37], &memory, 100, size - 37 } };
+            };
+            std::vector<uint8_t> received(size);
+            transfer->upload(pieces(sent));
+            transfer->download(pieces(received));
+            CPPUNIT_ASSERT(received == sent);
+
+            std::vector<uint8_t> gap(62, 1);
+            memory.load(gap.data(), gap.size(), 38);
+            CPPUNIT_ASSERT(gap == std::vector<uint8_t>(62, 0));
+        }
+    }
+
+    void copy_team_copies_exactly()
+    {
+        opencl::copy_team team(3);
+        for (const size_t count : { 0, 37, 1'000'003, 300'007 }) {
+            std::vector<int> from(count + 1);
+            std::iota(from.begin(), from.end(), 1);
+            std::vector<int> to(from.size());
+            team.copy(to.data(), from.data(), count * sizeof(int));
+            from.back() = 0;
+            CPPUNIT_ASSERT(to == from);
+        }
+    }
+};
+
+CPPUNIT_TEST_SUITE_REGISTRATION(qa_opencl);
+
+} // namespace gr::cldsp::tests

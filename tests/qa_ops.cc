@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "ops/fft.h"
+#include "ops/fir.h"
+#include "support.h"
+
+namespace gr::cldsp::tests {
+
+//! What flowgraphs cannot reach: a forced method, a far-off place in the stream, the largest sizes.
+class qa_ops : public CppUnit::TestFixture
+{
+    CPPUNIT_TEST_SUITE(qa_ops);
+    CPPUNIT_TEST(every_filter_method_in_every_style);
+    CPPUNIT_TEST(cheaper_method_follows_the_taps_for_each_output);
+    CPPUNIT_TEST(tuner_keeps_its_phase_after_2_to_the_32_samples);
+    CPPUNIT_TEST(long_transforms);
+    CPPUNIT_TEST(phases_of_turns);
+    CPPUNIT_TEST_SUITE_END();
+
+    static wide phasor(double turns) { return std::polar(1.0, 2 * M_PI * turns); }
+
+    void every_filter_method_in_every_style()
+    {
+        const std::vector<ops::complex> x = noise(307, 2);
+        ops::fir_design design;
+        design.taps = noise(37);
+        for (const auto style : { opencl::kernel_style::gpu, opencl::kernel_style::cpu }) {
+            const opencl::queue queue = test_queue(style);
+            for (const size_t decimation : { 1, 3 }) {
+                std::vector<wide> expected(x.size() / decimation);
+                for (size_t m = 0; m < expected.size(); ++m) {
+                    for (size_t k = 0; k < design.taps.size() && k <= m * decimation; ++k) {
+                        expected[m] += wide(design.taps[k]) * wide(x[m * decimation - k]);
+                    }
+                }
+                for (const auto method :
+                     { ops::fir_design::direct_form, ops::fir_design::overlap_save }) {
+                    design.decimation = int64_t(decimation);
+                    design.method = method;
+                    ops::fir filter(queue, design);
+                    assert_close(run_op(queue, filter, x, 250), expected);
+                }
+            }
+        }
+    }
+
+    void cheaper_method_follows_the_taps_for_each_output()
+    {
+        const auto method = [](size_t taps, size_t decimation, size_t interpolation) {
+            const ops::filter_bank bank{
+                ops::samples::complex,          false, false, decimation, interpolation, taps,
+                std::vector<ops::complex>(taps)
+            };
+            return ops::fir::cheaper_method(bank, opencl::kernel_style::gpu);
+        };
+        CPPUNIT_ASSERT(method(8, 1, 1) == ops::fir_design::direct_form);
+        CPPUNIT_ASSERT(method(1024, 1, 1) == ops::fir_design::overlap_save);
+        CPPUNIT_ASSERT(method(1024, 256, 1) == ops::fir_design::direct_form);
+        CPPUNIT_ASSERT(method(1024, 1, 2) == ops::fir_design::direct_form);
+    }
+
+    void tuner_keeps_its_phase_after_2_to_the_32_samples()
+    {
+        const opencl::queue queue = test_queue();
+        ops::fir_design design;
+        design.taps.assign(10, 0.1F);
+        design.decimation = 10;
+        design.centres = { 100e3L / 1e6L };
+        std::vector<ops::complex> x(200);
+        for (size_t i = 0; i < x.size(); ++i) {
+            x[i] = ops::complex(phasor(0.1 * double(i)) + phasor(0.3 * double(i)));
+        }
+        // Both tones repeat every 10 samples, so skipping a multiple of that changes nothing.
+        for (const size_t skipped : { size_t{ 0 }, size_t{ 1 } << 32, size_t{ 1 } << 36 }) {
+            ops::fir tuner(queue, design);
+            tuner.advance({ 10 * skipped, skipped });
+            std::vector<ops::complex> y = run_op(queue, tuner, x, 64);
+            y.erase(y.begin()); // The filter is still filling.
+            assert_close(y, std::vector<wide>(19, phasor(-0.45)));
+        }
+    }
+
+    void long_transforms()
+    {
+        std::vector<size_t> sizes{ 30 };
+        if (full_size()) {
+            sizes.insert(sizes.end(), { 1'000'003, 1 << 24 });
+        }
+        if (long_form()) {
+            sizes.insert(sizes.end(), { 16'777'213, 14'348'907 }); // The last prime, and 3^15
+        }
+        const opencl::queue queue = test_queue();
+        for (const size_t size : sizes) {
+            // A few impulses have a spectrum that is known in every bin.
+            const std::vector<size_t> places{ 1, size / 3, size - 7 };
+            std::vector<ops::complex> x(size);
+            for (const size_t place : places) {
+                x[place] = 1;
+            }
+            ops::fft transform(queue, ops::samples::complex, int(size), true, {}, false);
+            const std::vector<ops::complex> y = run_op(queue, transform, x, 1);
+
+            std::vector<ops::complex> actual;
+            std::vector<wide> expected;
+            for (size_t bin = 0; bin < size; bin += size / 20000 * 2 + 1) {
+                actual.push_back(y.at(bin));
+                expected.emplace_back();
+                for (const size_t place : places) {
+                    expected.back() += phasor(-double(bin * place % size) / double(size));
+                }
+            }
+            assert_close(actual, expected);
+        }
+    }
+
+    void phases_of_turns()
+    {
+        const uint64_t quarter = uint64_t{ 1 } << 62;
+        CPPUNIT_ASSERT_EQUAL(uint64_t{ 0 }, ops::phase_of_turns(-3));
+        CPPUNIT_ASSERT_EQUAL(quarter, ops::phase_of_turns(5.25));
+        CPPUNIT_ASSERT_EQUAL(2 * quarter, ops::phase_of_turns(0.5));
+        CPPUNIT_ASSERT_EQUAL(3 * quarter, ops::phase_of_turns(-0.25));
+        CPPUNIT_ASSERT_EQUAL(~uint64_t{ 0 }, ops::phase_of_turns(-0x1p-64L));
+    }
+};
+
+CPPUNIT_TEST_SUITE_REGISTRATION(qa_ops);
+
+} // namespace gr::cldsp::tests

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "support.h"
+
+#include "opencl/selector.h"
+#include "ops/workspace.h"
+
+#include <cstdlib>
+#include <random>
+
+namespace gr::cldsp::tests {
+
+namespace {
+
+std::string variable(const char* name)
+{
+    const char* const value = std::getenv(name);
+    return value != nullptr ? value : "";
+}
+
+} // namespace
+
+opencl::queue test_queue(std::optional<opencl::kernel_style> style)
+{
+    return opencl::queue(
+        std::make_shared<opencl::context>(opencl::select_device(variable("CLDSP_DEVICE")), style));
+}
+
+bool full_size() { return variable("CLDSP_TEST_SIZE").empty(); }
+
+bool long_form() { return variable("CLDSP_TEST_LONG") == "1"; }
+
+std::vector<ops::complex> noise(size_t count, unsigned seed)
+{
+    std::mt19937 random(seed);
+    std::uniform_real_distribution<float> part(-1, 1);
+    std::vector<ops::complex> values(count);
+    for (ops::complex& value : values) {
+        value = { part(random), part(random) };
+    }
+    return values;
+}
+
+std::vector<ops::complex> run_op(const opencl::queue& queue, ops::op& op,
+                                 const std::vector<ops::complex>& x, size_t batch)
+{
+    const ops::amount capacity = ops::workspace::choose_capacity(op.shape(), queue.device(), batch);
+    op.reserve(capacity);
+    ops::workspace space(queue, op.shape(), capacity, 1, opencl::placement::device);
+    const ops::lanes& in = space.inputs().front();
+    const ops::lanes& out = space.outputs().front();
+    const size_t in_width = in.item_size / sizeof(ops::complex);
+    const size_t out_width = out.item_size / sizeof(ops::complex);
+
+    std::vector<ops::complex> y;
+    for (size_t done = 0;;) {
+        const ops::amount size =
+            op.fit({ std::min(capacity.inputs, x.size() / in_width - done), capacity.outputs });
+        if (size.inputs == 0) {
+            return y;
+        }
+        in.memory->store(&x[done * in_width], size.inputs * in.item_size,
+                         in.offset(0, space.held()));
+        op.run({ space.inputs(), space.outputs(), size });
+        op.advance(size);
+        space.advance(size.inputs, size.inputs);
+        y.resize(y.size() + size.outputs * out_width);
+        out.memory->load(&y[y.size() - size.outputs * out_width], size.outputs * out.item_size);
+        done += size.inputs;
+    }
+}
+
+void assert_close(const std::vector<ops::complex>& actual, const std::vector<wide>& expected)
+{
+    CPPUNIT_ASSERT_EQUAL(expected.size(), actual.size());
+    double full_scale = 0;
+    for (const wide value : expected) {
+        full_scale = std::max(full_scale, std::abs(value));
+    }
+    for (size_t i = 0; i < actual.size(); ++i) {
+        CPPUNIT_ASSERT_DOUBLES_EQUAL_MESSAGE("at " + std::to_string(i), 0,
+                                             std::abs(wide(actual[i]) - expected[i]),
+                                             2e-5 * full_scale);
+    }
+}
+
+void assert_contains(const std::string& text, const std::string& part)
+{
+    CPPUNIT_ASSERT_MESSAGE("\"" + part + "\" is not in: " + text,
+                           text.find(part) != std::string::npos);
+}
+
+} // namespace gr::cldsp::tests
