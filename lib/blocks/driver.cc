@@ -276,8 +276,10 @@ driver::offer driver::survey(size_t noutput_items, pacing_clock::time_point now)
 
 void driver::wait_for_neighbour(bool downstream, pacing_clock::duration longest) const
 {
-    // The scheduler's own signals, which it cleared before it looked at the rings. Stopping the
-    // flowgraph interrupts the wait.
+    // Stopping the flowgraph must not unwind out of work(): the scheduler would count the rings as
+    // in use for ever, and deadlock on them after unlock(). It sees the request when we return.
+    const boost::this_thread::disable_interruption uninterrupted;
+    // The scheduler's own signals, which it cleared before it looked at the rings.
     gr::tpb_detail& signals = d_block->detail()->d_tpb;
     gr::thread::scoped_lock lock(signals.mutex);
     if (!(downstream ? signals.output_changed : signals.input_changed)) {

@@ -33,7 +33,8 @@ class ramp_checker(gr.sync_block):
 
     def __init__(self):
         super().__init__("ramp_checker", [np.float32], None)
-        self.wrong = 0
+        self.wrong = self.refusals = 0
+        self.paused = False
         self.start()
 
     def start(self):
@@ -42,6 +43,10 @@ class ramp_checker(gr.sync_block):
         return True
 
     def work(self, input_items, output_items):
+        if self.paused:
+            self.refusals += 1
+            time.sleep(0.001)
+            return 0
         x = input_items[0]
         if self.last is None:
             skipped = min(np.argmax(np.append(np.abs(x), 1) > 0.5), len(DELAY) - 1 - self.zeros)
@@ -137,6 +142,19 @@ class qa_running(support.TestCase):
                                                 for each, count in zip(checkers, starts)), *ours)
                     self.assertEqual([main.wrong, branch.wrong, tap.wrong], [0, 0, 0], cycle)
 
+    def test_unlock_while_waiting_for_a_reader(self):
+        graph, block, checker = gr.top_block(), cldsp.add_const_ff(0), ramp_checker()
+        graph.connect(ramp(), block, checker)
+        with running(graph):
+            for _ in range(3):
+                checker.paused = True
+                self.wait_until(lambda: checker.refusals > 100, block)
+                graph.lock()
+                graph.unlock()
+                checker.paused, checker.refusals = False, 0
+                goal = checker.items + 2 ** 22  # More than the rings hold
+                self.wait_until(lambda: checker.items > goal, block, seconds=30)
+
     def test_stop_and_restart(self):
         for name, scope in SCOPES.items():
             with scope():
@@ -227,6 +245,8 @@ class qa_leaving_python(support.TestCase):
                             "    graph.wait()\n"
                             "except KeyboardInterrupt:\n"  # It came before wait() could catch it.
                             "    graph.stop(); graph.wait()\n"
+                            "for waiter in threading.enumerate()[1:]:\n"  # It holds the flowgraph.
+                            "    waiter.join()\n"
                             "print('stopped' + ''.join(block.last_error() for block in ours))")
         self.assertEqual(child.stdout.readline(), "running\n")
         child.send_signal(signal.SIGINT)
