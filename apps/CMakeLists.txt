@@ -15,5 +15,6 @@ endfunction()
 
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cc)
 cldsp_add_program(cldsp-bench ${bench_sources})
+install(FILES bench/cupy_peer.py DESTINATION ${CMAKE_INSTALL_DATADIR}/gr-cldsp)
 
 add_subdirectory(residency)

@@ -11,33 +11,76 @@ namespace {
 
 constexpr size_t large_ring_bytes = size_t{ 4 } << 20;
 
-harness::spread fastest_stock(const harness::workload& work, harness::timing_plan plan,
-                              size_t ring_bytes)
+double fastest_stock(const harness::workload& work, harness::timing_plan plan, size_t ring_bytes)
 {
     plan.ring_bytes = ring_bytes;
-    harness::spread best;
+    double best = 0;
     for (const harness::stock_form& form : work.stock) {
-        const harness::spread rate = time_flowgraph(work, form.make(), plan).samples_per_second;
-        best = rate.median > best.median ? rate : best;
+        best = std::max(best, time_flowgraph(work, form.make(), plan).samples_per_second.median);
     }
-    return scaled(best, 1e-6);
+    return best * 1e-6;
+}
+
+double buffer_bytes(const harness::circuit& made)
+{
+    double total = 0;
+    for (const gr::block_sptr& each : made.blocks) {
+        total += double(dynamic_cast<const block&>(*each).stats().buffer_bytes);
+    }
+    return total;
+}
+
+void time_ours(const harness::workload& work, const request& asked, row& line)
+{
+    const harness::circuit made = work.ours(asked.where);
+    const harness::timing ours = time_flowgraph(work, made, asked.plan);
+    line.value = scaled(ours.samples_per_second, 1e-6);
+    line.extras[host_cores] = ours.host_cores;
+    line.extras[host_memory] = ours.last_resident_bytes / mebibyte;
+    line.extras[device_memory] = buffer_bytes(made) / mebibyte;
+    if (!made.inputs.empty()) {
+        harness::timing_plan writing = asked.plan;
+        writing.writing_sources = true;
+        line.extras[ours_written] =
+            time_flowgraph(work, made, writing).samples_per_second.median * 1e-6;
+    }
 }
 
 void measure(const harness::workload& work, const request& asked, row& line)
 {
-    if (const double error = check(work, asked.where); !(error <= work.tolerance)) {
-        throw std::runtime_error("wrong result, off by " + std::to_string(error));
-    }
-    const harness::timing ours = time_flowgraph(work, work.ours(asked.where), asked.plan);
-    line.value = scaled(ours.samples_per_second, 1e-6);
-    line.host_cores = ours.host_cores;
+    require_right_answer(work, asked);
+    time_ours(work, asked, line);
     if (asked.with_stock && !work.stock.empty()) {
-        line.stock = fastest_stock(work, asked.plan, 0);
-        line.stock_large_rings = fastest_stock(work, asked.plan, large_ring_bytes);
+        harness::timing_plan plan = asked.plan;
+        line.extras[stock_default] = fastest_stock(work, plan, 0);
+        line.extras[stock_large] = fastest_stock(work, plan, large_ring_bytes);
+        if (line.extras.count(ours_written) > 0) {
+            plan.writing_sources = true;
+            const bool large = line.extras[stock_large] > line.extras[stock_default];
+            line.extras[stock_written] = fastest_stock(work, plan, large ? large_ring_bytes : 0);
+        }
     }
 }
 
+//! How much the process grows while the stream gets ten times as long.
+void measure_growth(const request& asked, row& line)
+{
+    const harness::workload work = harness::filter_workload(1024);
+    harness::timing_plan plan = asked.plan;
+    plan.repeats = 9;
+    const harness::timing run = time_flowgraph(work, work.ours(asked.where), plan);
+    line.value =
+        harness::spread::of({ (run.last_resident_bytes - run.first_resident_bytes) / mebibyte });
+}
+
 } // namespace
+
+void require_right_answer(const harness::workload& work, const request& asked)
+{
+    if (const double error = check(work, asked.where); !(error <= work.tolerance)) {
+        throw std::runtime_error("wrong result, off by " + std::to_string(error));
+    }
+}
 
 std::vector<measurement> flowgraph_measurements()
 {
@@ -47,6 +90,9 @@ std::vector<measurement> flowgraph_measurements()
             { { "In a flowgraph, input rate", "flowgraph/" + work.name, work.title, "MS/s" },
               [work](const request& asked, row& line) { measure(work, asked, line); } });
     }
+    all.push_back({ { "Ten times the stream", "growth/stream",
+                      "Host memory gained by a 1024-tap filter", "MiB" },
+                    measure_growth });
     return all;
 }
 

@@ -7,7 +7,9 @@
 #include <boost/program_options.hpp>
 #include <nlohmann/json.hpp>
 
+#include <fstream>
 #include <iostream>
+#include <optional>
 #include <regex>
 
 namespace gr::cldsp::bench {
@@ -16,9 +18,15 @@ namespace {
 
 namespace po = boost::program_options;
 
+constexpr const char* legend =
+    "Sources touch no memory, but for the columns \"written\", where they write every sample.\n"
+    "\"stock\" and \"st.\" are GNU Radio's fastest form, with default rings or large ones of 4 "
+    "MiB.\n";
+
 struct options {
     request asked;
     std::string filter;
+    std::string plot;
     bool json = false;
     bool list = false;
 };
@@ -40,7 +48,7 @@ std::optional<options> parse(int argc, char** argv)
         ("max-batch", po::value(&chosen.asked.where.max_batch), "items in a launch; 0 chooses")
         ("seconds", po::value(&plan.seconds)->default_value(plan.seconds, "0.2"), "length of each repeat")
         ("repeats", po::value(&plan.repeats)->default_value(plan.repeats), "repeats of each row")
-        ("writing-sources", po::bool_switch(&plan.writing_sources), "make sources write every sample")
+        ("plot", po::value(&chosen.plot), "write a chart of the flowgraph rows to this SVG file")
         ("no-stock", po::bool_switch(&no_stock), "do not time the stock blocks")
         ("json", po::bool_switch(&chosen.json), "print JSON; the table goes to standard error");
     // clang-format on
@@ -66,8 +74,8 @@ std::vector<measurement> matching(const std::string& filter)
 {
     const std::regex pattern(filter, std::regex::icase);
     std::vector<measurement> found;
-    for (const auto section :
-         { flowgraph_measurements, device_measurements, realtime_measurements }) {
+    for (const auto section : { flowgraph_measurements, device_measurements, realtime_measurements,
+                                start_up_measurements }) {
         for (const measurement& each : section()) {
             if (std::regex_search(each.blank.name, pattern)) {
                 found.push_back(each);
@@ -78,6 +86,13 @@ std::vector<measurement> matching(const std::string& filter)
         throw std::invalid_argument("no row matches \"" + filter + "\"; --list shows them");
     }
     return found;
+}
+
+void require_written(const std::ofstream& file, const std::string& name)
+{
+    if (!file) {
+        throw std::system_error(errno, std::generic_category(), "cannot write " + name);
+    }
 }
 
 int run(const options& chosen)
@@ -91,11 +106,15 @@ int run(const options& chosen)
     }
 
     const auto probe = multiply_ff::make(1, chosen.asked.where.device, 1);
-    const char* const sources =
-        chosen.asked.plan.writing_sources ? "write every sample" : "touch no memory";
+    const std::string heading =
+        probe->device_name() + ", " + probe->stats().transfer + " transfers";
+    std::ofstream picture;
+    if (!chosen.plot.empty()) { // Opened now, so that a bad name does not cost a whole run.
+        picture.open(chosen.plot);
+        require_written(picture, chosen.plot);
+    }
     std::ostream& table = chosen.json ? std::cerr : std::cout;
-    table << probe->device_name() << ", " << probe->stats().transfer << " transfers, sources that "
-          << sources << '\n';
+    table << heading << '\n' << legend;
 
     std::vector<row> rows;
     bool failed = false;
@@ -113,9 +132,14 @@ int run(const options& chosen)
     if (chosen.json) {
         const nlohmann::ordered_json all{ { "device", probe->device_name() },
                                           { "transfer", probe->stats().transfer },
-                                          { "sources", sources },
+
                                           { "rows", rows } };
         std::cout << all.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
+    }
+    if (picture.is_open()) {
+        plot(picture, heading, rows);
+        picture.close();
+        require_written(picture, chosen.plot);
     }
     return failed ? 1 : 0;
 }

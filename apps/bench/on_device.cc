@@ -59,8 +59,8 @@ void fill_with_noise(const opencl::buffer& memory, harness::element kind)
 
 struct op_case {
     std::string name;
-    std::string title;
     op_maker make;
+    harness::workload proof;     //!< The same op at the same size in a block, which can be checked
     size_t samples_per_item = 1; //!< Summed over the inputs where the rate is
     size_t inputs = 1;           //!< Where the op leaves their number open
     harness::element input = harness::element::f32;
@@ -68,6 +68,7 @@ struct op_case {
 
 void time_op(const op_case& what, const request& asked, row& line)
 {
+    require_right_answer(what.proof, asked);
     const opencl::queue queue = queue_for(asked);
     const std::unique_ptr<ops::op> op = what.make(queue);
     // Far more than any cache holds, so that this measures the device's memory.
@@ -87,6 +88,7 @@ void time_op(const op_case& what, const request& asked, row& line)
         }
         queue.finish();
     });
+    line.extras[device_memory] = double(queue.allocated_bytes()) / mebibyte;
     line.value = scaled(steps, 1e-9 * launches * double(work.size.inputs * what.samples_per_item));
 }
 
@@ -123,34 +125,75 @@ ops::fir_design filter(size_t taps, int decimation = 1,
     return design;
 }
 
-std::vector<op_case> op_cases()
+op_case filter_case(size_t taps)
 {
+    return { "filter-" + std::to_string(taps), maker<ops::fir>(filter(taps)),
+             harness::filter_workload(taps) };
+}
+
+op_case fft_case(int size)
+{
+    return { "fft-" + std::to_string(size),
+             maker<ops::fft>(ops::samples::complex, size, true, std::vector<float>(size, 0.5F),
+                             true),
+             harness::fft_workload(size, true, true), size_t(size) };
+}
+
+op_case channelizer_case(const std::string& name, size_t channels)
+{
+    const size_t taps = 32 * channels;
+    const ops::channelizer_design bank{ channels, channels,
+                                        harness::low_pass_taps(taps, double(channels)) };
+    return { name, maker<ops::channelizer>(bank),
+             harness::channelizer_workload(int(channels), taps) };
+}
+
+op_case xengine_case(const std::string& name, int antennas)
+{
+    constexpr int channels = 64;
+    const ops::array_shape array{ antennas, 2, channels, 2048, ops::sample_format::ci8 };
+    return { name,
+             maker<ops::xengine>(array),
+             harness::xengine_workload(antennas, 2, channels, 100, "ci8"),
+             size_t(antennas) * 2 * channels,
+             1,
+             harness::element::i8 };
+}
+
+std::vector<op_case> usual_cases()
+{
+    const std::vector<harness::workload> all = harness::catalogue();
+    const auto named = [&](const std::string& name) {
+        return all.at(std::find_if(all.begin(), all.end(),
+                                   [&](const auto& each) { return each.name == name; }) -
+                      all.begin());
+    };
     const ops::formula product{ "complex_multiply", ops::formula::fold, ops::type_of<gr_complex>,
                                 ops::type_of<gr_complex> };
-    const auto fft = [](int size) {
-        return maker<ops::fft>(ops::samples::complex, size, true, std::vector<float>(size, 0.5F),
-                               true);
-    };
-    const ops::channelizer_design bank{ 64, 64, harness::low_pass_taps(2048, 64) };
-    const ops::array_shape array{ 256, 2, 64, 2048, ops::sample_format::ci8 };
     return {
-        { "multiply", "Multiply, two inputs", maker<ops::elementwise>(product, 1), 1, 2 },
-        { "fft-1024", "FFT 1024, window and shift", fft(1024), 1024 },
-        { "fft-65536", "FFT 65536, window and shift", fft(65536), 65536 },
-        { "filter-16", "Filter, 16 taps", maker<ops::fir>(filter(16)) },
-        { "filter-64", "Filter, 64 taps", maker<ops::fir>(filter(64)) },
-        { "filter-1024", "Filter, 1024 taps", maker<ops::fir>(filter(1024)) },
-        { "filter-16384", "Filter, 16384 taps", maker<ops::fir>(filter(16384)) },
-        { "translating", "Translating filter, 1024 taps, decimation 16",
-          maker<ops::fir>(filter(1024, 16, { 0.1L })) },
-        { "tuners", "16 tuners, 1024 taps, decimation 64",
-          maker<ops::fir>(filter(1024, 64, std::vector<long double>(16, 0.1L))) },
-        { "power-spectrum", "Power spectrum 4096, average 16",
-          maker<ops::power_spectrum>(4096, std::vector<float>(), 0, 16, true, false) },
-        { "channelizer", "Channelizer, 64 channels, 2048 taps", maker<ops::channelizer>(bank) },
-        { "xengine", "X-engine, 512 inputs, 64 channels, ci8, all inputs",
-          maker<ops::xengine>(array), 512 * 64, 1, harness::element::i8 },
+        { "multiply", maker<ops::elementwise>(product, 1), named("multiply_cc"), 1, 2 },
+        fft_case(1024),
+        fft_case(65536),
+        filter_case(64),
+        filter_case(1024),
+        filter_case(16384),
+        { "translating", maker<ops::fir>(filter(1024, 16, { 0.1L })),
+          named("freq_xlating_fir_filter_ccf") },
+        { "tuners", maker<ops::fir>(filter(1024, 64, std::vector<long double>(16, 0.1L))),
+          named("ddc_bank_ccf") },
+        { "power-spectrum",
+          maker<ops::power_spectrum>(4096, std::vector<float>(), 0, 16, true, false),
+          named("power_spectrum_cf") },
+        channelizer_case("channelizer", 64),
+        xengine_case("xengine", 256),
     };
+}
+
+//! The X-engine's usual size is near its limit, so it has a pair of its own.
+std::vector<op_case> tenfold_cases()
+{
+    return { filter_case(10240), fft_case(10240), channelizer_case("channelizer-640", 640),
+             xengine_case("xengine-32", 32), xengine_case("xengine-320", 320) };
 }
 
 } // namespace
@@ -162,11 +205,16 @@ std::vector<measurement> device_measurements()
             "Pinned write, empty kernel and read of 16 MiB", "MS/s" },
           time_bus },
     };
-    for (const op_case& what : op_cases()) {
-        all.push_back(
-            { { "With the data on the device", "device/" + what.name, what.title, "GS/s" },
-              [what](const request& asked, row& line) { time_op(what, asked, line); } });
-    }
+    const auto add = [&](const char* section, const char* prefix,
+                         const std::vector<op_case>& cases) {
+        for (const op_case& what : cases) {
+            all.push_back(
+                { { section, prefix + what.name, what.proof.title, "GS/s" },
+                  [what](const request& asked, row& line) { time_op(what, asked, line); } });
+        }
+    };
+    add("With the data on the device", "device/", usual_cases());
+    add("The same at ten times the size", "growth/", tenfold_cases());
     return all;
 }
 

@@ -148,7 +148,7 @@ void time_delay(const scene& what, const request& asked, row& line)
     graph->wait();
     made.throw_on_failure();
     line.value = harness::spread::of(delays);
-    line.host_cores = steady.host_cores;
+    line.extras[host_cores] = steady.host_cores;
 }
 
 measurement delay_of(const std::string& name, const std::string& title, const scene& what)

@@ -8,17 +8,19 @@ namespace gr::cldsp::bench {
 
 namespace {
 
+//! The columns of extra figures, and their headings.
+const std::vector<std::pair<const char*, const char*>> columns{
+    { host_cores, "cores" },        { host_memory, "host MiB" },  { device_memory, "dev MiB" },
+    { stock_default, "stock" },     { stock_large, "st. large" }, { ours_written, "written" },
+    { stock_written, "st. writ." },
+};
+
+} // namespace
+
 std::string figure(double value)
 {
     return fmt::format("{:.{}f}", value, value < 10 ? 2 : value < 100 ? 1 : 0);
 }
-
-nlohmann::ordered_json json_of(const harness::spread& values)
-{
-    return { { "median", values.median }, { "least", values.least }, { "most", values.most } };
-}
-
-} // namespace
 
 harness::spread scaled(harness::spread values, double factor)
 {
@@ -28,20 +30,22 @@ harness::spread scaled(harness::spread values, double factor)
 void print(std::ostream& out, const row& line, bool first_of_section)
 {
     if (first_of_section) {
-        out << fmt::format("\n{:<62}{:>12}  {:<15}{:>6}  {}\n", line.section, "median", "range",
-                           "cores", line.stock ? "stock, default / large rings" : "");
+        out << fmt::format("\n{:<62}{:>12}  {:<14}", line.section, "median", "range");
+        for (const auto& [name, heading] : columns) {
+            out << fmt::format("{:>10}", line.extras.count(name) > 0 ? heading : "");
+        }
+        out << '\n';
     }
     out << fmt::format("{:<62}", line.title);
     if (!line.failure.empty()) {
         out << "FAILED: " << line.failure << std::endl;
         return;
     }
-    out << fmt::format("{:>7} {:<4}  {:<15}{:>6}", figure(line.value.median), line.unit,
-                       figure(line.value.least) + " - " + figure(line.value.most),
-                       line.host_cores ? fmt::format("{:.2f}", *line.host_cores) : "");
-    if (line.stock && line.stock_large_rings) {
-        out << "  " << figure(line.stock->median) << " / "
-            << figure(line.stock_large_rings->median);
+    out << fmt::format("{:>7} {:<4}  {:<14}", figure(line.value.median), line.unit,
+                       figure(line.value.least) + " - " + figure(line.value.most));
+    for (const auto& column : columns) {
+        const auto found = line.extras.find(column.first);
+        out << fmt::format("{:>10}", found != line.extras.end() ? figure(found->second) : "");
     }
     out << std::endl;
 }
@@ -54,13 +58,11 @@ void to_json(nlohmann::ordered_json& out, const row& line)
         return;
     }
     out["unit"] = line.unit;
-    out["value"] = json_of(line.value);
-    if (line.host_cores) {
-        out["host_cores"] = *line.host_cores;
-    }
-    if (line.stock && line.stock_large_rings) {
-        out["stock"] = json_of(*line.stock);
-        out["stock_large_rings"] = json_of(*line.stock_large_rings);
+    out["median"] = line.value.median;
+    out["least"] = line.value.least;
+    out["most"] = line.value.most;
+    for (const auto& [name, value] : line.extras) {
+        out[name] = value;
     }
 }
 

@@ -5,12 +5,23 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include <optional>
+#include <map>
 #include <ostream>
 #include <string>
 #include <vector>
 
 namespace gr::cldsp::bench {
+
+// The names of a row's extra figures. Rates are medians in the row's unit.
+constexpr const char* host_cores = "host_cores";
+constexpr const char* host_memory = "host_mib";
+constexpr const char* device_memory = "device_mib";
+constexpr const char* stock_default = "stock_default_rings";
+constexpr const char* stock_large = "stock_large_rings";
+constexpr const char* ours_written = "written_source";
+constexpr const char* stock_written = "stock_written_source";
+
+constexpr double mebibyte = 1 << 20;
 
 //! One line of the benchmark.
 struct row {
@@ -19,11 +30,9 @@ struct row {
     std::string title;
     std::string unit;
     harness::spread value;
-    std::optional<double> host_cores;
 
-    //! The fastest stock form, in the same unit, with default rings and with large ones.
-    std::optional<harness::spread> stock;
-    std::optional<harness::spread> stock_large_rings;
+    //! Further figures, each under a name that says its unit. A row has those that apply to it.
+    std::map<std::string, double> extras;
 
     //! Why there is no figure. Empty if there is one.
     std::string failure;
@@ -46,11 +55,21 @@ struct measurement {
 std::vector<measurement> flowgraph_measurements();
 std::vector<measurement> device_measurements();
 std::vector<measurement> realtime_measurements();
+std::vector<measurement> start_up_measurements();
+
+//! Throws unless our blocks give the right answer to `work`.
+void require_right_answer(const harness::workload& work, const request& asked);
+
+//! `value` with three or more significant digits.
+std::string figure(double value);
 
 harness::spread scaled(harness::spread values, double factor);
 
 //! Prints a row, under its section's heading if it is the section's first.
 void print(std::ostream& out, const row& line, bool first_of_section);
+
+//! An SVG picture of the rows that have a stock figure to stand beside.
+void plot(std::ostream& out, const std::string& heading, const std::vector<row>& rows);
 
 void to_json(nlohmann::ordered_json& out, const row& line);
 

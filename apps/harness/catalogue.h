@@ -19,6 +19,7 @@ std::vector<workload> chain_workloads();
 
 // Workloads of any size.
 workload filter_workload(size_t taps);
+workload channelizer_workload(int channels, size_t taps);
 workload fft_workload(int size, bool forward, bool shift);
 workload correlator_workload(int inputs, int frame_length, int max_lag, bool complex_input);
 workload xengine_workload(int antennas, int polarizations, int channels, int integration,

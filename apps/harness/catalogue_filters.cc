@@ -108,10 +108,11 @@ workload tuner_bank()
     return work;
 }
 
-workload channelizer()
+} // namespace
+
+workload channelizer_workload(int channels, size_t count)
 {
-    constexpr int channels = 64;
-    const std::vector<float> taps = low_pass_taps(2048, channels);
+    const std::vector<float> taps = low_pass_taps(count, channels);
     const auto split_and_filter = [=] {
         const gr::block_sptr split =
             gr::blocks::stream_to_streams::make(sizeof(gr_complex), channels);
@@ -124,15 +125,14 @@ workload channelizer()
         return made;
     };
     return { "pfb_channelizer",
-             "Channelizer, 64 channels, 2048 taps",
+             "Channelizer, " + std::to_string(channels) + " channels, " + std::to_string(count) +
+                 " taps",
              [=](const target& on) {
                  return chain({ pfb_channelizer::make(channels, taps, 1, {}, false, on.device,
                                                       on.max_batch) });
              },
              { { "pfb.channelizer_ccf", split_and_filter } } };
 }
-
-} // namespace
 
 workload filter_workload(size_t taps)
 {
@@ -155,8 +155,10 @@ workload filter_workload(size_t taps)
 
 std::vector<workload> filter_workloads()
 {
-    return { filter_workload(64), filter_workload(1024), filter_workload(16384), complex_taps(),
-             translating(),       resampler(),           tuner_bank(),           channelizer() };
+    return { filter_workload(64),    filter_workload(1024),
+             filter_workload(16384), complex_taps(),
+             translating(),          resampler(),
+             tuner_bank(),           channelizer_workload(64, 2048) };
 }
 
 } // namespace gr::cldsp::harness

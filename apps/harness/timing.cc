@@ -8,10 +8,12 @@
 #include <gnuradio/buffer.h>
 #include <gnuradio/sync_block.h>
 
+#include <unistd.h>
+
 #include <algorithm>
-#include <atomic>
 #include <chrono>
 #include <ctime>
+#include <fstream>
 #include <thread>
 
 namespace gr::cldsp::harness {
@@ -71,6 +73,14 @@ void enlarge(gr::block& writer, size_t ring_bytes)
     }
 }
 
+double resident_bytes()
+{
+    size_t total_pages = 0;
+    size_t resident_pages = 0;
+    std::ifstream("/proc/self/statm") >> total_pages >> resident_pages;
+    return double(resident_pages) * double(sysconf(_SC_PAGESIZE));
+}
+
 //! Stops the flowgraph however the measurement ends.
 struct running {
     explicit running(gr::top_block& started) : graph(started) { graph.start(); }
@@ -100,6 +110,7 @@ timing time_counter(const std::function<double()>& count, const timing_plan& pla
         std::chrono::steady_clock::time_point time;
         std::clock_t processor;
         double total;
+        double resident_bytes;
     };
     // Totals move in steps of a whole launch, so each reading is taken just after a step.
     const auto read_after = [&](double pause) {
@@ -109,7 +120,7 @@ timing time_counter(const std::function<double()>& count, const timing_plan& pla
         while ((total = count()) == before) {
             std::this_thread::sleep_for(std::chrono::microseconds(50));
         }
-        return reading{ std::chrono::steady_clock::now(), std::clock(), total };
+        return reading{ std::chrono::steady_clock::now(), std::clock(), total, resident_bytes() };
     };
 
     const reading first = read_after(plan.seconds);
@@ -120,8 +131,10 @@ timing time_counter(const std::function<double()>& count, const timing_plan& pla
         rates.push_back((next.total - last.total) / seconds(next.time - last.time).count());
         last = next;
     }
-    return { spread::of(rates), double(last.processor - first.processor) / CLOCKS_PER_SEC /
-                                    seconds(last.time - first.time).count() };
+    return { spread::of(rates),
+             double(last.processor - first.processor) / CLOCKS_PER_SEC /
+                 seconds(last.time - first.time).count(),
+             first.resident_bytes, last.resident_bytes };
 }
 
 timing time_flowgraph(const workload& work, const circuit& made, const timing_plan& plan)

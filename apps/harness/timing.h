@@ -32,6 +32,10 @@ struct timing_plan {
 struct timing {
     spread samples_per_second;
     double host_cores = 0; //!< Processor time of the whole process over the time that passed
+
+    //! The process's resident memory after the warm-up, and at the end.
+    double first_resident_bytes = 0;
+    double last_resident_bytes = 0;
 };
 
 //! Runs the circuit between endless sources and sinks that touch nothing, and times finished work.

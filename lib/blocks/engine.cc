@@ -224,6 +224,7 @@ block_stats engine::stats() const
 {
     using seconds = std::chrono::duration<double>;
     block_stats result = d_tally.counts;
+    result.buffer_bytes = d_queue.allocated_bytes();
     result.transfer = to_string(d_transfer->kind());
     if (result.calls > 0) {
         const double busy = seconds(d_tally.busy).count();

@@ -29,6 +29,8 @@ buffer::buffer(const queue& owner, size_t bytes, placement where)
     : buffer(owner, bytes,
              CL_MEM_READ_WRITE | (where == placement::host ? CL_MEM_ALLOC_HOST_PTR : 0), nullptr)
 {
+    d_allocated = true;
+    owner.d_allocated_bytes += bytes;
     validate();
 }
 
@@ -47,6 +49,9 @@ buffer& buffer::operator=(buffer&& other) noexcept
 
 buffer::~buffer()
 {
+    if (d_allocated) {
+        d_queue->d_allocated_bytes -= d_size;
+    }
     if (d_handle() != nullptr) {
         const std::unique_lock lock(d_queue->context().map_table_mutex());
         clReleaseMemObject(std::exchange(d_handle(), nullptr));
@@ -58,6 +63,7 @@ void buffer::swap(buffer& other) noexcept
     std::swap(d_queue, other.d_queue);
     std::swap(d_handle(), other.d_handle());
     std::swap(d_size, other.d_size);
+    std::swap(d_allocated, other.d_allocated);
     std::swap(d_ever_mapped, other.d_ever_mapped);
 }
 

@@ -59,6 +59,7 @@ private:
     const queue* d_queue = nullptr;
     cl::Buffer d_handle;
     size_t d_size = 0;
+    bool d_allocated = false; //!< As against lying over the caller's memory
     mutable bool d_ever_mapped = false;
 };
 

@@ -3,6 +3,7 @@
 
 #include "opencl/context.h"
 
+#include <atomic>
 #include <memory>
 #include <string>
 
@@ -24,6 +25,9 @@ public:
     opencl::context& context() const { return *d_context; }
     const opencl::device& device() const { return d_context->device(); }
     const cl::CommandQueue& handle() const { return d_handle; }
+
+    //! The size of all buffers that were allocated for this queue and are still alive.
+    size_t allocated_bytes() const { return d_allocated_bytes; }
 
     // These return at once. Host memory must stay untouched until a later wait() or finish().
     void write(const buffer& to, size_t offset, const void* from, size_t bytes) const;
@@ -50,8 +54,11 @@ public:
     void check_range(const buffer& target, size_t offset, size_t bytes, const char* use) const;
 
 private:
+    friend class buffer;
+
     std::shared_ptr<opencl::context> d_context;
     cl::CommandQueue d_handle;
+    mutable std::atomic<size_t> d_allocated_bytes{ 0 };
 };
 
 } // namespace gr::cldsp::opencl

@@ -15,13 +15,13 @@ py::dict stats_of(const block& source)
         const py::gil_scoped_release release;
         found = source.stats();
     }
-    return py::dict("calls"_a = found.calls, "mean_batch"_a = found.mean_batch,
-                    "bytes_to_device"_a = found.bytes_to_device,
-                    "bytes_from_device"_a = found.bytes_from_device,
-                    "transfer_seconds"_a = found.transfer_seconds,
-                    "kernel_seconds"_a = found.kernel_seconds, "transfer"_a = found.transfer,
-                    "linked_inputs"_a = found.linked_inputs,
-                    "linked_outputs"_a = found.linked_outputs);
+    return py::dict(
+        "calls"_a = found.calls, "mean_batch"_a = found.mean_batch,
+        "bytes_to_device"_a = found.bytes_to_device,
+        "bytes_from_device"_a = found.bytes_from_device,
+        "transfer_seconds"_a = found.transfer_seconds, "kernel_seconds"_a = found.kernel_seconds,
+        "buffer_bytes"_a = found.buffer_bytes, "transfer"_a = found.transfer,
+        "linked_inputs"_a = found.linked_inputs, "linked_outputs"_a = found.linked_outputs);
 }
 
 //! A shared_context whose scope is a `with` statement, not the object's life.
@@ -87,7 +87,8 @@ void bind_runtime(py::module& module)
              "Why the stream ended early since the last start, or '' if it did not.")
         .def("stats", &stats_of,
              "A dict of calls, mean_batch (items), bytes_to_device, bytes_from_device, "
-             "transfer_seconds, kernel_seconds, transfer, linked_inputs and linked_outputs, since "
+             "transfer_seconds, kernel_seconds, buffer_bytes, transfer, linked_inputs and "
+             "linked_outputs, since "
              "the flowgraph last started.");
 }
 

@@ -94,6 +94,15 @@ class qa_linking(support.TestCase):
             self.assertAlmostEqual(each["calls"] * each["mean_batch"], items, 3)
             self.assertGreater(min(each["kernel_seconds"], each["transfer_seconds"]), 0)
 
+    def test_buffer_bytes_follow_the_batch(self):
+        block = cldsp.fir_filter_ccf(1, [1], max_batch=4096)
+        before = block.stats()["buffer_bytes"]
+        self.assertGreaterEqual(before, 2 * 4096 * 8)
+        block.set_taps([1] * 5000)
+        self.assertGreater(block.stats()["buffer_bytes"], before + 5000 * 8)
+        block.set_taps([1])
+        self.assertEqual(block.stats()["buffer_bytes"], before)
+
     def test_several_outputs_with_mixed_readers(self):
         x = noise(LARGE_PRIME)
         with cldsp.shared_context():

@@ -22,6 +22,7 @@ struct block_stats {
     uint64_t bytes_from_device = 0; //!< Likewise
     double transfer_seconds = 0;    //!< The split between these two is sampled; their sum is exact
     double kernel_seconds = 0;
+    uint64_t buffer_bytes = 0;        //!< The OpenCL buffers that the block holds
     std::string transfer;             //!< "staged", "mapped" or "direct"
     std::vector<bool> linked_inputs;  //!< Which inputs come straight from a block on the device
     std::vector<bool> linked_outputs; //!< Which outputs go straight to one
