@@ -6,6 +6,16 @@
 // the same samples, one tap later each, and a sample is loaded once for all. TILE is 1 if no such
 // period exists.
 
+#if LANES == 8 // On a CPU a work-item does eight branches, whose samples lie in a row, last first.
+#define SAMPLES float16
+#define samples_at(place) vload16(0, (global const float*)(in + (place)))
+#define taps_at(index) vload8(0, taps + (index)).s7766554433221100
+#else
+#define SAMPLES float2
+#define samples_at(place) in[place]
+#define taps_at(index) taps[index]
+#endif
+
 #define SUM_BLOCK (128 / TILE * TILE) // Long sums go in blocks, or rounding errors would add up.
 
 kernel void channelizer_branches(global const float2* restrict in, uint available, uint newest,
@@ -13,32 +23,33 @@ kernel void channelizer_branches(global const float2* restrict in, uint availabl
                                  uint hop, uint period, uint rotation, uint steps,
                                  global float2* restrict sums)
 {
-    const uint branch = get_global_id(0) % channels;
-    const uint run = get_global_id(0) / channels;
+    const uint branch = get_global_id(0) % (channels / LANES) * LANES;
+    const uint run = get_global_id(0) / (channels / LANES);
     const uint first = run / period * period * TILE + run % period;
     if (first >= steps) {
         return;
     }
 
-    float2 sum[TILE];
-    float2 part[TILE];
+    SAMPLES sum[TILE];
+    SAMPLES part[TILE];
 #pragma unroll
     for (int j = 0; j < TILE; ++j) {
         sum[j] = part[j] = 0;
     }
     for (uint done = 0; done < length; done += TILE) {
         // Places before the buffer wrap round to far beyond its end. Only unused values lie there.
-        const uint oldest = newest + first * hop - branch - (done + TILE - 1) * channels;
-        float2 x[2 * TILE - 1];
+        const uint oldest =
+            newest + first * hop - (branch + LANES - 1) - (done + TILE - 1) * channels;
+        SAMPLES x[2 * TILE - 1];
 #pragma unroll
         for (int i = 0; i < 2 * TILE - 1; ++i) {
             const uint place = oldest + i * channels;
-            x[i] = place < available ? in[place] : 0;
+            x[i] = place <= available - LANES ? samples_at(place) : (SAMPLES)0;
         }
 #pragma unroll
         for (int l = 0; l < TILE; ++l) {
             if (done + l < length) {
-                const float tap = taps[(done + l) * channels + branch];
+                const SAMPLES tap = taps_at((done + l) * channels + branch);
 #pragma unroll
                 for (int j = 0; j < TILE; ++j) {
                     part[j] += x[TILE - 1 - l + j] * tap;
@@ -56,11 +67,19 @@ kernel void channelizer_branches(global const float2* restrict in, uint availabl
 
     // Rotating the sums by the step's time keeps each channel's mixer running across steps.
     const uint time = (rotation + first % channels * hop) % channels;
-    const uint slot = (branch + channels - time) % channels;
+    const uint first_slot = (branch + channels - time) % channels;
 #pragma unroll
     for (int j = 0; j < TILE; ++j) {
         if (first + j * period < steps) {
-            sums[(first + j * period) * channels + slot] = sum[j] + part[j];
+            const union {
+                SAMPLES all;
+                float2 lanes[LANES];
+            } total = { sum[j] + part[j] };
+#pragma unroll
+            for (uint lane = 0; lane < LANES; ++lane) {
+                const uint slot = first_slot + lane - (first_slot + lane < channels ? 0 : channels);
+                sums[(first + j * period) * channels + slot] = total.lanes[LANES - 1 - lane];
+            }
         }
     }
 }

@@ -29,25 +29,22 @@ harness::spread scaled(harness::spread values, double factor)
 
 void print(std::ostream& out, const row& line, bool first_of_section)
 {
+    std::string heading = fmt::format("\n{:<62}{:>12}  {:<14}", line.section, "median", "range");
+    std::string text =
+        fmt::format("{:<62}{:>7} {:<4}  {:<14}", line.title, figure(line.value.median), line.unit,
+                    figure(line.value.least) + " - " + figure(line.value.most));
+    for (const auto& [name, title] : columns) {
+        const auto found = line.extras.find(name);
+        heading += fmt::format("{:>10}", found != line.extras.end() ? title : "");
+        text += fmt::format("{:>10}", found != line.extras.end() ? figure(found->second) : "");
+    }
     if (first_of_section) {
-        out << fmt::format("\n{:<62}{:>12}  {:<14}", line.section, "median", "range");
-        for (const auto& [name, heading] : columns) {
-            out << fmt::format("{:>10}", line.extras.count(name) > 0 ? heading : "");
-        }
-        out << '\n';
+        out << heading.substr(0, heading.find_last_not_of(' ') + 1) << '\n';
     }
-    out << fmt::format("{:<62}", line.title);
     if (!line.failure.empty()) {
-        out << "FAILED: " << line.failure << std::endl;
-        return;
+        text = fmt::format("{:<62}FAILED: {}", line.title, line.failure);
     }
-    out << fmt::format("{:>7} {:<4}  {:<14}", figure(line.value.median), line.unit,
-                       figure(line.value.least) + " - " + figure(line.value.most));
-    for (const auto& column : columns) {
-        const auto found = line.extras.find(column.first);
-        out << fmt::format("{:>10}", found != line.extras.end() ? figure(found->second) : "");
-    }
-    out << std::endl;
+    out << text.substr(0, text.find_last_not_of(' ') + 1) << std::endl; // Rows are the progress.
 }
 
 void to_json(nlohmann::ordered_json& out, const row& line)

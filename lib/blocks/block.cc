@@ -75,6 +75,9 @@ int block::general_work(int noutput_items, gr_vector_int& /*ninput_items*/,
                         gr_vector_const_void_star& /*input_items*/,
                         gr_vector_void_star& /*output_items*/)
 {
+    // A source that makes nothing while it waits for room would be ended by the scheduler, if
+    // whoever sends it messages has finished. Stock sources never wait, and so go on.
+    clear_finished();
     return d_driver->work(noutput_items); // The ports know their rings better than these lists.
 }
 

@@ -51,6 +51,7 @@ private:
     size_t d_first_sample;
     size_t d_mixer_lead;
     size_t d_tile;
+    size_t d_lanes;
     opencl::buffer d_routes;
     opencl::buffer d_taps;
     opencl::kernel d_branches;

@@ -31,7 +31,7 @@ def stock_sinks(x, taps, channels, oversample_rate, tags):
 
 class qa_channelizer(support.TestCase):
     def test_formula_at_every_length_and_cut(self):
-        shapes = by_size(small=[(2, 2, 1), (4, 4, 47), (4, 1, 9), (6, 4, 20)],
+        shapes = by_size(small=[(2, 2, 1), (4, 4, 47), (4, 1, 9), (6, 4, 20), (8, 3, 20)],
                          medium=[(64, 64, 2048), (64, 16, 100), (17, 17, 2500)],
                          full=[(1000, 125, 4000), (1000, 999, 3000), (65536, 65536, 140000)])
         for channels, hop, count in shapes:
