@@ -4,6 +4,7 @@
 
 #include <gnuradio/cldsp/fft_filter.h>
 #include <gnuradio/cldsp/fir_filter.h>
+#include <gnuradio/cldsp/interp_fir_filter.h>
 #include <gnuradio/cldsp/rational_resampler.h>
 #include <gnuradio/filter/firdes.h>
 
@@ -27,11 +28,11 @@ private:
     std::atomic<int> d_nthreads{ 1 };
 };
 
-template <class Sample>
-class rational_resampler_impl : public filter_block<rational_resampler<Sample>, float>
+template <class Interface, class Tap>
+class interpolating_block : public filter_block<Interface, Tap>
 {
 public:
-    using base = filter_block<rational_resampler<Sample>, float>;
+    using base = filter_block<Interface, Tap>;
     using base::base;
 
     unsigned interpolation() const override
@@ -40,9 +41,9 @@ public:
     }
 
     //! Padded with zeros to fill every phase, as GNU Radio reports them.
-    std::vector<float> taps() const override
+    std::vector<Tap> taps() const override
     {
-        std::vector<float> values = base::taps();
+        std::vector<Tap> values = base::taps();
         values.resize(ops::divide_up(values.size(), interpolation()) * interpolation());
         return values;
     }
@@ -89,6 +90,16 @@ auto fft_filter<Sample, Tap>::make(int decimation, const std::vector<Tap>& taps,
     return made;
 }
 
+template <class Sample, class Tap>
+auto interp_fir_filter<Sample, Tap>::make(unsigned interpolation, const std::vector<Tap>& taps,
+                                          const std::string& device, int max_batch) -> sptr
+{
+    ops::fir_design design = design_of<Sample>(1, taps);
+    design.interpolation = interpolation;
+    return gnuradio::make_block_sptr<interpolating_block<interp_fir_filter, Tap>>(
+        typed_name<Sample, Sample, Tap>("interp_fir_filter"), design, device, max_batch);
+}
+
 template <class Sample>
 auto rational_resampler<Sample>::make(unsigned interpolation, unsigned decimation,
                                       const std::vector<float>& taps, float fractional_bw,
@@ -108,8 +119,8 @@ auto rational_resampler<Sample>::make(unsigned interpolation, unsigned decimatio
         });
         design.taps.assign(designed.begin(), designed.end());
     }
-    return gnuradio::make_block_sptr<rational_resampler_impl<Sample>>(name, design, device,
-                                                                      max_batch);
+    return gnuradio::make_block_sptr<interpolating_block<rational_resampler, float>>(
+        name, design, device, max_batch);
 }
 
 template class fir_filter<gr_complex, float>;
@@ -118,6 +129,9 @@ template class fir_filter<float, float>;
 template class fft_filter<gr_complex, float>;
 template class fft_filter<gr_complex, gr_complex>;
 template class fft_filter<float, float>;
+template class interp_fir_filter<gr_complex, float>;
+template class interp_fir_filter<gr_complex, gr_complex>;
+template class interp_fir_filter<float, float>;
 template class rational_resampler<gr_complex>;
 template class rational_resampler<float>;
 

@@ -5,11 +5,14 @@
 #include <gnuradio/cldsp/fft_filter.h>
 #include <gnuradio/cldsp/fir_filter.h>
 #include <gnuradio/cldsp/freq_xlating_fir_filter.h>
+#include <gnuradio/cldsp/interp_fir_filter.h>
 #include <gnuradio/cldsp/rational_resampler.h>
 
 namespace gr::cldsp::bindings {
 
 namespace {
+
+const char* const interpolation_doc = "The factor that the rate is multiplied by.";
 
 template <class Block, class... Arguments>
 auto bind_filter(py::module& module, const std::string& name, const char* doc,
@@ -37,6 +40,11 @@ void bind_plain_filters(py::module& module, const std::string& suffix)
                         "decimation"_a, "taps"_a, "nthreads"_a = 1)
         .def("nthreads", &by_fft::nthreads, "The value last set, which has no effect.")
         .def("set_nthreads", &by_fft::set_nthreads, "n"_a, "Has no effect.");
+    using interpolator = interp_fir_filter<Sample, Tap>;
+    bind_filter<interpolator>(module, "interp_fir_filter" + suffix,
+                              "A polyphase interpolator. The taps are at the output rate.",
+                              "interpolation"_a, "taps"_a)
+        .def("interpolation", &interpolator::interpolation, without_gil(), interpolation_doc);
 }
 
 template <class Block>
@@ -58,8 +66,7 @@ void bind_resampler(py::module& module, const char* name)
                        "fractional_bw (0 means 0.4) of the lower rate.",
                        "interpolation"_a, "decimation"_a, "taps"_a = std::vector<float>(),
                        "fractional_bw"_a = 0.0F)
-        .def("interpolation", &Block::interpolation, without_gil(),
-             "The factor that the rate is multiplied by.");
+        .def("interpolation", &Block::interpolation, without_gil(), interpolation_doc);
 }
 
 } // namespace

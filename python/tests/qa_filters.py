@@ -103,6 +103,23 @@ class qa_fir(support.TestCase):
         self.assert_refused("taps is 1048577", cldsp.fir_filter_fff, 1, [0.0] * (2 ** 20 + 1))
 
 
+class qa_interpolator(support.TestCase):
+    def test_formula_at_every_length_and_cut(self):
+        for suffix, dtype, tap_type in (("ccf", C, F), ("ccc", C, C), ("fff", F, F)):
+            for up, count in by_size(small=[(3, 13)], medium=[(1, 5), (8, 3)], full=[(4, 1001)]):
+                taps = noise(count, tap_type)
+                block = getattr(cldsp, "interp_fir_filter_" + suffix)(up, taps)
+                for length, cut in ((0, None), (1, None), (37, up), (min(LARGE_PRIME, 5003), None)):
+                    with self.subTest(suffix, up=up, length=length):
+                        x = noise(length, dtype, 2)
+                        stuffed = np.kron(x, np.eye(up)[0])
+                        self.assert_close(run(block, x, cut=cut), support.convolve(stuffed, taps))
+
+    def test_bad_arguments(self):
+        self.assert_refused("interpolation is 0", cldsp.interp_fir_filter_fff, 0, [1])
+        self.assert_refused("number of taps", cldsp.interp_fir_filter_fff, 2, [])
+
+
 class qa_resampler(support.TestCase):
     def test_formula_at_every_length_and_cut(self):
         shapes = by_size(small=[(3, 2, 12), (1, 5, 12), (5, 1, 13)],

@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/cldsp/block.h>
+
+namespace gr::cldsp {
+
+/*!
+ * \brief A polyphase interpolator. The taps are at the output rate.
+ *
+ * N inputs give N * interpolation outputs. Unlike rational_resampler, it starts from rest.
+ */
+template <class Sample, class Tap>
+class CLDSP_API interp_fir_filter : public block
+{
+public:
+    using sptr = std::shared_ptr<interp_fir_filter>;
+
+    static sptr make(unsigned interpolation, const std::vector<Tap>& taps,
+                     const std::string& device = "", int max_batch = 0);
+
+    virtual std::vector<Tap> taps() const = 0;
+
+    //! The number of taps may change. Samples older than the old taps reached count as zero.
+    virtual void set_taps(const std::vector<Tap>& taps) = 0;
+
+    virtual unsigned decimation() const = 0;
+    virtual unsigned interpolation() const = 0;
+
+protected:
+    using block::block;
+};
+
+using interp_fir_filter_ccf = interp_fir_filter<gr_complex, float>;
+using interp_fir_filter_ccc = interp_fir_filter<gr_complex, gr_complex>;
+using interp_fir_filter_fff = interp_fir_filter<float, float>;
+
+} // namespace gr::cldsp
