@@ -49,6 +49,8 @@ class qa_install(unittest.TestCase):
             exports, sys.executable, "-c", "from gnuradio import cldsp; print(cldsp.__file__)"))
         self.assertIn("cldsp-survey", self.call_after(
             exports, "env", "PYTHONPATH=", "cldsp-survey", "--version"))
+        self.assertIn("cldsp_fir_filter.block.yml",
+                      self.call_after(exports, "sh", "-c", 'ls "${GRC_BLOCKS_PATH%%:*}"').split())
 
         self.call(CMAKE, f"-DMANIFEST={BUILD}/install_manifest_Unspecified.txt",
                   "-P", HERE.parent / "uninstall.cmake")

@@ -19,6 +19,8 @@ cldsp_add_flowgraph_test(xengine ${everywhere})
 cldsp_add_flowgraph_test(flowgraphs ${strategies} rusticl)
 cldsp_add_flowgraph_test(sharing ${strategies} rusticl)
 cldsp_add_flowgraph_test(survey)
+cldsp_add_flowgraph_test(grc)
+cldsp_add_flowgraph_test(examples)
 
 cldsp_add_flowgraph_test(machines)
 cldsp_add_flowgraph_test(faults ${strategies} ${CLDSP_asan})

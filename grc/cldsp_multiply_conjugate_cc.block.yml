@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+id: cldsp_multiply_conjugate_cc
+label: OpenCL Multiply Conjugate
+category: '[OpenCL DSP]/Math'
+flags: [python]
+
+parameters:
+-   id: vlen
+    label: Vector Length
+    dtype: int
+    default: '1'
+    hide: ${ 'part' if vlen == 1 else 'none' }
+-   id: device
+    label: Device
+    category: Advanced
+    dtype: string
+    default: ''
+    hide: part
+-   id: max_batch
+    label: Max Batch
+    category: Advanced
+    dtype: int
+    default: '0'
+    hide: part
+
+inputs:
+-   domain: stream
+    dtype: complex
+    vlen: ${ vlen }
+    multiplicity: '2'
+
+outputs:
+-   domain: stream
+    dtype: complex
+    vlen: ${ vlen }
+
+asserts:
+- ${ vlen > 0 }
+- ${ max_batch >= 0 }
+
+templates:
+    imports: from gnuradio import cldsp
+    make: |-
+        cldsp.multiply_conjugate_cc(${vlen}, device=${device}, max_batch=${max_batch})
+
+documentation: |-
+    Input 0 times the conjugate of input 1.
+
+    Device: empty for the default, or gpu, cpu, P:D or part of a name.
+    Max Batch: the most input items in a launch; 0 chooses.
+
+file_format: 1

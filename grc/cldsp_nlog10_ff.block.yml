@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+id: cldsp_nlog10_ff
+label: OpenCL Log10
+category: '[OpenCL DSP]/Math'
+flags: [python]
+
+parameters:
+-   id: n
+    label: n
+    dtype: real
+    default: '1'
+-   id: k
+    label: k
+    dtype: real
+    default: '0'
+-   id: vlen
+    label: Vector Length
+    dtype: int
+    default: '1'
+    hide: ${ 'part' if vlen == 1 else 'none' }
+-   id: device
+    label: Device
+    category: Advanced
+    dtype: string
+    default: ''
+    hide: part
+-   id: max_batch
+    label: Max Batch
+    category: Advanced
+    dtype: int
+    default: '0'
+    hide: part
+
+inputs:
+-   domain: stream
+    dtype: float
+    vlen: ${ vlen }
+
+outputs:
+-   domain: stream
+    dtype: float
+    vlen: ${ vlen }
+
+asserts:
+- ${ vlen > 0 }
+- ${ max_batch >= 0 }
+
+templates:
+    imports: from gnuradio import cldsp
+    make: |-
+        cldsp.nlog10_ff(${n}, ${vlen}, ${k}, device=${device}, max_batch=${max_batch})
+
+documentation: |-
+    n * log10(x) + k.
+
+    Device: empty for the default, or gpu, cpu, P:D or part of a name.
+    Max Batch: the most input items in a launch; 0 chooses.
+
+file_format: 1

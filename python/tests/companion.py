@@ -1,0 +1,101 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Drives GNU Radio Companion's compiler, with the module's blocks and a private home folder."""
+
+import contextlib
+import functools
+import io
+import itertools
+import os
+import runpy
+import subprocess
+import tempfile
+from pathlib import Path
+
+import yaml
+from gnuradio import gr
+
+ROOT = Path(__file__).resolve().parents[2]
+
+_home = tempfile.TemporaryDirectory()
+_serial = itertools.count()
+FOLDER = Path(_home.name)
+_ENVIRONMENT = {"GRC_BLOCKS_PATH": str(ROOT / "grc"), "GRC_HIER_PATH": str(FOLDER)}
+
+
+@functools.cache
+def platform():
+    os.environ.update(_ENVIRONMENT)
+    from gnuradio.grc.core import Constants
+    from gnuradio.grc.core.platform import Platform
+    Constants.CACHE_FILE = str(FOLDER / "cache.json")
+    made = Platform(version=gr.version(), prefs=gr.prefs(),
+                    version_parts=(gr.major_version(), gr.api_version(), gr.minor_version()))
+    made.build_library()
+    return made
+
+
+def block(name, block_id, **parameters):
+    return {"name": name, "id": block_id, "states": {"state": "enabled"},
+            "parameters": {key: str(value) for key, value in parameters.items()}}
+
+
+def _load(blocks, connections=()):
+    name = f"generated_{next(_serial)}"
+    path = FOLDER / f"{name}.grc"
+    options = {"parameters": {"id": name, "generate_options": "hb", "category": "[Test]"},
+               "states": {"state": "enabled"}}
+    path.write_text(yaml.safe_dump({"options": options, "blocks": list(blocks),
+                                    "connections": list(connections),
+                                    "metadata": {"file_format": 1}}))
+    graph = platform().make_flow_graph(str(path))
+    graph.rewrite()
+    graph.validate()
+    return graph
+
+
+def view(subject, *others):
+    """GRC's object for a block, with its ports, code and errors."""
+    return _load([subject, *others]).get_block(subject["name"])
+
+
+def compile_hier(blocks, connections):
+    """The class of a hierarchical block."""
+    graph = _load(blocks, connections)
+    assert graph.is_valid(), graph.get_error_messages()
+    generator = platform().Generator(graph, str(FOLDER))
+    with contextlib.redirect_stdout(io.StringIO()):
+        generator.write()
+    return runpy.run_path(generator.file_path)[graph.get_option("id")]
+
+
+def wrap(block_id, settings, variables):
+    """Puts a block, named "subject", between pads of the types that its YAML declares.
+
+    `variables` become arguments of the class, which has a setter for each. Returns the class and
+    GRC's view of the block.
+    """
+    blocks = [block("subject", block_id, **settings, **{key: f"my_{key}" for key in variables}),
+              block("imports", "import", imports="from gnuradio.fft import window"),
+              *(block(f"my_{key}", "parameter", value=repr(value))
+                for key, value in variables.items())]
+    subject = view(*blocks)
+    connections = []
+    for pad, ports in (("pad_source", subject.active_sinks), ("pad_sink", subject.active_sources)):
+        for index, port in enumerate(ports):
+            name = f"{pad}_{index:03}"
+            streams = port.domain == "stream"
+            blocks.append(block(name, pad, type=port.dtype if streams else "message",
+                                vlen=port.vlen, label=name if streams else port.key))
+            ends = [[name, "0" if streams else "out"], ["subject", port.key]]
+            if pad == "pad_sink":
+                ends = [ends[1], [name, "0" if streams else "in"]]
+            connections.append(ends[0] + ends[1])
+    return compile_hier(blocks, connections), subject
+
+
+def grcc(path):
+    """Compiles a flowgraph with the real program, and returns the script's path."""
+    done = subprocess.run(["grcc", "-o", FOLDER, path], capture_output=True, text=True,
+                          env={**os.environ, **_ENVIRONMENT, "HOME": str(FOLDER)})
+    assert done.returncode == 0, done.stdout + done.stderr
+    return FOLDER / f"{path.stem}.py"

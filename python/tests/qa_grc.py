@@ -1,0 +1,184 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Every GRC block is compiled and run with each of its choices, and through each callback."""
+
+import ast
+import re
+from types import SimpleNamespace
+
+import numpy as np
+import pmt
+from gnuradio import blocks, cldsp, gr
+
+import companion
+import support
+from companion import block, wrap
+from grc_cases import CASES
+
+DTYPES = {"complex": np.complex64, "float": np.float32, "int": np.int32, "short": np.int16,
+          "byte": np.uint8}
+ITEMS = 960
+TESTED_APART = {"cldsp_shared_context"}
+
+
+def definition(block_id):
+    return companion.platform().blocks[block_id]
+
+
+def choices(block_id):
+    """Settings that between them take every option of every menu."""
+    menus = {each["id"]: list(map(str, each["options"]))
+             for each in definition(block_id).parameters_data if "options" in each}
+    # The last options make the base, since they are the least like the blocks' own defaults.
+    base = {key: options[-1] for key, options in menus.items()}
+    return [base] + [{**base, key: option} for key, options in menus.items()
+                     for option in options[:-1]]
+
+
+def literal(text):
+    try:
+        return ast.literal_eval(text)
+    except ValueError:
+        return text
+
+
+def stimulus(port, seed):
+    values = support.noise(ITEMS * port.vlen, DTYPES[port.dtype], seed)
+    return {"float": np.abs(values), "int": values.real // 10 ** 7}.get(port.dtype, values)
+
+
+def outputs(made, view):
+    """Runs a block with the ports of `view`, and returns each output's values and tags."""
+    graph = gr.top_block()
+    inputs = [port for port in view.active_sinks if port.domain == "stream"]
+    for index, port in enumerate(inputs):
+        tags = [support.tag(100)] if index == 0 else []
+        graph.connect(support.source(stimulus(port, index), port.vlen, tags), (made, index))
+    sinks = []
+    for index, port in enumerate(view.active_sources):
+        if port.domain == "stream":
+            sinks.append(support.sink(DTYPES[port.dtype], port.vlen))
+            limit = [] if inputs else [blocks.head(sinks[-1].input_signature()
+                                                   .sizeof_stream_item(0), ITEMS)]
+            graph.connect((made, index), *limit, sinks[-1])
+        else:
+            sinks.append(blocks.message_debug())
+            graph.msg_connect(made, port.key, sinks[-1], "store")
+    graph.run()
+    return [(np.array(each.data()), support.tags_of(each)) if hasattr(each, "data")
+            else (np.ravel([pmt.to_python(pmt.cdr(each.get_message(index)))
+                            for index in range(each.num_messages())]), []) for each in sinks]
+
+
+class qa_blocks(support.TestCase):
+    def assert_same_outputs(self, made, reference, view, any_phase):
+        for (actual, tags), (expected, expected_tags) in zip(
+                outputs(made, view), outputs(reference, view), strict=True):
+            self.assertGreater(len(expected), 0)
+            actual = actual[:len(expected)]  # Stock may hold back a tail.
+            turn = np.exp(1j * np.angle(np.vdot(actual, expected))) if any_phase else 1
+            self.assert_close(actual * turn, expected)
+            self.assertEqual(tags, expected_tags)
+
+    def check(self, block_id, settings, changes):
+        case = CASES[block_id]
+        hier, view = wrap(block_id, settings, case.values)
+        made = hier()
+        for key, value in changes.items():
+            getattr(made, f"set_my_{key}")(value)
+        values = {**case.values, **changes}
+        if isinstance(case.reference, str):
+            reference = wrap(case.reference, settings, values)[0]()
+        else:
+            chosen = {key: literal(text) for key, text in settings.items()}
+            reference = case.reference(SimpleNamespace(**values, **chosen))
+        self.assert_same_outputs(made, reference, view, case.retunes and changes)
+
+    def test_every_choice(self):
+        for block_id in CASES:
+            for settings in choices(block_id):
+                with self.subTest(block_id, **settings):
+                    self.check(block_id, settings, {})
+
+    def test_every_callback(self):
+        for block_id, case in CASES.items():
+            with self.subTest(block_id):
+                settings = choices(block_id)[0]
+                callbacks = " ".join(definition(block_id).templates["callbacks"])
+                live = set(re.findall(r"\$\{\s*(\w+)", callbacks))
+                self.assertEqual(live - set(settings) - set(case.changes), set())
+                if case.changes:
+                    self.check(block_id, settings, case.changes)
+
+    def test_device_and_max_batch_reach_the_block(self):
+        for block_id, case in CASES.items():
+            with self.subTest(block_id):
+                hier, view = wrap(block_id, choices(block_id)[0],
+                                  {**case.values, "device": "", "max_batch": 0})
+                self.assertEqual(view.params["device"].category, "Advanced")
+                self.assertRaisesRegex((ValueError, RuntimeError), "abacus", hier,
+                                       my_device="abacus")
+                self.assert_refused("max_batch", hier, my_max_batch=-1)
+
+    def test_nothing_is_left_out(self):
+        ours = {key for key in companion.platform().blocks if key.startswith("cldsp_")}
+        files = {each.name.split(".")[0] for each in companion.ROOT.glob("grc/*.yml")}
+        self.assertEqual(ours, files)
+        self.assertEqual(ours, set(CASES) | TESTED_APART)
+        for each in ours:
+            self.assertEqual(definition(each).category[0].strip("[]"), "OpenCL DSP")
+            self.assertTrue(definition(each).documentation[""], each)
+
+        bound = {name for name, value in vars(cldsp).items()
+                 if hasattr(value, "to_basic_block") and value is not cldsp.block}
+        code = ""
+        for block_id in ours:
+            for settings in choices(block_id):
+                code += companion.view(block("a", block_id, **settings)).templates.render("make")
+        self.assertEqual(bound - set(re.findall(r"cldsp\.(\w+)\(", code)), set())
+
+    def test_channel_map_sets_the_ports(self):
+        values = {"nchans": 4, "taps": [1 / 132] * 132}
+        self.assertEqual(len(wrap("cldsp_pfb_channelizer", {}, values)[1].active_sources), 4)
+        made = wrap("cldsp_pfb_channelizer", {}, {**values, "ch_map": [3, 1]})[0]()
+        first, second = support.run(made, support.tone(4000, -1 / 4))
+        self.assert_close(np.abs([first[-1], second[-1]]), [1, 0])
+
+    def test_bad_values_show_in_the_editor(self):
+        for block_id, key, value in (
+                ("cldsp_fir_filter", "taps", []), ("cldsp_fft", "window", [1, 2]),
+                ("cldsp_low_pass_filter", "cutoff_freq", 600), ("cldsp_xcorrelate", "max_lag", 96),
+                ("cldsp_pfb_channelizer", "ch_map", [4])):
+            with self.subTest(block_id):
+                values = {**CASES[block_id].values, key: value}
+                view = companion.view(block("a", block_id, **values))
+                self.assertRegex(" ".join(view.get_error_messages()), f"Assertion.*{key}.*failed")
+
+
+class qa_shared_context(support.TestCase):
+    CHAIN = [block("pad_in", "pad_source"), block("m1", "cldsp_conjugate_cc"),
+             block("m2", "cldsp_conjugate_cc"), block("pad_out", "pad_sink")]
+    WIRES = [[a["name"], "0", b["name"], "0"] for a, b in zip(CHAIN, CHAIN[1:])]
+
+    def make(self, *extra):
+        return companion.compile_hier([*self.CHAIN, *extra], self.WIRES)()
+
+    def is_linked(self, made):
+        self.assert_close(support.run(made, support.noise(37)), support.noise(37))
+        return made.m2.stats()["linked_inputs"] == [True]
+
+    def test_it_comes_first_whatever_its_name(self):
+        for name in ("aaa", "zzz"):
+            self.assertTrue(self.is_linked(self.make(block(name, "cldsp_shared_context"))))
+
+    def test_it_does_not_reach_later_flowgraphs(self):
+        sharing = self.make(block("context", "cldsp_shared_context"))
+        self.assertFalse(self.is_linked(self.make()))
+        self.assertTrue(self.is_linked(sharing))
+
+    def test_its_device_is_used(self):
+        with self.assertRaisesRegex((ValueError, RuntimeError), "Bob's abacus"):
+            self.make(block("context", "cldsp_shared_context", device="Bob's abacus"))
+
+
+if __name__ == "__main__":
+    support.main()
