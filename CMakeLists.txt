@@ -22,6 +22,7 @@ list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(GNUInstallDirs)
 include(dependencies)
 include(folders)
+include(man_pages)
 
 # Kernels do the heavy work, so more than -O1 would only make the build slower.
 set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")

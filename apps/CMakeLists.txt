@@ -11,6 +11,7 @@ function(cldsp_add_program name)
     add_executable(${name} ${ARGN})
     target_link_libraries(${name} PRIVATE cldsp-harness)
     install(TARGETS ${name})
+    cldsp_add_man_page(${name} ${name})
 endfunction()
 
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cc)

@@ -12,6 +12,18 @@ function(imports_gnuradio result candidate)
     endif()
 endfunction()
 
+# Modules see each other's classes only if their pybind11s agree, which minor versions may not.
+function(compare_pybind11)
+    find_program(GNURADIO_CONFIG_INFO gnuradio-config-info)
+    execute_process(COMMAND "${GNURADIO_CONFIG_INFO}" --pybind OUTPUT_VARIABLE theirs
+                    OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+    string(REGEX MATCH "^[0-9]+\\.[0-9]+" series "${theirs}")
+    if(series AND NOT series VERSION_EQUAL "${pybind11_VERSION_MAJOR}.${pybind11_VERSION_MINOR}")
+        message(WARNING "GNU Radio was built with pybind11 ${theirs}, but ${pybind11_VERSION} was "
+                        "found, so the module may not import. Name another with -Dpybind11_DIR=.")
+    endif()
+endfunction()
+
 if(ENABLE_PYTHON AND NOT PYTHON_EXECUTABLE)
     string(REPLACE ":" ";" folders "$ENV{PATH}:/usr/bin")
     foreach(folder IN LISTS folders)
@@ -36,6 +48,7 @@ find_path(VKFFT_INCLUDE_DIR vkFFT.h PATH_SUFFIXES vkFFT VkFFT REQUIRED)
 find_path(CLHPP_INCLUDE_DIR NAMES CL/opencl.hpp CL/cl2.hpp REQUIRED)
 if(ENABLE_PYTHON)
     find_package(pybind11 REQUIRED)
+    compare_pybind11()
 endif()
 if(ENABLE_APPS)
     find_package(Boost REQUIRED COMPONENTS program_options)

@@ -25,6 +25,7 @@ function(cldsp_add_program name module)
     file(RELATIVE_PATH to_packages "${CMAKE_INSTALL_FULL_BINDIR}" "${installed_packages}")
     configure_file("${template}" "installed/${name}" @ONLY)
     install(PROGRAMS "${CMAKE_CURRENT_BINARY_DIR}/installed/${name}" TYPE BIN)
+    cldsp_add_man_page(${name} cldsp_python)
 endfunction()
 
 cldsp_add_package(cldsp gnuradio/cldsp)
@@ -41,6 +42,19 @@ if(ENABLE_RPATH)
     set_target_properties(cldsp_python PROPERTIES INSTALL_RPATH "$ORIGIN/${to_libraries}")
 endif()
 install(TARGETS cldsp_python DESTINATION "${GR_PYTHON_DIR}/gnuradio/cldsp")
+
+if(NOT CMAKE_CROSSCOMPILING)
+    set(stub_writer "${PROJECT_SOURCE_DIR}/cmake/write_stubs.py")
+    set(stubs "${site_folder}/gnuradio/cldsp/cldsp_python.pyi")
+    add_custom_command(
+        OUTPUT "${stubs}"
+        COMMAND "${PYTHON_EXECUTABLE}" -B "${stub_writer}" "${site_folder}"
+                gnuradio.cldsp.cldsp_python
+        DEPENDS cldsp_python "${stub_writer}"
+        VERBATIM)
+    add_custom_target(cldsp_stubs ALL DEPENDS "${stubs}")
+    install(FILES "${stubs}" DESTINATION "${GR_PYTHON_DIR}/gnuradio/cldsp")
+endif()
 
 if(ENABLE_TESTING)
     add_subdirectory(tests)

@@ -16,6 +16,7 @@ target_compile_definitions(test-clresidency PRIVATE
     CHECKER_BUILT="${built}/$<TARGET_FILE_NAME:cldsp-checker>")
 
 install(TARGETS test-clresidency RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})
+cldsp_add_man_page(test-clresidency test-clresidency)
 install(FILES opencl_cases.cc DESTINATION ${CMAKE_INSTALL_DATADIR}/gnuradio/cldsp)
 
 if(ENABLE_TESTING AND ENABLE_PYTHON)

@@ -57,6 +57,16 @@ class qa_install(unittest.TestCase):
         self.assertEqual([each for each in self.stage.rglob("*")
                           if not each.is_dir() or "cldsp" in each.name], [])
 
+    def test_every_program_has_a_man_page_and_python_has_stubs(self):
+        self.install(PREFIX)
+        prefix = Path(f"{self.stage}{PREFIX}")
+        programs = sorted(each.name for each in (prefix / "bin").iterdir())
+        self.assertEqual(sorted(each.stem for each in prefix.glob("share/man/man1/*.1")), programs)
+        self.assertRegex((prefix / "share/man/man1/cldsp-survey.1").read_text(),
+                         r"(?s)\ncldsp-survey \\- Draws .*\\-\\-device")
+        stubs, = prefix.rglob("cldsp_python.pyi")
+        self.assertTrue(stubs.with_name("py.typed").exists())
+
     def test_cpp_consumer(self):
         self.install(PREFIX)
         self.call(CMAKE, "-S", HERE / "consumer", "-B", "consumer", "-G", GENERATOR,

@@ -37,19 +37,27 @@ struct context_manager {
         scope = std::make_unique<shared_context>(device);
         return *this;
     }
+
+    std::string device_name() const
+    {
+        if (!scope) {
+            throw std::runtime_error("cldsp.shared_context: it is not open");
+        }
+        return scope->device_name();
+    }
 };
 
 void bind_devices(py::module& module)
 {
     py::class_<device_info>(module, "device_info", "An OpenCL device.")
         .def_readonly("selector", &device_info::selector, "'P:D', as `device` arguments take it.")
-        .def_readonly("name", &device_info::name)
-        .def_readonly("platform", &device_info::platform)
+        .def_readonly("name", &device_info::name, "What its driver calls it.")
+        .def_readonly("platform", &device_info::platform, "The name of its OpenCL platform.")
         .def_readonly("type", &device_info::type, "'gpu', 'cpu' or 'accelerator'.")
-        .def_readonly("driver_version", &device_info::driver_version)
+        .def_readonly("driver_version", &device_info::driver_version, "As the driver words it.")
         .def_readonly("transfer", &device_info::transfer, "Its default transfer strategy.")
-        .def_readonly("compute_units", &device_info::compute_units)
-        .def_readonly("memory_bytes", &device_info::memory_bytes)
+        .def_readonly("compute_units", &device_info::compute_units, "Its cores or multiprocessors.")
+        .def_readonly("memory_bytes", &device_info::memory_bytes, "Its global memory, in bytes.")
         .def("__repr__", [](const device_info& each) {
             return "<" + each.selector + " " + each.name + " (" + each.type + ", " + each.platform +
                    ")>";
@@ -70,6 +78,8 @@ void bind_shared_context(py::module& module)
         .def(
             "close", [](context_manager& self) { self.scope.reset(); },
             "Stops sharing with later blocks. Those made so far go on sharing.")
+        .def("device_name", &context_manager::device_name,
+             "The name of the device that is shared, while this is open.")
         .def("__enter__", &context_manager::open, itself)
         .def("__exit__", [](context_manager& self, const py::args&) { self.scope.reset(); });
 }
