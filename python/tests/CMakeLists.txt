@@ -24,6 +24,7 @@ cldsp_add_flowgraph_test(examples)
 
 cldsp_add_flowgraph_test(machines)
 cldsp_add_flowgraph_test(python_api)
+cldsp_add_flowgraph_test(troubleshooting)
 cldsp_add_flowgraph_test(faults ${strategies} ${CLDSP_asan})
 cldsp_add_flowgraph_test(endurance ${strategies} ${CLDSP_asan} ${CLDSP_tsan})
 if(ENABLE_APPS)
