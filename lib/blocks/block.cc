@@ -7,7 +7,7 @@ namespace gr::cldsp {
 
 namespace {
 
-gr::io_signature::sptr signature_of(const std::vector<ops::port_group>& groups)
+gr::io_signature::sptr signature_of(const std::vector<ops::port_group>& groups, size_t optional = 0)
 {
     if (groups.empty()) {
         return gr::io_signature::make(0, 0, 0);
@@ -20,14 +20,14 @@ gr::io_signature::sptr signature_of(const std::vector<ops::port_group>& groups)
     for (const ops::port_group& group : groups) {
         sizes.insert(sizes.end(), group.count, int(group.item_size));
     }
-    return gr::io_signature::makev(int(sizes.size()), int(sizes.size()), sizes);
+    return gr::io_signature::makev(int(sizes.size() - optional), int(sizes.size()), sizes);
 }
 
 } // namespace
 
 block::block(std::unique_ptr<driver> made)
     : gr::block(made->d_name, signature_of(made->d_shape.inputs),
-                signature_of(made->d_shape.outputs)),
+                signature_of(made->d_shape.outputs, made->d_shape.optional_outputs)),
       d_driver(std::move(made))
 {
     d_driver->attach(*this);

@@ -101,6 +101,11 @@ const opencl::buffer& driver::device_ring(const gr::buffer& ring) const
 void driver::attach(block& owner)
 {
     d_block = &owner;
+    if (d_shape.inputs.empty()) {
+        // The scheduler rests a source that made nothing for 250 ms, but work() has done its
+        // waiting.
+        d_block->set_blkd_input_timer_value(0);
+    }
     use_true_rates();
 }
 

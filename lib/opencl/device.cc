@@ -57,6 +57,9 @@ device describe(const cl::Device& handle, const std::string& owner)
         std::min(query<size_t>(handle, CL_DEVICE_MAX_WORK_GROUP_SIZE, owner),
                  query<std::vector<size_t>>(handle, CL_DEVICE_MAX_WORK_ITEM_SIZES, owner).at(0));
     found.max_parameter_bytes = query<size_t>(handle, CL_DEVICE_MAX_PARAMETER_SIZE, owner);
+    found.address_bits = query<cl_uint>(handle, CL_DEVICE_ADDRESS_BITS, owner);
+    found.constant_memory = query<cl_ulong>(handle, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, owner);
+    found.max_constant_arguments = query<cl_uint>(handle, CL_DEVICE_MAX_CONSTANT_ARGS, owner);
     return found;
 }
 

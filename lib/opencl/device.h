@@ -31,6 +31,9 @@ struct device {
     uint64_t local_memory = 0;
     size_t max_group = 0;
     size_t max_parameter_bytes = 0;
+    cl_uint address_bits = 0;
+    uint64_t constant_memory = 0;
+    cl_uint max_constant_arguments = 0;
 
     std::string selector() const;
     bool discrete() const { return type != device_type::cpu && !unified_memory; }

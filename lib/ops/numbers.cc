@@ -10,12 +10,18 @@ namespace gr::cldsp::ops {
 namespace {
 
 template <class T>
-[[noreturn]] void refuse(const std::string& name, T value, const std::string& rule)
+std::string text_of(T value)
 {
     std::ostringstream text;
     text.imbue(std::locale::classic());
-    text << name << " is " << value << ", but must be " << rule;
-    throw std::invalid_argument(text.str());
+    text << value;
+    return text.str();
+}
+
+template <class T>
+[[noreturn]] void refuse(const std::string& name, T value, const std::string& rule)
+{
+    throw std::invalid_argument(name + " is " + text_of(value) + ", but must be " + rule);
 }
 
 } // namespace
@@ -48,6 +54,14 @@ double positive(const std::string& name, double value)
 {
     if (finite(name, value) <= 0) {
         refuse(name, value, "above 0");
+    }
+    return value;
+}
+
+double between(const std::string& name, double value, double least, double most)
+{
+    if (finite(name, value) < least || value > most) {
+        refuse(name, value, "from " + text_of(least) + " to " + text_of(most));
     }
     return value;
 }

@@ -36,6 +36,9 @@ double finite(const std::string& name, double value);
 //! A finite `value` above zero, or std::invalid_argument naming it.
 double positive(const std::string& name, double value);
 
+//! `value`, or std::invalid_argument naming it and its range.
+double between(const std::string& name, double value, double least, double most);
+
 //! A phase as kernels take it: the fractional part of `turns`, with 2^64 for a whole turn.
 uint64_t phase_of_turns(long double turns);
 

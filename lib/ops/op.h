@@ -26,6 +26,9 @@ struct stream_shape {
     std::vector<port_group> inputs;
     std::vector<port_group> outputs;
 
+    //! The last so many output ports may be left unconnected.
+    size_t optional_outputs = 0;
+
     //! In the long run, `decimation` inputs yield `interpolation` outputs.
     size_t decimation = 1;
     size_t interpolation = 1;
@@ -47,6 +50,12 @@ struct stream_shape {
 
     //! Launches of more inputs than this need work memory out of proportion.
     size_t most_inputs = std::numeric_limits<size_t>::max();
+
+    //! No launch may have more inputs than this, whatever the user asks for.
+    size_t input_limit = std::numeric_limits<size_t>::max();
+
+    //! Room after each port's last item, for a kernel that does not stop there.
+    size_t padding = 0;
 
     //! The most outputs that so many inputs can yield.
     size_t most_outputs(size_t input_items) const

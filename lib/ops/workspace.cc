@@ -63,7 +63,7 @@ amount workspace::choose_capacity(const stream_shape& shape, const opencl::devic
         }
         inputs = std::min(std::max(inputs, shape.efficient_inputs), shape.most_inputs);
     }
-    inputs = std::max<size_t>(inputs / shape.frame, 1) * shape.frame;
+    inputs = std::max<size_t>(std::min(inputs, shape.input_limit) / shape.frame, 1) * shape.frame;
     return { inputs, shape.most_outputs(inputs) };
 }
 
@@ -85,6 +85,7 @@ workspace::workspace(const opencl::queue& owner, stream_shape shape, amount capa
 std::vector<lanes> workspace::allocate(const std::vector<port_group>& groups, size_t items,
                                        size_t open_count, opencl::placement where)
 {
+    items += d_shape.padding;
     std::vector<lanes> result;
     for (const port_group& group : groups) {
         const size_t count = group.count == port_group::any_count ? open_count : group.count;

@@ -37,6 +37,8 @@ auto bind_block(py::module& module, const char* name, const char* doc, const Arg
 
 void bind_runtime(py::module& module);
 void bind_elementwise(py::module& module);
+void bind_analog(py::module& module);
+void bind_kernel(py::module& module);
 void bind_filters(py::module& module);
 void bind_spectra(py::module& module);
 void bind_arrays(py::module& module);

@@ -31,6 +31,8 @@ PYBIND11_MODULE(cldsp_python, module)
 
     bind_runtime(module);
     bind_elementwise(module);
+    bind_analog(module);
+    bind_kernel(module);
     bind_filters(module);
     bind_spectra(module);
     bind_arrays(module);

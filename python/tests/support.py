@@ -136,6 +136,16 @@ def running(graph):
         graph.wait()
 
 
+def take(block, count, dtype=np.complex64, skip=0):
+    """`count` items from a source, after the first `skip`. It makes more than that."""
+    graph, result = gr.top_block(), sink(dtype)
+    size = np.dtype(dtype).itemsize
+    graph.connect(block, blocks.skiphead(size, skip), blocks.head(size, count), result)
+    graph.run()
+    graph.disconnect_all()
+    return np.array(result.data(), dtype)
+
+
 def recording(name):
     """The path of a real recording; skips the test if CLDSP_RECORDINGS does not have it."""
     path = Path(os.environ.get("CLDSP_RECORDINGS", "/nonexistent"), name)
