@@ -50,6 +50,12 @@ CASES = {
         "blocks_interleaved_char_to_complex", {"scale_factor": 4}, {"scale_factor": 8}),
     "cldsp_interleaved_uchar_to_complex": Case(lambda p: cldsp.interleaved_uchar_to_complex()),
     "cldsp_quadrature_demod_cf": Case("analog_quadrature_demod_cf", {"gain": 2}, {"gain": 3}),
+    "cldsp_sig_source": Case(
+        "analog_sig_source_x", {"samp_rate": 1024, "freq": 1, "amp": 2.5, "offset": 3, "phase": 1},
+        {"samp_rate": 2048, "freq": -1, "amp": 1.5, "offset": -2, "phase": 0.25}),
+    "cldsp_rotator_cc": Case("blocks_rotator_cc", {"phase_inc": 0.01}, {"phase_inc": -0.02}),
+    "cldsp_costas_loop_cc": Case(
+        lambda p: cldsp.costas_loop_cc(p.w, 4, p.use_snr), {"w": 0.05, "order": 4}, {"w": 0.01}),
 
     "cldsp_fir_filter": Case("fir_filter_xxx", {"decim": 2, "samp_delay": 4, **TAPS}, NEW_TAPS),
     "cldsp_fft_filter": Case("fft_filter_xxx", {"decim": 2, "samp_delay": 4, **TAPS}, NEW_TAPS),

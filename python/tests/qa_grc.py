@@ -17,7 +17,7 @@ from grc_cases import CASES
 DTYPES = {"complex": np.complex64, "float": np.float32, "int": np.int32, "short": np.int16,
           "byte": np.uint8}
 ITEMS = 960
-TESTED_APART = {"cldsp_shared_context"}
+TESTED_APART = {"cldsp_kernel", "cldsp_shared_context"}
 
 
 def definition(block_id):
@@ -152,6 +152,23 @@ class qa_blocks(support.TestCase):
                 values = {**CASES[block_id].values, key: value}
                 view = companion.view(block("a", block_id, **values))
                 self.assertRegex(" ".join(view.get_error_messages()), f"Assertion.*{key}.*failed")
+
+
+class qa_kernel(support.TestCase):
+    KERNELS = companion.ROOT / "examples" / "kernels"
+
+    def test_source_with_an_argument(self):
+        settings = {"source": self.KERNELS / "chirp.cl", "function": "chirp", "num_inputs": 0}
+        made = wrap("cldsp_kernel", settings, {"args": [7]})[0]()
+        made.set_my_args([100])
+        n = np.arange(100)
+        self.assert_close(support.take(made, 100), np.exp(1j * np.pi * n * (n - 100) / 100))
+
+    def test_types_and_history(self):
+        settings = {"source": self.KERNELS / "median3.cl", "function": "median3",
+                    "in_type": "float", "out_type": "float", "history": 2}
+        made = wrap("cldsp_kernel", settings, {})[0]()
+        self.assert_close(support.run(made, np.float32([1, 9, 2, 3])), [0, 1, 2, 3])
 
 
 class qa_shared_context(support.TestCase):

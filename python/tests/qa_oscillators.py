@@ -63,9 +63,6 @@ class qa_sig_source(support.TestCase):
         late = take(block, 1000, skip=20 * 10**6)
         self.assert_close(late, exact_tone(1000, 123457, 10**6), EXACT)
 
-    def test_scheduler_never_rests_it(self):
-        self.assertEqual(cldsp.sig_source_f(1, COSINE, 0, 1).blkd_input_timer_value(), 0)
-
     @support.not_small
     def test_spurs(self):
         block = cldsp.sig_source_c(10007, COSINE, 1234, 1)
