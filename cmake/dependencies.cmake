@@ -24,6 +24,15 @@ function(compare_pybind11)
     endif()
 endfunction()
 
+# Some builds of GNU Radio, such as conda-forge's, blank the compiler's part of the tag under which
+# pybind11 shares classes. Their macro for modules does the same, and so must we.
+function(copy_pybind11_tag)
+    file(STRINGS "${Gnuradio_DIR}/GrPybind.cmake" lines REGEX PYBIND11_)
+    string(REGEX MATCHALL "PYBIND11_[A-Z_]+=\"[^\"]*\"" definitions "${lines}")
+    list(REMOVE_DUPLICATES definitions)
+    set_property(TARGET pybind11::module APPEND PROPERTY INTERFACE_COMPILE_DEFINITIONS ${definitions})
+endfunction()
+
 if(ENABLE_PYTHON AND NOT PYTHON_EXECUTABLE)
     string(REPLACE ":" ";" folders "$ENV{PATH}:/usr/bin")
     foreach(folder IN LISTS folders)
@@ -49,6 +58,7 @@ find_path(CLHPP_INCLUDE_DIR NAMES CL/opencl.hpp CL/cl2.hpp REQUIRED)
 if(ENABLE_PYTHON)
     find_package(pybind11 REQUIRED)
     compare_pybind11()
+    copy_pybind11_tag()
 endif()
 if(ENABLE_APPS)
     find_package(Boost REQUIRED COMPONENTS program_options)
