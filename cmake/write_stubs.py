@@ -16,7 +16,8 @@ from typing import Any, Iterator
 PREAMBLE = """\
 # SPDX-License-Identifier: GPL-3.0-or-later
 # Made from the compiled module by cmake/write_stubs.py.
-from typing import Any, Callable, Dict, List, Optional, Sequence, Tuple, TypeVar, Union, overload
+from typing import (Any, Callable, Dict, Iterable, Iterator, List, Optional, Sequence, Set, Tuple,
+                    TypeVar, Union, overload)
 import numpy.typing
 {imports}
 _T = TypeVar("_T")

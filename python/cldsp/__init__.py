@@ -11,4 +11,4 @@ max_batch
 """
 
 from .cldsp_python import *  # noqa: F401, F403
-from .cldsp_python import __version__  # noqa: F401
+from .cldsp_python import __version__ as __version__  # noqa: F401
