@@ -21,14 +21,15 @@ target_link_libraries(cldsp-core PUBLIC OpenCL::OpenCL Threads::Threads)
 # VkFFT is 35,000 lines of string handling that run once a plan.
 set_source_files_properties(ops/library_fft.cc PROPERTIES COMPILE_OPTIONS "-O0;-w")
 
-file(GLOB block_sources CONFIGURE_DEPENDS blocks/*.cc)
+file(GLOB block_sources CONFIGURE_DEPENDS blocks/*.cc files/*.cc)
 add_library(gnuradio-cldsp SHARED ${block_sources})
 target_include_directories(gnuradio-cldsp
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(gnuradio-cldsp
     PUBLIC gnuradio::gnuradio-runtime gnuradio::gnuradio-analog
-    PRIVATE $<BUILD_INTERFACE:cldsp-core> gnuradio::gnuradio-filter)
+    PRIVATE $<BUILD_INTERFACE:cldsp-core> gnuradio::gnuradio-filter
+            $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 target_compile_features(gnuradio-cldsp PUBLIC cxx_std_17)
 set_target_properties(gnuradio-cldsp PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

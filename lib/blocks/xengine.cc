@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "ops/xengine.h"
+#include "blocks/array_tags.h"
 #include "blocks/driver.h"
 
 #include <gnuradio/cldsp/xengine.h>
@@ -49,7 +50,7 @@ private:
         }
     }
 
-    const pmt::pmt_t d_key = pmt::intern("first_sample");
+    const pmt::pmt_t d_key = pmt::intern(first_sample_tag);
     const uint64_t d_channels;
     const uint64_t d_integration;
 };

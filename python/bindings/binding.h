@@ -40,6 +40,7 @@ void bind_elementwise(py::module& module);
 void bind_analog(py::module& module);
 void bind_kernel(py::module& module);
 void bind_filters(py::module& module);
+void bind_recording(py::module& module);
 void bind_spectra(py::module& module);
 void bind_arrays(py::module& module);
 

@@ -36,4 +36,5 @@ PYBIND11_MODULE(cldsp_python, module)
     bind_filters(module);
     bind_spectra(module);
     bind_arrays(module);
+    bind_recording(module);
 }

@@ -17,7 +17,8 @@ from grc_cases import CASES
 DTYPES = {"complex": np.complex64, "float": np.float32, "int": np.int32, "short": np.int16,
           "byte": np.uint8}
 ITEMS = 960
-TESTED_APART = {"cldsp_kernel", "cldsp_shared_context"}
+TESTED_APART = {"cldsp_kernel", "cldsp_sequence_aligner", "cldsp_shared_context",
+                "cldsp_visibility_sink"}
 
 
 def definition(block_id):
@@ -169,6 +170,36 @@ class qa_kernel(support.TestCase):
                     "in_type": "float", "out_type": "float", "history": 2}
         made = wrap("cldsp_kernel", settings, {})[0]()
         self.assert_close(support.run(made, np.float32([1, 9, 2, 3])), [0, 1, 2, 3])
+
+
+class qa_recording(support.TestCase):
+    def test_aligner(self):
+        for settings in choices("cldsp_sequence_aligner"):
+            hier, view = wrap("cldsp_sequence_aligner", {**settings, "key": "mark"},
+                              {"num_ports": 1, "vlen": 2, "max_drop": 100})
+            values, _ = outputs(hier(), view)[0]
+            self.assert_close(values, stimulus(view.active_sinks[0], 0)[200:])
+            self.assertEqual(len(outputs(hier(my_max_drop=99), view)[0][0]), 0)
+
+    def test_sink(self):
+        labels = {"object_name": 'Bob\'s "star"', "antenna_names": ["a", "b", "c"],
+                  "first_channel": 7, "first_channel_center_freq": 1e9, "channel_width": 2e3,
+                  "sync_timestamp": 99}
+        for index, settings in enumerate(choices("cldsp_visibility_sink")):
+            base = companion.FOLDER / f"run {index}"
+            hier, view = wrap("cldsp_visibility_sink", {**settings, "file_base": base},
+                              {"num_antennas": 3, "num_channels": 5, "integration": 8,
+                               "rollover_size_mb": 0.02, **labels})
+            outputs(hier(), view)
+            found = cldsp.read_visibilities(base)
+            self.assert_close(np.ravel(found), stimulus(view.active_sinks[0], 0))
+            self.assertLessEqual({**labels, "ntime": 8}.items(), found.metadata.items())
+            self.assertTrue(base.with_name(f"{base.name}_002").exists())
+            if settings["overwrite"] == "False":
+                self.assertRaisesRegex(RuntimeError, "exists already", hier)
+            else:
+                hier()
+                self.assertEqual(len(cldsp.read_visibilities(base)), 0)
 
 
 class qa_shared_context(support.TestCase):

@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/block.h>
+#include <gnuradio/cldsp/api.h>
+
+namespace gr::cldsp {
+
+/*!
+ * \brief Drops items until all ports are at the same sequence number, and again after each gap.
+ *
+ * Sequence numbers grow by one an item. They come in tags named `key` whose value is an integer, or
+ * if `key` is empty, in any tag whose value is a uint64. Each port needs one at its start, and one
+ * on the first item after a gap. Items before a port's first number are dropped, and so are their
+ * tags; other tags pass.
+ *
+ * At each alignment every output gets the tag "aligned", a tuple of two uint64: the item's index
+ * and its sequence number. The port `sync` sends the pair ("synctimestamp", sequence number).
+ *
+ * A port that drops more than `max_drop` items in a row ends the stream with an error; 0 means no
+ * limit.
+ */
+class CLDSP_API sequence_aligner : public gr::block
+{
+public:
+    using sptr = std::shared_ptr<sequence_aligner>;
+
+    static sptr make(int item_size, int num_ports, const std::string& key = "",
+                     int64_t max_drop = 0);
+
+    //! How often the ports were brought into line since the last start: once, and once a gap.
+    virtual uint64_t alignments() const = 0;
+
+    //! The items that each port has dropped since the last start.
+    virtual std::vector<uint64_t> dropped() const = 0;
+
+    //! Why the ports could not be aligned since the last start, or "".
+    virtual std::string last_error() const = 0;
+
+protected:
+    using gr::block::block;
+};
+
+} // namespace gr::cldsp

@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "files/output_file.h"
+#include "files/side_file.h"
+
+#include <memory>
+
+namespace gr::cldsp::files {
+
+/*!
+ * Writes integrations to data files and keeps their side files up to date. It knows no scheduler.
+ *
+ * Bad arguments throw std::invalid_argument, and everything else std::runtime_error.
+ */
+class visibility_writer
+{
+public:
+    //! Creates the first pair of files. The arguments are those of visibility_sink.
+    visibility_writer(std::string base, visibility_info info, double rollover_size_mb,
+                      bool overwrite);
+
+    //! The channels that the current integration still lacks.
+    size_t channels_wanted() const { return d_info.num_channels - d_channels; }
+
+    //! Appends up to channels_wanted() channels of the integration that starts at `sequence`.
+    void write(const void* data, size_t channels, sequence_number sequence);
+
+    //! Takes an unfinished integration out of the file again.
+    void drop_unfinished();
+
+    //! The number of finished integrations in all files.
+    uint64_t integrations() const { return d_total; }
+
+private:
+    std::string path_of(size_t part) const;
+    void remove_earlier_recording(bool overwrite) const;
+    void open_next();
+    void begin_integration(sequence_number sequence);
+    uint64_t finished_bytes() const;
+
+    const std::string d_base;
+    const visibility_info d_info;
+    const double d_rollover_bytes;
+
+    std::unique_ptr<output_file> d_file;
+    size_t d_part = 0;
+    sequence_breaks d_breaks;
+    uint64_t d_in_file = 0; // Finished integrations
+    uint64_t d_total = 0;
+    size_t d_channels = 0; // Of the unfinished one
+};
+
+} // namespace gr::cldsp::files
