@@ -81,15 +81,12 @@ def wrap(block_id, settings, variables):
     subject = view(*blocks)
     connections = []
     for pad, ports in (("pad_source", subject.active_sinks), ("pad_sink", subject.active_sources)):
-        for index, port in enumerate(ports):
-            name = f"{pad}_{index:03}"
-            streams = port.domain == "stream"
-            blocks.append(block(name, pad, type=port.dtype if streams else "message",
-                                vlen=port.vlen, label=name if streams else port.key))
-            ends = [[name, "0" if streams else "out"], ["subject", port.key]]
-            if pad == "pad_sink":
-                ends = [ends[1], [name, "0" if streams else "in"]]
-            connections.append(ends[0] + ends[1])
+        # A message pad would make the hierarchical block own itself, and so never be freed.
+        for port in (each for each in ports if each.domain == "stream"):
+            name = f"{pad}_{int(port.key):03}"
+            blocks.append(block(name, pad, type=port.dtype, vlen=port.vlen))
+            connections.append([name, "0", "subject", port.key] if pad == "pad_source"
+                               else ["subject", port.key, name, "0"])
     return compile_hier(blocks, connections), subject
 
 

@@ -63,7 +63,7 @@ def outputs(made, view):
             graph.connect((made, index), *limit, sinks[-1])
         else:
             sinks.append(blocks.message_debug())
-            graph.msg_connect(made, port.key, sinks[-1], "store")
+            graph.msg_connect(getattr(made, "subject", made), port.key, sinks[-1], "store")
     graph.run()
     return [(np.array(each.data()), support.tags_of(each)) if hasattr(each, "data")
             else (np.ravel([pmt.to_python(pmt.cdr(each.get_message(index)))
@@ -84,6 +84,9 @@ class qa_blocks(support.TestCase):
         case = CASES[block_id]
         hier, view = wrap(block_id, settings, case.values)
         made = hier()
+        for port in view.active_sinks:
+            if port.domain == "message":
+                self.assertIn(port.key, pmt.write_string(made.subject.message_ports_in()))
         for key, value in changes.items():
             getattr(made, f"set_my_{key}")(value)
         values = {**case.values, **changes}
