@@ -10,7 +10,7 @@ from typing import Callable
 
 import numpy as np
 import pmt
-from gnuradio import blocks, cldsp, gr
+from gnuradio import analog, blocks, cldsp, gr
 
 import layer
 import support
@@ -20,6 +20,8 @@ BATCH = 32
 TAPS = [0.5, 0.25, -0.125, 1.0]
 LONG_TAPS = support.noise(300, np.float32).tolist()  # Enough for overlap-save
 WINDOW = np.hamming(16).tolist()
+SCALE = """kernel void scale(global const float* in, global float* out, float gain)
+           { out[get_global_id(0)] = gain * in[get_global_id(0)]; }"""
 
 
 @dataclass
@@ -51,6 +53,8 @@ GROUPS = [
     each(typed("fir_filter fft_filter", "ccf ccc fff"), (1, TAPS),
          lambda block: block.set_taps(LONG_TAPS))
     + each(typed("rational_resampler", "ccf fff"), (3, 2, TAPS),
+           lambda block: block.set_taps(TAPS * 2))
+    + each(typed("interp_fir_filter", "ccf ccc fff"), (3, TAPS),
            lambda block: block.set_taps(TAPS * 2)),
     each("fir_filter_ccf", (2, TAPS), lambda block: None, "conjugate_cc"),
     each("ddc_bank_ccf", (2, TAPS, [0.1, 0.2], 1), lambda block: block.set_center_freq(1, 0.3))
@@ -64,6 +68,11 @@ GROUPS = [
     + each("pfb_channelizer", (6, TAPS * 3, 1, [1, 3]),
            lambda block: block.set_channel_map([2, 0])),
     each("xengine", (2, 2, 4, 8)) + each("xengine", (2, 2, 4, 8, "ci8")),
+    each(typed("sig_source", "c f i"), (1, analog.GR_COS_WAVE, 0.01, 100),
+         lambda block: block.set_frequency(0.02)),
+    each("rotator_cc", (0.1,), lambda block: block.set_phase_inc(0.2)),
+    each("costas_loop_cc", (0.05, 4), lambda block: block.set_loop_bandwidth(0.02)),
+    each("kernel", (SCALE, "scale", ["float"], ["float"], [2]), lambda block: block.set_args([3])),
 ]
 
 if support.LONG:
@@ -85,6 +94,10 @@ def stream(chain, items):
         size = inputs.sizeof_stream_item(port)
         data = 1.5 + support.noise(items * size // 4, np.float32, port)
         graph.connect(support.source(data.view(np.uint8), size), (chain[0], port))
+    if inputs.max_streams() == 0:
+        if items == 0:
+            return [np.empty(0, np.uint32)]  # A source would run on ahead of a reader of nothing.
+        chain = [*chain, blocks.head(outputs.sizeof_stream_item(0), items)]
     for writer, reader in zip(chain, chain[1:]):
         graph.connect(writer, reader)
     sinks = [support.sink(np.uint8, outputs.sizeof_stream_item(port))
@@ -108,7 +121,7 @@ class Life:
     def __init__(self, subject, items=2 * BATCH, use_setter=True):
         self.exception = self.stream_error = ""
         self.outputs = None
-        self.changed = self.fell_back = False
+        self.changed = self.fell_back = self.ran_ahead = False
         try:
             chain = [getattr(cldsp, subject.name)(*subject.arguments, max_batch=BATCH)]
             if subject.follower:
@@ -125,6 +138,9 @@ class Life:
         self.outputs = stream(chain, items)
         self.stream_error = "".join(block.last_error() for block in chain)
         self.fell_back = any(block.stats()["transfer"] != STRATEGY for block in chain)
+        # A source goes on until its ring is full, and each further launch is the same again.
+        self.ran_ahead = (chain[0].input_signature().max_streams() == 0
+                          and chain[0].stats()["calls"] > 2)
 
 
 @contextlib.contextmanager
@@ -182,6 +198,8 @@ class qa_faults(support.TestCase):
                 self.assertEqual(layer.take_findings(), "")
                 self.assertEqual(layer.alive(), before)
                 self.judge(life, call, references)
+            if life.ran_ahead:
+                break
         self.assertGreater(number, 1, f"no {kind} fault struck {subject.name}")
         type(self).faults += number - 1
 
@@ -212,6 +230,11 @@ class qa_faults(support.TestCase):
             for function in FIRST_TIME_CALLS[:2]:
                 self.sweep(subject, "null", function)
         self.assertEqual((layer.count("contexts"), layer.count("programs")), (0, 0))
+
+    def test_every_block_is_a_subject(self):
+        names = {name for name, value in vars(cldsp).items()
+                 if isinstance(value, type) and issubclass(value, cldsp.block)} - {"block"}
+        self.assertEqual(names, {subject.name for group in GROUPS for subject in group})
 
     def test_block_works_again_after_a_passing_fault(self):
         block, x = cldsp.fir_filter_ccf(1, TAPS), support.noise(1000)
