@@ -140,7 +140,7 @@ def take(block, count, dtype=np.complex64, skip=0):
     """`count` items from a source, after the first `skip`. It makes more than that."""
     graph, result = gr.top_block(), sink(dtype)
     size = np.dtype(dtype).itemsize
-    graph.connect(block, blocks.skiphead(size, skip), blocks.head(size, count), result)
+    graph.connect(block, blocks.head(size, skip + count), blocks.skiphead(size, skip), result)
     graph.run()
     graph.disconnect_all()
     return np.array(result.data(), dtype)
