@@ -18,4 +18,5 @@ file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cc)
 cldsp_add_program(cldsp-bench ${bench_sources})
 install(FILES bench/cupy_peer.py DESTINATION ${CMAKE_INSTALL_DATADIR}/gr-cldsp)
 
+add_subdirectory(diagnostics)
 add_subdirectory(residency)

@@ -3,19 +3,38 @@
 
 #include <cmath>
 #include <numeric>
+#include <stdexcept>
 
 namespace gr::cldsp::harness {
 
 std::vector<workload> catalogue()
 {
     std::vector<workload> all;
-    for (const auto part : { elementwise_workloads, filter_workloads, spectral_workloads,
-                             array_workloads, chain_workloads }) {
+    for (const auto part : { elementwise_workloads, analog_workloads, filter_workloads,
+                             spectral_workloads, array_workloads, chain_workloads }) {
         for (workload& each : part()) {
             all.push_back(std::move(each));
         }
     }
     return all;
+}
+
+workload workload_named(const std::string& name)
+{
+    std::string names;
+    for (const workload& each : catalogue()) {
+        if (each.name == name) {
+            return each;
+        }
+        names += " " + each.name;
+    }
+    throw std::invalid_argument("there is no test called " + name + ". There are:" + names);
+}
+
+void allow_for_drift(workload& work)
+{
+    work.check_samples = 8192;
+    work.tolerance = 2e-3;
 }
 
 std::vector<float> low_pass_taps(size_t count, double decimation)

@@ -10,8 +10,12 @@ namespace gr::cldsp::harness {
 //! A workload for every block, at the sizes that the published figures use, and some chains.
 std::vector<workload> catalogue();
 
+//! The catalogue's workload of that name, or std::invalid_argument with the names that it has.
+workload workload_named(const std::string& name);
+
 // The parts of the catalogue.
 std::vector<workload> elementwise_workloads();
+std::vector<workload> analog_workloads();
 std::vector<workload> filter_workloads();
 std::vector<workload> spectral_workloads();
 std::vector<workload> array_workloads();
@@ -21,9 +25,26 @@ std::vector<workload> chain_workloads();
 workload filter_workload(size_t taps);
 workload channelizer_workload(int channels, size_t taps);
 workload fft_workload(int size, bool forward, bool shift);
+workload circular_correlator_workload(int size, int inputs);
+workload copy_kernel_workload();
 workload correlator_workload(int inputs, int frame_length, int max_lag, bool complex_input);
 workload xengine_workload(int antennas, int polarizations, int channels, int integration,
                           const std::string& format);
+
+//! One of our blocks and its stock twin, made with the same arguments.
+template <class Ours, class Stock, class... Arguments>
+workload twins_of(const std::string& name, const std::string& title, Arguments... arguments)
+{
+    return { name,
+             title,
+             [=](const target& on) {
+                 return chain({ Ours::make(arguments..., on.device, on.max_batch) });
+             },
+             { { name, [=] { return chain({ Stock::make(arguments...) }); } } } };
+}
+
+//! Stock keeps its frequency and its phase in single precision, so it drifts from the true values.
+void allow_for_drift(workload& work);
 
 //! Stock blocks that do, in a row, what interleaved_uchar_to_complex does.
 std::vector<gr::block_sptr> stock_rtl_converter();

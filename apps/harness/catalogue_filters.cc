@@ -6,12 +6,14 @@
 #include <gnuradio/cldsp/fft_filter.h>
 #include <gnuradio/cldsp/fir_filter.h>
 #include <gnuradio/cldsp/freq_xlating_fir_filter.h>
+#include <gnuradio/cldsp/interp_fir_filter.h>
 #include <gnuradio/cldsp/pfb_channelizer.h>
 #include <gnuradio/cldsp/rational_resampler.h>
 #include <gnuradio/filter/fft_filter_ccc.h>
 #include <gnuradio/filter/fft_filter_ccf.h>
 #include <gnuradio/filter/fir_filter_blk.h>
 #include <gnuradio/filter/freq_xlating_fir_filter.h>
+#include <gnuradio/filter/interp_fir_filter.h>
 #include <gnuradio/filter/pfb_channelizer_ccf.h>
 #include <gnuradio/filter/rational_resampler.h>
 
@@ -22,13 +24,6 @@ namespace {
 namespace stock = gr::filter;
 
 constexpr double rate = 1e6;
-
-//! Stock keeps its frequency and its phase in single precision, so it drifts from the true values.
-void allow_for_drift(workload& work)
-{
-    work.check_samples = 8192;
-    work.tolerance = 2e-3;
-}
 
 workload complex_taps()
 {
@@ -74,6 +69,12 @@ workload resampler()
              },
              { { "rational_resampler_ccf",
                  [] { return chain({ stock::rational_resampler_ccf::make(3, 4) }); } } } };
+}
+
+workload interpolator()
+{
+    return twins_of<interp_fir_filter_ccf, stock::interp_fir_filter_ccf>(
+        "interp_fir_filter_ccf", "Interpolator, 4 times, 256 taps", 4U, low_pass_taps(256, 4));
 }
 
 workload tuner_bank()
@@ -155,10 +156,9 @@ workload filter_workload(size_t taps)
 
 std::vector<workload> filter_workloads()
 {
-    return { filter_workload(64),    filter_workload(1024),
-             filter_workload(16384), complex_taps(),
-             translating(),          resampler(),
-             tuner_bank(),           channelizer_workload(64, 2048) };
+    return { filter_workload(64), filter_workload(1024), filter_workload(16384),
+             complex_taps(),      translating(),         resampler(),
+             interpolator(),      tuner_bank(),          channelizer_workload(64, 2048) };
 }
 
 } // namespace gr::cldsp::harness

@@ -4,6 +4,7 @@
 #include <gnuradio/blocks/complex_to_mag_squared.h>
 #include <gnuradio/blocks/integrate.h>
 #include <gnuradio/blocks/multiply_conjugate_cc.h>
+#include <gnuradio/blocks/multiply_const_v.h>
 #include <gnuradio/blocks/nlog10_ff.h>
 #include <gnuradio/blocks/stream_to_vector.h>
 #include <gnuradio/cldsp/fft_v.h>
@@ -49,35 +50,46 @@ workload power_spectrum()
              { { "FFT, power, integrate, log", in_five_steps } } };
 }
 
-workload circular_correlator()
+circuit correlation_through_spectra(int size, int inputs)
 {
-    constexpr int size = 1024;
-    const auto through_spectra = [] {
-        // Alternating signs move zero lag to the middle; the rest undoes the inverse's gain.
-        std::vector<float> centring(size, 1.0F / size);
-        for (size_t i = 1; i < centring.size(); i += 2) {
-            centring[i] = -centring[i];
-        }
-        const gr::block_sptr reference = stock_fft(size, true, {}, false);
+    const gr::block_sptr reference = stock_fft(size, true, {}, false);
+    circuit made{ { reference }, {}, { { { reference } } }, {} };
+    for (int i = 1; i < inputs; ++i) {
         const gr::block_sptr other = stock_fft(size, true, {}, false);
         const gr::block_sptr product = gr::blocks::multiply_conjugate_cc::make(size);
-        const gr::block_sptr inverse = stock_fft(size, false, centring, false);
-        return circuit{ { reference, other, product, inverse },
-                        { { { other }, { product, 0 } },
-                          { { reference }, { product, 1 } },
-                          { { product }, { inverse } } },
-                        { { { reference } }, { { other } } },
-                        { { inverse } } };
-    };
-    return { "xcorrelate_vcc",
-             "Circular correlation 1024, per input",
-             [](const target& on) {
-                 return chain({ xcorrelate_vcc::make(size, 2, false, on.device, on.max_batch) });
-             },
-             { { "three FFTs and a product", through_spectra } } };
+        // A delay of half the size moves zero lag to the middle; the rest undoes the inverse's
+        // gain.
+        std::vector<gr_complex> centring(size);
+        for (size_t bin = 0; bin < centring.size(); ++bin) {
+            const size_t steps = bin * (size / 2) % size;
+            centring[bin] = std::polar(1.0 / size, -2 * M_PI * double(steps) / size);
+        }
+        const gr::block_sptr centre = gr::blocks::multiply_const_vcc::make(centring);
+        const gr::block_sptr inverse = stock_fft(size, false, {}, false);
+        made.blocks.insert(made.blocks.end(), { other, product, centre, inverse });
+        made.wires.insert(made.wires.end(), { { { other }, { product, 0 } },
+                                              { { reference }, { product, 1 } },
+                                              { { product }, { centre } },
+                                              { { centre }, { inverse } } });
+        made.inputs.push_back({ { other } });
+        made.outputs.push_back({ inverse });
+    }
+    return made;
 }
 
 } // namespace
+
+workload circular_correlator_workload(int size, int inputs)
+{
+    return {
+        "xcorrelate_vcc",
+        "Circular correlation " + std::to_string(size) + ", per input",
+        [=](const target& on) {
+            return chain({ xcorrelate_vcc::make(size, inputs, false, on.device, on.max_batch) });
+        },
+        { { "FFTs and a product", [=] { return correlation_through_spectra(size, inputs); } } }
+    };
+}
 
 workload fft_workload(int size, bool forward, bool shift)
 {
@@ -97,7 +109,7 @@ workload fft_workload(int size, bool forward, bool shift)
 std::vector<workload> spectral_workloads()
 {
     return { fft_workload(1024, true, true), fft_workload(65536, true, true), power_spectrum(),
-             circular_correlator() };
+             circular_correlator_workload(1024, 2) };
 }
 
 } // namespace gr::cldsp::harness

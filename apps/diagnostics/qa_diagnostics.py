@@ -1,0 +1,133 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""clview and the test-cl* programs, found on the path."""
+
+import json
+import os
+import re
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from gnuradio import cldsp
+
+KERNELS = Path(__file__).resolve().parents[2] / "examples" / "kernels"
+PRODUCT = ["--2to1", "--complex", f"--kernelfile={KERNELS}/kernel2to1_multiply_complex.cl",
+           "--fnname=multiply_complex"]
+QUICK = ["--seconds=0.001", "--repeats=1"]
+TOOLS = {
+    "test-clenabled": ["--fft-only", "--fft-shift", "--fft-num-streams=2", "64"],
+    "test-clfft": ["64"],
+    "test-clfilter": ["--ntaps=9"],
+    "test-clkernel": [*PRODUCT, "--like=multiply_cc", "5000"],
+    "test-clxcorrelate": ["--num_inputs=3", "--maxsearch=20", "--input_complex", "256"],
+    "test-clxengine": ["--num_inputs=3", "--integration-time=32", "--verbose", "8"],
+}
+RUN_TIME = r"Run Time: \d+\.\d+ s \(\d{1,3}(,\d{3})+ sps\)"
+
+
+def run(*command, **environment):
+    return subprocess.run(command, env={**os.environ, **environment}, capture_output=True,
+                          text=True, check=False)
+
+
+def stem(name):
+    return re.sub(r"(_[cfi]{1,3}|_v[cf]c)?(-.*)?$", "", name)
+
+
+class qa_timing_tools(unittest.TestCase):
+    def passing(self, *command):
+        done = run(*command, *QUICK, "--json")
+        self.assertEqual(done.returncode, 0, done.stderr)
+        result = json.loads(done.stdout)
+        self.assertTrue(result["passed"] and result["tests"])
+        for each in result["tests"]:
+            self.assertGreater(each["samples_per_second"], 0)
+        return result["tests"], done.stderr
+
+    def test_each_passes_and_prints_its_lines(self):
+        for name, arguments in TOOLS.items():
+            with self.subTest(name):
+                _, text = self.passing(name, *arguments)
+                if name == "test-clfilter":
+                    self.assertEqual(len(re.findall(r"(?m)^(OpenCL|GNU Radio) .*\d$", text)), 6)
+                else:
+                    self.assertRegex(text, "OpenCL " + RUN_TIME)
+                if name not in ("test-clfilter", "test-clxengine"):
+                    self.assertRegex(text, "CPU-only " + RUN_TIME)
+
+    def test_clenabled_covers_every_block(self):
+        tests, _ = self.passing("test-clenabled", "--testcostas")
+        blocks = {stem(name) for name, value in vars(cldsp).items()
+                  if isinstance(value, type) and cldsp.block in value.__bases__}
+        self.assertIn("kernel", blocks)
+        self.assertEqual(blocks - {stem(each["name"]) for each in tests}, set())
+
+    def test_baseline_ends_with_snr(self):
+        tests, _ = self.passing("test-clenabled", "--baseline-only", "--any", "4096")
+        self.assertEqual([each["name"] for each in tests],
+                         ["empty-kernel", "kernel", "multiply_const_cc", "nlog10_ff", "snr"])
+
+    def test_a_driver_that_computes_wrongly_fails_each(self):
+        # PoCL is made to tell every work-item and group that it is the first.
+        flags = "-Dget_global_id=get_global_offset -Dget_group_id=get_global_offset"
+        for name, arguments in TOOLS.items():
+            with self.subTest(name):
+                done = run(name, *arguments, *QUICK, "--json", "--device=portable computing",
+                           POCL_EXTRA_BUILD_FLAGS=flags)
+                self.assertEqual(done.returncode, 1)
+                self.assertRegex(json.loads(done.stdout)["tests"][0]["failure"], "wrong result")
+
+    def test_kernel_that_differs_or_depends_on_the_launch(self):
+        self.assertIn("wrong result", run("test-clkernel", *PRODUCT, "--like=add_cc").stdout)
+        self.passing("test-clkernel", *PRODUCT)
+        with tempfile.NamedTemporaryFile("w") as file:
+            file.write("kernel void f(global int* a, global int* b)"
+                       "{ b[get_global_id(0)] = get_global_id(0); }")
+            file.flush()
+            done = run("test-clkernel", "--1to1", "--int", "--kernelfile", file.name, "--fnname=f")
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("wrong result", done.stdout)
+
+    def test_missing_device(self):
+        for name, arguments in TOOLS.items():
+            with self.subTest(name):
+                done = run(name, *arguments, "--json", '--device=an "abacus"')
+                self.assertEqual(done.returncode, 1)
+                self.assertIn('an "abacus"', json.loads(done.stdout)["failure"])
+
+    def test_usage(self):
+        for name in ("clview", *TOOLS):
+            done = run(name, "--help")
+            self.assertEqual((done.returncode, done.stdout[:6]), (0, "Usage:"))
+        for command, message in ((["test-clfilter"], "--ntaps is required"),
+                                 (["test-clkernel"], "Usage"), (["clview", "--x"], "--x"),
+                                 (["test-clfft", "0"], "must be 1 or more"),
+                                 (["test-clfft", "--gpu", "--cpu"], "only one of")):
+            done = run(*command)
+            self.assertEqual(done.returncode, 1)
+            self.assertIn(message, done.stderr)
+
+
+class qa_clview(unittest.TestCase):
+    def test_lists_what_the_blocks_see(self):
+        platforms = json.loads(run("clview", "--json").stdout)["platforms"]
+        self.assertEqual([(each["selector"], each["name"]) for platform in platforms
+                          for each in platform["devices"]],
+                         [(each.selector, each.name) for each in cldsp.devices()])
+        done = run("clview", CLDSP_TRANSFER="staged")
+        self.assertEqual(done.returncode, 0)
+        for platform in platforms:  # Empty ones too
+            self.assertIn(f"Platform Name: {platform['name']}\n", done.stdout)
+        self.assertRegex(done.stdout, r"Local Memory: \d+K \(\d+ floats\)\n")
+        self.assertIn("Transfer Strategy: staged\n", done.stdout)
+
+    def test_no_driver(self):
+        with tempfile.TemporaryDirectory() as empty:
+            done = run("clview", OCL_ICD_VENDORS=empty, OCL_ICD_FILENAMES="")
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("OpenCL", done.stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "harness/catalogue.h"
+#include "harness/checking.h"
+
+#include <gnuradio/analog/sig_source.h>
+#include <gnuradio/blocks/copy.h>
+#include <gnuradio/blocks/rotator_cc.h>
+#include <gnuradio/cldsp/costas_loop_cc.h>
+#include <gnuradio/cldsp/kernel.h>
+#include <gnuradio/cldsp/rotator_cc.h>
+#include <gnuradio/cldsp/sig_source.h>
+#include <gnuradio/digital/costas_loop_cc.h>
+
+namespace gr::cldsp::harness {
+
+namespace {
+
+//! Noisy QPSK on a carrier. On noise alone a loop is chaotic, and rounding would part any two.
+bytes qpsk(size_t samples)
+{
+    auto values = values_of<gr_complex>(noise(samples * sizeof(gr_complex), element::f32, 1));
+    for (size_t i = 0; i < samples; ++i) {
+        const double angle = M_PI / 2 * (double(i * i / 3 % 4) + 0.5) + 0.01 * double(i);
+        values[i] = 0.05F * values[i] + gr_complex(std::polar(1.0, angle));
+    }
+    return bytes_of(values);
+}
+
+workload costas_loop()
+{
+    workload work = twins_of<costas_loop_cc, gr::digital::costas_loop_cc>(
+        "costas_loop_cc", "Costas loop, order 4", 0.06F, 4U, false);
+    work.own_check = [](const workload& self, const target& on) {
+        const std::vector<bytes> inputs{ qpsk(self.check_samples) };
+        return relative_error(run_through(self.ours(on), inputs),
+                              run_through(self.stock.front().make(), inputs), element::f32);
+    };
+    return work;
+}
+
+} // namespace
+
+workload copy_kernel_workload()
+{
+    const char* const source = "kernel void copy(global const float2* in, global float2* out)"
+                               "{ out[get_global_id(0)] = in[get_global_id(0)]; }";
+    return { "kernel",
+             "Custom kernel, a copy",
+             [=](const target& on) {
+                 return chain({ kernel::make(source, "copy", { "complex" }, { "complex" }, {}, 0,
+                                             on.device, on.max_batch) });
+             },
+             { { "copy", [] { return chain({ gr::blocks::copy::make(sizeof(gr_complex)) }); } } } };
+}
+
+std::vector<workload> analog_workloads()
+{
+    workload source = twins_of<sig_source_c, gr::analog::sig_source_c>(
+        "sig_source_c", "Signal source", 1e6, gr::analog::GR_COS_WAVE, 12345.0, 1.0, gr_complex(),
+        0.0F);
+    workload rotator =
+        twins_of<rotator_cc, gr::blocks::rotator_cc>("rotator_cc", "Rotator", 0.125, false);
+    allow_for_drift(source);
+    allow_for_drift(rotator);
+    return { source, rotator, costas_loop(), copy_kernel_workload() };
+}
+
+} // namespace gr::cldsp::harness
