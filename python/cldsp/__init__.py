@@ -12,5 +12,5 @@ max_batch
 
 from .cldsp_python import *  # noqa: F401, F403
 from .cldsp_python import __version__ as __version__  # noqa: F401
-from .cldsp_python import __version__  # noqa: F401
-from .visibilities import Visibilities, read_visibilities  # noqa: F401
+from .visibilities import Visibilities as Visibilities  # noqa: F401
+from .visibilities import read_visibilities as read_visibilities  # noqa: F401
