@@ -51,6 +51,9 @@ class qa_install(unittest.TestCase):
             exports, "env", "PYTHONPATH=", "cldsp-survey", "--version"))
         self.assertIn("cldsp_fir_filter.block.yml",
                       self.call_after(exports, "sh", "-c", 'ls "${GRC_BLOCKS_PATH%%:*}"').split())
+        examples = Path(f"{self.stage}{PREFIX}/share/gnuradio/examples/cldsp")
+        for name in ("delay_finder.grc", "kernels/limiter.cl"):
+            self.assertTrue((examples / name).is_file(), name)
 
         self.call(CMAKE, f"-DMANIFEST={BUILD}/install_manifest_Unspecified.txt",
                   "-P", HERE.parent / "uninstall.cmake")

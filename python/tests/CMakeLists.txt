@@ -27,6 +27,13 @@ cldsp_add_flowgraph_test(array_examples)
 cldsp_add_flowgraph_test(survey)
 cldsp_add_flowgraph_test(grc)
 cldsp_add_flowgraph_test(examples)
+execute_process(COMMAND "${PYTHON_EXECUTABLE}" -c "from gnuradio import qtgui"
+                RESULT_VARIABLE no_qtgui ERROR_QUIET)
+if(no_qtgui)
+    message(STATUS "This GNU Radio has no Qt GUI, so the examples with displays are not tested")
+else()
+    cldsp_add_flowgraph_test(gui_examples)
+endif()
 
 cldsp_add_flowgraph_test(machines)
 cldsp_add_flowgraph_test(python_api)

@@ -90,6 +90,7 @@ def wrap(block_id, settings, variables):
     return compile_hier(blocks, connections), subject
 
 
+@functools.cache
 def grcc(path):
     """Compiles a flowgraph with the real program, and returns the script's path."""
     done = subprocess.run(["grcc", "-o", FOLDER, path], capture_output=True, text=True,
