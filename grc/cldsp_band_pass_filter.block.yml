@@ -83,6 +83,7 @@ asserts:
 - ${ low_cutoff_freq <= high_cutoff_freq <= samp_rate / 2 }
 - ${ low_cutoff_freq > 0 or str(type).endswith('ccc') }
 - ${ width > 0 }
+- ${ beta >= 0 }
 - ${ max_batch >= 0 }
 
 templates:

@@ -75,6 +75,7 @@ asserts:
 - ${ interp > 0 }
 - ${ 0 < cutoff_freq <= samp_rate / 2 }
 - ${ width > 0 }
+- ${ beta >= 0 }
 - ${ max_batch >= 0 }
 
 templates:

@@ -51,6 +51,7 @@ outputs:
 asserts:
 - ${ interp > 0 }
 - ${ len(taps) > 0 }
+- ${ samp_delay >= 0 }
 - ${ max_batch >= 0 }
 
 templates:

@@ -19,6 +19,15 @@ DTYPES = {"complex": np.complex64, "float": np.float32, "int": np.int32, "short"
 ITEMS = 960
 TESTED_APART = {"cldsp_kernel", "cldsp_sequence_aligner", "cldsp_shared_context",
                 "cldsp_visibility_sink"}
+# Setters with no field in the editor that a variable could drive
+NO_FIELD = {
+    "cldsp_interleaved_short_to_complex": {"set_swap"},
+    "cldsp_fft": {"set_nthreads"},
+    "cldsp_fft_filter": {"set_nthreads"},
+    "cldsp_ddc_bank_ccf": {"set_center_freq"},
+    "cldsp_costas_loop_cc": {"set_damping_factor", "set_alpha", "set_beta", "set_frequency",
+                             "set_phase", "set_max_freq", "set_min_freq"},
+}
 
 
 def definition(block_id):
@@ -118,7 +127,9 @@ class qa_blocks(support.TestCase):
             with self.subTest(block_id):
                 hier, view = wrap(block_id, choices(block_id)[0],
                                   {**case.values, "device": "", "max_batch": 0})
-                self.assertEqual(view.params["device"].category, "Advanced")
+                for key in ("device", "max_batch"):
+                    self.assertEqual((view.params[key].category, view.params[key].hide),
+                                     ("Advanced", "part"))
                 self.assertRaisesRegex((ValueError, RuntimeError), "abacus", hier,
                                        my_device="abacus")
                 self.assert_refused("max_batch", hier, my_max_batch=-1)
@@ -146,6 +157,32 @@ class qa_blocks(support.TestCase):
         made = wrap("cldsp_pfb_channelizer", {}, {**values, "ch_map": [3, 1]})[0]()
         first, second = support.run(made, support.tone(4000, -1 / 4))
         self.assert_close(np.abs([first[-1], second[-1]]), [1, 0])
+
+    def test_every_setter_has_a_callback(self):
+        for block_id, case in CASES.items():
+            with self.subTest(block_id):
+                made = wrap(block_id, choices(block_id)[0], case.values)[0]().subject
+                setters = {name for name in vars(type(made)) if name.startswith("set_")}
+                callbacks = " ".join(definition(block_id).templates["callbacks"])
+                self.assertEqual(setters - set(re.findall(r"set_\w+", callbacks))
+                                 - NO_FIELD.get(block_id, set()), set())
+
+    def test_the_editor_catches_the_small_values_that_a_block_refuses(self):
+        refused = 0
+        for block_id, case in CASES.items():
+            settings, values = choices(block_id)[0], {**case.values, "max_batch": 0}
+            hier = wrap(block_id, settings, values)[0]
+            for key, value in values.items():
+                for bad in [[]] if isinstance(value, list) else [0, -1]:
+                    try:
+                        hier(**{f"my_{key}": bad})
+                    except (ValueError, TypeError, IndexError, RuntimeError):
+                        refused += 1
+                        view = companion.view(
+                            block("a", block_id, **settings, **{**values, key: bad}))
+                        with self.subTest(block_id, key=key, value=bad):
+                            self.assertIn("Assertion", " ".join(view.get_error_messages()))
+        self.assertGreater(refused, len(CASES))
 
     def test_bad_values_show_in_the_editor(self):
         for block_id, key, value in (
