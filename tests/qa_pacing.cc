@@ -12,6 +12,7 @@ class qa_pacing : public CppUnit::TestFixture
 {
     CPPUNIT_TEST_SUITE(qa_pacing);
     CPPUNIT_TEST(allowance_follows_the_rate);
+    CPPUNIT_TEST(only_a_starved_fork_widens_a_full_edge);
     CPPUNIT_TEST(steady_trickle_is_gathered);
     CPPUNIT_TEST(closed_loop_is_hardly_delayed);
     CPPUNIT_TEST_SUITE_END();
@@ -20,15 +21,28 @@ class qa_pacing : public CppUnit::TestFixture
 
     void allowance_follows_the_rate()
     {
-        backlog_meter meter(d_start);
+        backlog_limit limit(d_start);
         auto now = d_start;
         uint64_t total = 0;
         for (const uint64_t per_millisecond : { 48, 2'000'000, 48 }) {
             size_t allowance = 0;
             for (int i = 0; i < 600; ++i) {
-                allowance = meter.allowance(now += 1ms, total += per_millisecond);
+                total += per_millisecond;
+                allowance = limit.update(now += 1ms, { total, total, false }, 1);
             }
             CPPUNIT_ASSERT_EQUAL(size_t(50 * per_millisecond), allowance);
+        }
+    }
+
+    void only_a_starved_fork_widens_a_full_edge()
+    {
+        for (const bool starved : { false, true }) {
+            backlog_limit limit(d_start);
+            size_t allowed = 1000;
+            for (auto now = d_start; now < d_start + 700ms; now += 1ms) {
+                allowed = limit.update(now, { allowed, 0, starved }, 1000);
+            }
+            CPPUNIT_ASSERT_EQUAL(size_t(starved ? 8000 : 1000), allowed);
         }
     }
 

@@ -61,14 +61,7 @@ bool block::stop()
 
 void block::forecast(int /*noutput_items*/, gr_vector_int& ninput_items_required)
 {
-    // One new item is enough. Asking for more could lose the tail or deadlock a fork.
-    std::fill(ninput_items_required.begin(), ninput_items_required.end(), 0);
-    if (!d_driver->d_failed) {
-        auto required = ninput_items_required.begin();
-        for (const input_port& port : d_driver->d_inputs) {
-            *required++ = int(port.ballast()) + 1;
-        }
-    }
+    d_driver->forecast(ninput_items_required);
 }
 
 int block::general_work(int noutput_items, gr_vector_int& /*ninput_items*/,

@@ -18,6 +18,13 @@ namespace {
 constexpr int largest_batch = 1 << 28;
 constexpr size_t unlimited = std::numeric_limits<int>::max();
 
+//! Backlogs grow with the rate. They never would, if even the least of them took this long.
+constexpr std::chrono::milliseconds slow_launch{ 20 };
+
+//! How often a block that waits for input looks at its rings, in milliseconds.
+constexpr unsigned usual_poll = 100;
+constexpr unsigned sibling_poll = 2;
+
 engine make_engine(const std::string& device, size_t max_batch, const op_factory& make_op)
 {
     std::shared_ptr<opencl::context> context = context_for(device);
@@ -69,10 +76,10 @@ std::unique_lock<std::mutex> driver::lock_engine() const
     return std::unique_lock(d_engine_mutex);
 }
 
-void driver::note_sizes()
+void driver::note_sizes(bool slow)
 {
     const ops::stream_shape& shape = d_engine.op().shape();
-    const size_t inputs = std::max(shape.frame, shape.efficient_inputs);
+    const size_t inputs = std::max(shape.frame, slow ? shape.efficient_inputs : 1);
     d_least_inputs = inputs;
     d_least_outputs = shape.most_outputs(inputs);
 }
@@ -184,6 +191,11 @@ void driver::connect()
         }
     }
 
+    const bool siblings = std::any_of(d_inputs.begin(), d_inputs.end(), [](const input_port& port) {
+        return port.guards_siblings();
+    });
+    d_block->set_blkd_input_timer_value(siblings ? sibling_poll : usual_poll);
+
     const std::string refusal = d_engine.begin(d_inputs.size(), host_rings);
     if (!refusal.empty()) {
         d_block->d_logger->warn("using staged transfers, which are slower: {}", refusal);
@@ -215,6 +227,31 @@ void driver::stop()
     d_outputs.clear();
 }
 
+void driver::forecast(std::vector<int>& required)
+{
+    std::fill(required.begin(), required.end(), 0);
+    if (d_failed) {
+        return;
+    }
+    // While an input is empty only this is called, so it must tend the ballast too.
+    const auto now = pacing_clock::now();
+    const bool starved = std::any_of(d_inputs.begin(), d_inputs.end(), [](const input_port& port) {
+        return port.available().first == 0;
+    });
+    bool released = false;
+    auto next = required.begin();
+    for (input_port& port : d_inputs) {
+        const size_t before = port.ballast();
+        port.consume(0, now, starved);
+        released |= port.ballast() < before;
+        // One new item is enough. Asking for more could lose the tail or deadlock a fork.
+        *next++ = int(port.ballast()) + 1;
+    }
+    if (released) {
+        d_block->detail()->d_tpb.notify_upstream(d_block->detail().get());
+    }
+}
+
 int driver::work(int noutput_items)
 {
     if (d_failed) {
@@ -222,7 +259,8 @@ int driver::work(int noutput_items)
     }
     try {
         const auto now = pacing_clock::now();
-        const offer found = survey(noutput_items, now);
+        // A cap on the calls that is below the multiple comes here as zero.
+        const offer found = survey(std::max(noutput_items, d_block->output_multiple()), now);
         if (found.items.outputs < size_t(d_block->output_multiple())) {
             if (found.readers_done) {
                 return block::WORK_DONE;
@@ -317,6 +355,7 @@ int driver::launch(ops::amount offered, pacing_clock::time_point now)
         outputs.push_back({ d_results.data() });
     }
     const ops::amount done = d_engine.launch(inputs, outputs, offered);
+    note_sizes(pacing_clock::now() - now > slow_launch);
     lock.unlock();
 
     d_gatherer.launched(now);

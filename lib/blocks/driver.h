@@ -57,7 +57,7 @@ public:
 
     const opencl::context& context() const { return d_engine.queue().context(); }
 
-    //! Launches smaller than this are impossible or wasteful.
+    //! Launches smaller than this are impossible, or so wasteful that the stream would crawl.
     ops::amount least_launch() const { return { d_least_inputs, d_least_outputs }; }
 
     //! The twin on the device of a linked output's ring. It lasts until the next start.
@@ -78,13 +78,14 @@ private:
 
     [[noreturn]] static void rethrow_named(const std::string& name);
     std::unique_lock<std::mutex> lock_engine() const;
-    void note_sizes();
+    void note_sizes(bool slow = false);
 
     // Called by the block.
     void attach(block& owner);
     void enlarge_rings(int inputs, int outputs);
     void start();
     void stop();
+    void forecast(std::vector<int>& required);
     int work(int noutput_items);
     block_stats stats() const;
     std::string last_error() const;

@@ -44,17 +44,24 @@ public:
     //! Whether this reader takes the items from the writer on the device.
     bool linked_to(const driver* reader) const;
 
-    //! The least room that the blocks at its ends say they need, in items.
-    size_t declared_need() const { return d_declared_need; }
+    //! Whether any reader is not one of our blocks.
+    bool has_foreign_reader() const;
+
+    //! The least room that the blocks at its ends need at present, in items.
+    size_t need() const;
+
+    //! How many items the slowest and the fastest reader have taken. Hold the ring's mutex.
+    std::pair<uint64_t, uint64_t> read_counts() const;
 
     //! The size that the ring would have without our enlarging it, in items.
-    size_t stock_items() const;
+    size_t stock_items() const { return d_stock_items; }
 
 private:
     gr::buffer_sptr d_ring;
     const driver* d_writer;
     std::vector<const driver*> d_readers;
-    size_t d_declared_need = 2;
+    size_t d_foreign_need = 2;
+    size_t d_stock_items = 0;
 };
 
 } // namespace gr::cldsp

@@ -29,26 +29,32 @@ public:
     //! The items that the scheduler counts as available but that are used already.
     size_t ballast() const { return d_ballast; }
 
+    /*!
+     * Whether the ballast also holds a stock writer back for stock readers, whose ring we enlarged.
+     * Nothing wakes the block when those move, so it must then look often.
+     */
+    bool guards_siblings() const { return d_guards_siblings; }
+
     //! The most items that can queue here at present.
-    size_t window() const { return d_edge.items() - d_ballast; }
+    size_t window() const { return d_window; }
 
     //! New items, and whether they are the last.
     std::pair<size_t, bool> available() const;
 
     route next_items() const;
-    void consume(size_t items, pacing_clock::time_point now);
+
+    //! Marks `items`, which may be none, as used, and gives the writer the room that it should
+    //! have.
+    void consume(size_t items, pacing_clock::time_point now, bool other_inputs_starved = false);
 
 private:
-    size_t ballast_for(size_t allowance) const;
-
-    const driver& d_owner;
     gr::buffer_reader_sptr d_reader;
     edge d_edge;
     bool d_linked;
-    size_t d_least_window;
+    bool d_guards_siblings;
+    size_t d_window;
     size_t d_ballast = 0;
-    uint64_t d_consumed = 0;
-    backlog_meter d_meter;
+    backlog_limit d_limit;
 };
 
 } // namespace gr::cldsp

@@ -23,15 +23,12 @@ constexpr std::chrono::milliseconds stall{ 300 };
 output_port::output_port(const driver& owner, gr::buffer_sptr ring)
     : d_owner(owner),
       d_edge(std::move(ring)),
-      d_least_window(
-          std::max(std::min(starting_items, d_edge.stock_items()), d_edge.declared_need())),
-      d_written_before(d_edge.ring().nitems_written()),
+      d_floor(std::min(starting_items, d_edge.stock_items())),
       d_last_drain(pacing_clock::now()),
-      d_meter(d_last_drain)
+      d_limit(d_last_drain)
 {
     for (const driver* reader : d_edge.readers()) {
         (d_edge.linked_to(reader) ? d_linked : d_on_host) = true;
-        d_limited = d_limited || reader == nullptr;
     }
 }
 
@@ -40,24 +37,21 @@ output_port::space output_port::measure(pacing_clock::time_point now)
     gr::buffer& ring = d_edge.ring();
     gr::thread::scoped_lock lock(*ring.mutex());
     const uint64_t written = ring.nitems_written();
-    uint64_t read = written;
-    for (size_t i = 0; i < ring.nreaders(); ++i) {
-        read = std::min(read, ring.reader(i)->nitems_read());
-    }
-    const size_t queued = written - read;
+    const auto [slowest, fastest] = d_edge.read_counts();
+    const size_t queued = written - slowest;
     space result{ size_t(ring.space_available()), 0, ring.done() };
     lock.unlock();
 
-    if (d_limited) {
-        const uint64_t drained = std::max(read, d_written_before) - d_written_before;
-        if (drained != d_drained || queued == 0) {
-            d_drained = drained;
+    if (d_edge.has_foreign_reader()) { // Our own blocks limit what queues ahead of them.
+        if (slowest != d_drained || queued == 0) {
+            d_drained = slowest;
             d_last_drain = now;
         } else if (now - d_last_drain > stall) {
-            d_least_window = d_edge.stock_items();
+            d_floor = d_edge.stock_items();
         }
-        const size_t limit = std::max({ d_meter.allowance(now, drained), d_least_window,
-                                        2 * d_owner.least_launch().outputs });
+        const size_t limit =
+            d_limit.update(now, { written, slowest, written - fastest < queued / 2 },
+                           std::max(d_floor, d_edge.need()));
         result.room = std::min(result.room, limit - std::min(limit, queued));
     }
     result.window = result.room + queued;

@@ -35,12 +35,10 @@ private:
     edge d_edge;
     bool d_linked = false;
     bool d_on_host = false;
-    bool d_limited = false; //!< Our own blocks limit what queues ahead of them; others need it done
-    size_t d_least_window;
-    uint64_t d_written_before;
+    size_t d_floor;
     uint64_t d_drained = 0;
     pacing_clock::time_point d_last_drain;
-    backlog_meter d_meter;
+    backlog_limit d_limit;
 };
 
 } // namespace gr::cldsp

@@ -12,19 +12,32 @@ constexpr std::chrono::milliseconds metering_period{ 200 };
 // double the backlog with each block in a chain.
 constexpr uint64_t allowed_share = 4;
 
+constexpr std::chrono::milliseconds stall{ 200 };
+
 constexpr std::chrono::milliseconds longest_eagerness{ 512 };
 
 } // namespace
 
-size_t backlog_meter::allowance(pacing_clock::time_point now, uint64_t total)
+size_t backlog_limit::update(pacing_clock::time_point now, const traffic& seen, size_t floor)
 {
     const std::chrono::duration<double> elapsed = now - d_since;
     if (elapsed >= metering_period) {
-        d_previous = uint64_t(double(total - d_total_then) * (metering_period / elapsed));
-        d_total_then = total;
+        d_previous = uint64_t(double(seen.drained - d_drained_then) * (metering_period / elapsed));
+        d_drained_then = seen.drained;
         d_since = now;
     }
-    return std::max(d_previous, total - d_total_then) / allowed_share;
+    const size_t by_rate = std::max(d_previous, seen.drained - d_drained_then) / allowed_share;
+    const size_t limit = std::max({ by_rate, floor, d_proven_need });
+
+    const uint64_t queued = seen.written - seen.drained;
+    if (seen.drained != d_drained || queued < limit / 2 || !seen.others_starved) {
+        d_drained = seen.drained;
+        d_last_flow = now;
+    } else if (now - d_last_flow > stall) {
+        d_last_flow = now;
+        return d_proven_need = 2 * std::max<size_t>(queued, limit);
+    }
+    return limit;
 }
 
 pacing_clock::duration gatherer::patience(pacing_clock::time_point now, size_t level)

@@ -12,23 +12,37 @@ namespace gr::cldsp {
 using pacing_clock = std::chrono::steady_clock;
 
 /*!
- * Says how many items may queue on an edge: what it moves in about 50 ms.
+ * Says how many items may queue on an edge: what it moves in about 50 ms, or a floor.
  *
  * A fast stream gets its whole ring within milliseconds, since every turn of the ring raises the
- * allowance. A 48 kS/s sink does not get the 40 s of delay that a full ring would be.
+ * limit. A 48 kS/s sink does not get the 40 s of delay that a full ring would be.
  */
-class backlog_meter
+class backlog_limit
 {
 public:
-    explicit backlog_meter(pacing_clock::time_point now) : d_since(now) {}
+    struct traffic {
+        uint64_t written; //!< Items that have entered the edge
+        uint64_t drained; //!< Items that all its readers have taken
 
-    //! `total` counts the items that have left the edge.
-    size_t allowance(pacing_clock::time_point now, uint64_t total);
+        /*!
+         * Whether a block that could free the edge is waiting for input. If the edge then stays
+         * full, the graph forks and rejoins, and this branch must hold more before the other can
+         * deliver.
+         */
+        bool others_starved;
+    };
+
+    explicit backlog_limit(pacing_clock::time_point now) : d_since(now), d_last_flow(now) {}
+
+    size_t update(pacing_clock::time_point now, const traffic& seen, size_t floor);
 
 private:
     pacing_clock::time_point d_since;
-    uint64_t d_total_then = 0;
+    uint64_t d_drained_then = 0;
     uint64_t d_previous = 0; //!< Items in the period before this one
+    pacing_clock::time_point d_last_flow;
+    uint64_t d_drained = 0;
+    size_t d_proven_need = 0;
 };
 
 /*!

@@ -96,9 +96,22 @@ public:
     }
 
     double center_freq() const override { return this->frequencies().front(); }
-    void set_center_freq(double center_freq) override { this->tune(0, center_freq); }
+
+    void set_center_freq(double center_freq) override
+    {
+        this->tune(0, center_freq);
+        d_untagged = center_freq;
+    }
 
 private:
+    void after_launch(size_t /*outputs*/, const void* /*results*/) override
+    {
+        if (const double frequency = d_untagged.exchange(none); !std::isnan(frequency)) {
+            this->add_item_tag(0, this->nitems_written(0), d_key, pmt::from_double(frequency),
+                               this->alias_pmt());
+        }
+    }
+
     void handle(const pmt::pmt_t& message)
     {
         if (pmt::is_pair(message) && !pmt::is_pair(pmt::car(message))) {
@@ -117,7 +130,10 @@ private:
         }
     }
 
+    static constexpr double none = std::numeric_limits<double>::quiet_NaN();
+
     const pmt::pmt_t d_key = pmt::intern("freq");
+    std::atomic<double> d_untagged{ none }; //!< A new frequency that no output has announced yet
 };
 
 class ddc_bank_impl : public tuner_block<ddc_bank_ccf, float>

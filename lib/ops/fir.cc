@@ -81,7 +81,10 @@ fir::fir(const opencl::queue& owner, const fir_design& design) : d_centres(desig
     d_shape.decimation = bank.decimation;
     d_shape.interpolation = bank.interpolation;
     d_shape.frame = design.resampler ? 1 : bank.decimation;
-    d_shape.history = bank.history();
+    // A resampler's output also waits for half its period, since tags from there round down to it.
+    const bool early = design.resampler && bank.decimation > 1;
+    d_shape.history =
+        std::max(bank.history(), early ? divide_up(bank.decimation, 2 * bank.interpolation) : 0);
     d_shape.primed = design.resampler;
     d_shape.efficient_inputs = method == fir_design::overlap_save ? bank.length : 1;
 }

@@ -21,10 +21,12 @@ def filtered(x, taps, decimation):
 
 
 def resampled(x, taps, up, down):
-    """Outputs start once the longest phase of the filter is full of samples."""
+    """Outputs start once the longest phase is full, and wait for half their period."""
     spread = np.zeros(len(x) * up, x.dtype)
     spread[::up] = x
-    return convolve(spread, taps)[(len(taps) - 1) // up * up::down]
+    history = (len(taps) - 1) // up
+    unready = max(-(-down // (2 * up)) - history, 0) if down > 1 else 0
+    return convolve(spread, taps)[history * up:max(len(x) - unready, 0) * up:down]
 
 
 class qa_fir(support.TestCase):
@@ -133,7 +135,7 @@ class qa_resampler(support.TestCase):
                 for length, cut in [(0, None), (1, None), (37, 1), (longest, None), (longest, 53)]:
                     with self.subTest(up=up, down=down, length=length, cut=cut):
                         x = noise(length, dtype, 2)
-                        self.assert_close(run(block, x, cut=cut and max(cut, -(-up // down))),
+                        self.assert_close(run(block, x, cut=cut),
                                           resampled(x, taps, up, down),
                                           full_scale=np.linalg.norm(taps))
 
@@ -153,6 +155,18 @@ class qa_resampler(support.TestCase):
                 common = len(ours.data()) - 2
                 self.assert_close(ours.data()[:common], theirs.data()[:common])
                 self.assertEqual(support.tags_of(ours), support.tags_of(theirs))
+
+    def test_short_taps_lose_no_tags_in_small_launches(self):
+        tags = [support.tag(offset) for offset in range(0, 203, 7)]
+        for max_batch in (0, 1):
+            block = cldsp.rational_resampler_fff(1, 50, [1] * 3, max_batch=max_batch)
+            [sink] = support.run_to_sinks(block, np.zeros(203, F), tags=tags)
+            self.assertEqual([tag[0] for tag in support.tags_of(sink)],
+                             [(offset + 25) // 50 for offset in range(0, 175, 7)])
+
+    def test_cap_on_calls_below_the_interpolation(self):
+        x = noise(37)
+        self.assert_close(run(cldsp.rational_resampler_ccf(3, 1, [1] * 3), x, cut=1), x.repeat(3))
 
     def test_bad_arguments(self):
         make = cldsp.rational_resampler_fff

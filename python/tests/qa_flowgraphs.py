@@ -93,6 +93,28 @@ class qa_topologies(support.TestCase):
             graph.run()
             self.assert_close(sink.data(), 2 * x[:len(x) - delay] + x[delay:])
 
+    @support.only_full
+    def test_fork_around_a_block_that_needs_much_input_first(self):
+        """The other branch must hold 20,000 items, far more than a default ring."""
+        x, late = noise(48000), [0] * 20000 + [1]
+        for writer, joiner in ((blocks, blocks), (blocks, cldsp), (cldsp, blocks), (cldsp, cldsp)):
+            graph, sink = gr.top_block(), support.sink(C)
+            fork, join = writer.conjugate_cc(), joiner.sub_cc()
+            graph.connect(support.source(x), fork, cldsp.rational_resampler_ccf(1, 1, late), join, sink)
+            graph.connect(fork, (join, 1))
+            graph.run()
+            self.assert_close(sink.data(), np.zeros(28000), full_scale=1)
+
+    def test_writer_does_not_fill_the_ring_for_a_stalled_or_finished_reader(self):
+        """That would be seconds of delay, or of waiting for a radio to end."""
+        for sibling in (False, True):
+            graph, source, block = gr.top_block(), blocks.null_source(8), cldsp.conjugate_cc()
+            graph.connect(source, *([] if sibling else [block]), blocks.head(8, 100), blocks.null_sink(8))
+            if sibling:
+                graph.connect(source, block, blocks.null_sink(8))
+            graph.run()
+            self.assertLess(source.nitems_written(0), 100_000)
+
     def test_reader_that_needs_more_than_it_declares(self):
         x = noise(WHOLE_VECTORS)
         graph, sink = gr.top_block(), support.sink(C)

@@ -49,15 +49,16 @@ class qa_freq_xlating(support.TestCase):
         y = run(cldsp.freq_xlating_fir_filter_ccf(10, [0.1] * 10, 100e3, RATE), x)
         self.assert_close(y[1:], np.full(LARGE_PRIME // 10 - 1, np.exp(-0.9j * np.pi)))
 
-    def test_retuning_moves_the_phase_as_stock_does(self):
+    def test_retuning_tags_and_moves_the_phase_as_stock_does(self):
         x, taps = noise(200), noise(9, F)
         results = []
         for module in (cldsp, stock):
             block = module.freq_xlating_fir_filter_ccf(4, taps, 10e3, RATE)
             run(block, x)
             block.set_center_freq(-31e3)
-            results.append(run(block, x))
-        self.assert_close(*results)
+            results += support.run_to_sinks(block, x)
+        self.assert_close(*(sink.data() for sink in results))
+        self.assertEqual(*map(support.tags_of, results))
 
     def test_messages_retune(self):
         key = pmt.intern("freq")

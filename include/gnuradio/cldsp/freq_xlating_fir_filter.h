@@ -9,7 +9,7 @@ namespace gr::cldsp {
  * \brief Moves `center_freq` to zero, filters and decimates. Frequencies are in Hz.
  *
  * The phase is continuous across retuning and never drifts. A dict or pair with the key "freq" on
- * the message port `freq` retunes it.
+ * the message port `freq` retunes it. The first output after a retune has the tag "freq".
  */
 template <class Tap>
 class CLDSP_API freq_xlating_fir_filter : public block
