@@ -21,6 +21,8 @@ INLINE float2 frame_point(PASS_PARAMETERS, uint frame, uint port, uint index)
     const SAMPLE x = in[port * in_pitch + start + frame * stride + index];
 #if REAL
     return (float2)(x, 0.0f);
+#elif MAGNITUDES
+    return (float2)(hypot(x.x, x.y), 0.0f);
 #else
     return x;
 #endif

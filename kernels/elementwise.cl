@@ -4,15 +4,17 @@
 // OPERATION names one of the functions below. IN, OUT and CONSTANT are its types, and FORM says how
 // the kernel calls it. Integers are unsigned here, because only those are defined to wrap.
 
-#define FORM_MAP 0   // out = f(in, k)
-#define FORM_FOLD 1  // out = f(f(in0, in1), in2) ..., over any number of inputs
-#define FORM_JOIN 2  // out = f(in0, in1)
-#define FORM_SPLIT 3 // (out0, out1) = f(in)
-#define FORM_PAIR 4  // out = f(in, the sample before it, k)
+#define FORM_MAP 0     // out = f(in, k)
+#define FORM_FOLD 1    // out = f(f(in0, in1), in2) ..., over any number of inputs
+#define FORM_JOIN 2    // out = f(in0, in1)
+#define FORM_SPLIT 3   // (out0, out1) = f(in)
+#define FORM_PAIR 4    // out = f(in, the sample before it, k)
+#define FORM_COMBINE 5 // out = f(in0, in1, k)
 
 #define add(a, b) ((a) + (b))
 #define subtract(a, b) ((a) - (b))
 #define multiply(a, b) ((a) * (b))
+#define zero(a, b) 0
 
 INLINE float2 multiply_conjugate(float2 a, float2 b)
 {
@@ -33,6 +35,10 @@ INLINE float2 from_polar(float size, float radians) { return size * phasor(radia
 
 // k holds the factor and the term.
 INLINE float scaled_log10(float x, float2 k) { return k.x * floored_log10(x) + k.y; }
+
+INLINE float unfloored_log10(float x, float2 k) { return k.x * log10(x) + k.y; }
+
+INLINE float level_gap(float a, float b, float2 k) { return fabs(unfloored_log10(a / b, k)); }
 
 // k holds the value that stands for zero, the scale, and whether Q comes before I.
 #define unpack(x, k) unpack_floats(convert_float2(x), k)
@@ -70,5 +76,7 @@ kernel void elementwise(global const IN* restrict in, uint in_pitch, uint inputs
     out[out_pitch + i] = both.y;
 #elif FORM == FORM_PAIR
     out[i] = OPERATION(in[i + 1], in[i], k);
+#elif FORM == FORM_COMBINE
+    out[i] = OPERATION(in[i], in[in_pitch + i], k);
 #endif
 }

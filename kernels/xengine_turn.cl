@@ -51,7 +51,11 @@ kernel void xengine_turn(global const RAW* restrict in, uint in_pitch, uint ante
 #if FORMAT == FORMAT_CI8
             const uint2 bytes = convert_uint2(x[i]);
 #else
-            const uint2 bytes = (((uint2)(x[i] >> 4, x[i] & 15) ^ 8U) - 8U) & 255U;
+            uint2 codes = (uint2)(x[i] >> 4, x[i] & 15);
+#if BALANCED
+            codes &= as_uint2(codes != 8U);
+#endif
+            const uint2 bytes = ((codes ^ 8U) - 8U) & 255U;
 #endif
             words[i / 4] |= bytes << (uint)(i % 4 * 8);
         }

@@ -94,6 +94,16 @@ void driver::replace_op(const op_factory& make_op)
     });
 }
 
+size_t driver::waiting(size_t port) const
+{
+    return std::next(d_inputs.begin(), ptrdiff_t(port))->available().first;
+}
+
+void driver::discard(size_t port, size_t items)
+{
+    std::next(d_inputs.begin(), ptrdiff_t(port))->consume(items, pacing_clock::now());
+}
+
 const driver* driver::of(gr::block& other)
 {
     const auto* const ours = dynamic_cast<const block*>(&other);

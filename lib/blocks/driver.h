@@ -50,6 +50,13 @@ public:
     //! Builds another op while the stream runs on, then swaps it in between launches.
     void replace_op(const op_factory& make_op);
 
+    // For a block that must line its inputs up. Only from general_work().
+
+    size_t waiting(size_t port) const;
+
+    //! Passes over some of the waiting items of one input, unseen by the op.
+    void discard(size_t port, size_t items);
+
     // For neighbours.
 
     //! The driver of `other`, or null if it is not one of our blocks.

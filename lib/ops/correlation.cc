@@ -15,7 +15,8 @@ opencl::defines defines_for(const correlator::options& how)
 {
     return ops::defines_for(how.kind)
         .set("FROM_SPECTRA", how.from_spectra)
-        .set("WHITEN", how.whiten);
+        .set("WHITEN", how.whiten)
+        .set("MAGNITUDES", how.magnitudes);
 }
 
 } // namespace
@@ -27,7 +28,7 @@ correlator::correlator(const opencl::queue& owner, size_t size, size_t inputs, c
 {
     if (!how.from_spectra) {
         d_forward.emplace(d_plan, fft_pass::forward, std::vector<std::string>{ "correlate" },
-                          ops::defines_for(how.kind));
+                          ops::defines_for(how.kind).set("MAGNITUDES", how.magnitudes));
     }
 }
 

@@ -27,6 +27,7 @@ public:
         samples kind = samples::complex;
         bool from_spectra = false;
         bool whiten = false;
+        bool magnitudes = false; //!< Of complex samples, in their place
     };
 
     correlator(const opencl::queue& owner, size_t size, size_t inputs, const options& how);

@@ -21,7 +21,7 @@ elementwise::elementwise(const opencl::queue& owner, const formula& what, size_t
                    .set("CONSTANT", what.constant.name),
                "elementwise")
 {
-    const size_t fixed_inputs = what.form == formula::join ? 2 : 1;
+    const size_t fixed_inputs = what.form == formula::join || what.form == formula::combine ? 2 : 1;
     d_shape.inputs = { { what.in.size * vlen / what.items_per_input,
                          what.form == formula::fold ? port_group::any_count : fixed_inputs } };
     d_shape.outputs = { { what.out.size * vlen, what.form == formula::split ? 2U : 1U } };

@@ -35,7 +35,7 @@ inline constexpr element_type type_of<cl_uchar2>{ "uchar2", 2 };
 //! A function of kernels/elementwise.cl and how to call it.
 struct formula {
     //! In the order of that file's FORM_ values.
-    enum form_type { map, fold, join, split, pair };
+    enum form_type { map, fold, join, split, pair, combine };
 
     const char* function;
     form_type form;

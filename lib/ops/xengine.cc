@@ -50,7 +50,8 @@ xengine::xengine(const opencl::queue& owner, const array_shape& array)
       d_channels(in_range("num_channels", array.channels, 1, 1 << 24)),
       d_integration(in_range("integration", array.integration, 1, std::numeric_limits<int>::max())),
       d_format(array.format),
-      d_full_matrix(array.full_matrix)
+      d_full_matrix(array.full_matrix),
+      d_balanced(array.balanced)
 {
     const size_t rows = d_antennas * d_polarizations;
     if (d_format == sample_format::ci4) {
@@ -77,7 +78,7 @@ xengine::xengine(const opencl::queue& owner, const array_shape& array)
 opencl::kernel xengine::build(const std::string& name) const
 {
     return { d_queue, kernel_source({ "xengine_common", name }),
-             opencl::defines().set("FORMAT", size_t(d_format)), name };
+             opencl::defines().set("FORMAT", size_t(d_format)).set("BALANCED", d_balanced), name };
 }
 
 size_t xengine::blocks_for(size_t steps) const

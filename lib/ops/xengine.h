@@ -21,6 +21,7 @@ struct array_shape {
     int64_t integration;
     sample_format format;
     bool full_matrix = false;
+    bool balanced = false; //!< Whether the 4-bit code for -8 stands for 0
 };
 
 /*!
@@ -72,6 +73,7 @@ private:
     size_t d_integration;
     sample_format d_format;
     bool d_full_matrix;
+    bool d_balanced;
     std::optional<opencl::kernel> d_turn;
     std::optional<opencl::kernel> d_tiles;
     std::optional<opencl::kernel> d_tensor;
