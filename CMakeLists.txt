@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.18)
 project(gr-cldsp VERSION 0.1.0 LANGUAGES CXX C)
 
 option(ENABLE_PYTHON "Build the Python module and install the GRC blocks" ON)
+option(ENABLE_CLENABLED "With Python, also install gr-clenabled's package and GRC block ids" ON)
 option(ENABLE_APPS "Build the diagnostics and the benchmark" ON)
 option(ENABLE_TESTING "Build the tests" ON)
 option(ENABLE_SANITIZERS "Also test under AddressSanitizer, UBSan and ThreadSanitizer" OFF)

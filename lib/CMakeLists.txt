@@ -22,6 +22,10 @@ target_link_libraries(cldsp-core PUBLIC OpenCL::OpenCL Threads::Threads)
 set_source_files_properties(ops/library_fft.cc PROPERTIES COMPILE_OPTIONS "-O0;-w")
 
 file(GLOB block_sources CONFIGURE_DEPENDS blocks/*.cc files/*.cc)
+if(ENABLE_PYTHON AND ENABLE_CLENABLED)
+    file(GLOB compat_sources CONFIGURE_DEPENDS compat/*.cc)
+    list(APPEND block_sources ${compat_sources})
+endif()
 add_library(gnuradio-cldsp SHARED ${block_sources})
 target_include_directories(gnuradio-cldsp
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>

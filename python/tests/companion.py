@@ -11,8 +11,11 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import yaml
 from gnuradio import gr
+
+import support
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -20,6 +23,14 @@ _home = tempfile.TemporaryDirectory()
 _serial = itertools.count()
 FOLDER = Path(_home.name)
 _ENVIRONMENT = {"GRC_BLOCKS_PATH": str(ROOT / "grc"), "GRC_HIER_PATH": str(FOLDER)}
+
+DTYPES = {"complex": np.complex64, "float": np.float32, "int": np.int32, "short": np.int16,
+          "byte": np.uint8}
+
+
+def stimulus(port, items, seed):
+    values = support.noise(items * port.vlen, DTYPES[port.dtype], seed)
+    return {"float": np.abs(values), "int": values.real // 10 ** 7}.get(port.dtype, values)
 
 
 @functools.cache

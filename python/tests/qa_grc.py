@@ -11,11 +11,9 @@ from gnuradio import blocks, cldsp, gr
 
 import companion
 import support
-from companion import block, wrap
+from companion import DTYPES, block, stimulus, wrap
 from grc_cases import CASES
 
-DTYPES = {"complex": np.complex64, "float": np.float32, "int": np.int32, "short": np.int16,
-          "byte": np.uint8}
 ITEMS = 960
 TESTED_APART = {"cldsp_kernel", "cldsp_sequence_aligner", "cldsp_shared_context",
                 "cldsp_visibility_sink"}
@@ -51,18 +49,13 @@ def literal(text):
         return text
 
 
-def stimulus(port, seed):
-    values = support.noise(ITEMS * port.vlen, DTYPES[port.dtype], seed)
-    return {"float": np.abs(values), "int": values.real // 10 ** 7}.get(port.dtype, values)
-
-
 def outputs(made, view):
     """Runs a block with the ports of `view`, and returns each output's values and tags."""
     graph = gr.top_block()
     inputs = [port for port in view.active_sinks if port.domain == "stream"]
     for index, port in enumerate(inputs):
         tags = [support.tag(100)] if index == 0 else []
-        graph.connect(support.source(stimulus(port, index), port.vlen, tags), (made, index))
+        graph.connect(support.source(stimulus(port, ITEMS, index), port.vlen, tags), (made, index))
     sinks = []
     for index, port in enumerate(view.active_sources):
         if port.domain == "stream":
@@ -218,7 +211,7 @@ class qa_recording(support.TestCase):
             hier, view = wrap("cldsp_sequence_aligner", {**settings, "key": "mark"},
                               {"num_ports": 1, "vlen": 2, "max_drop": 100})
             values, _ = outputs(hier(), view)[0]
-            self.assert_close(values, stimulus(view.active_sinks[0], 0)[200:])
+            self.assert_close(values, stimulus(view.active_sinks[0], ITEMS, 0)[200:])
             self.assertEqual(len(outputs(hier(my_max_drop=99), view)[0][0]), 0)
 
     def test_sink(self):
@@ -232,7 +225,7 @@ class qa_recording(support.TestCase):
                                "rollover_size_mb": 0.02, **labels})
             outputs(hier(), view)
             found = cldsp.read_visibilities(base)
-            self.assert_close(np.ravel(found), stimulus(view.active_sinks[0], 0))
+            self.assert_close(np.ravel(found), stimulus(view.active_sinks[0], ITEMS, 0))
             self.assertLessEqual({**labels, "ntime": 8}.items(), found.metadata.items())
             self.assertTrue(base.with_name(f"{base.name}_002").exists())
             if settings["overwrite"] == "False":

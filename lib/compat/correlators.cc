@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "blocks/driver.h"
+#include "compat/adapters.h"
+#include "compat/correlation_magnitude.h"
+#include "compat/lag_search.h"
+
+#include <gnuradio/io_signature.h>
+
+namespace gr::cldsp::compat {
+
+namespace {
+
+class lag_correlator_impl : public lag_correlator
+{
+public:
+    lag_correlator_impl(std::unique_ptr<driver> made, size_t others)
+        : lag_correlator(std::move(made)), d_others(others)
+    {
+        set_output_signature(gr::io_signature::make(0, 0, 0));
+        message_port_register_out(d_port);
+    }
+
+private:
+    void after_launch(size_t outputs, const void* results) override
+    {
+        const auto* next = static_cast<const lag_search::finding*>(results);
+        std::vector<float> scores(d_others);
+        std::vector<int32_t> lags(d_others);
+        for (size_t frame = 0; frame < outputs; ++frame) {
+            for (size_t i = 0; i < d_others; ++i, ++next) {
+                scores[i] = next->score;
+                lags[i] = next->lag;
+            }
+            pmt::pmt_t facts = pmt::make_dict();
+            facts = pmt::dict_add(facts, d_scores_key, pmt::init_f32vector(d_others, scores));
+            facts = pmt::dict_add(facts, d_lags_key, pmt::init_s32vector(d_others, lags));
+            message_port_pub(d_port, pmt::cons(facts, pmt::PMT_NIL));
+        }
+    }
+
+    const pmt::pmt_t d_port = pmt::intern("corr");
+    const pmt::pmt_t d_scores_key = pmt::intern("corrvect");
+    const pmt::pmt_t d_lags_key = pmt::intern("corrective_lags");
+    const size_t d_others;
+};
+
+} // namespace
+
+auto lag_correlator::make(bool real, int inputs, int frame_length, int first_lag, int last_lag,
+                          int decimation, const std::string& device, int max_batch) -> sptr
+{
+    return gnuradio::make_block_sptr<lag_correlator_impl>(
+        drive_op<lag_search>("clXCorrelate", device, max_batch,
+                             real ? ops::samples::real : ops::samples::complex, inputs,
+                             frame_length, first_lag, last_lag, decimation),
+        inputs - 1);
+}
+
+auto vector_correlator::make(int size, int inputs, bool from_spectra, const std::string& device,
+                             int max_batch) -> sptr
+{
+    return make_plain_block<vector_correlator>(drive_op<correlation_magnitude>(
+        "clxcorrelate_fft_vcf", device, max_batch, size, inputs, from_spectra));
+}
+
+} // namespace gr::cldsp::compat

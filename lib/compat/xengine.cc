@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "ops/xengine.h"
+#include "blocks/driver.h"
+#include "compat/adapters.h"
+#include "files/visibility_writer.h"
+
+#include <gnuradio/io_signature.h>
+
+#include <algorithm>
+
+namespace gr::cldsp::compat {
+
+namespace {
+
+using files::sequence_number;
+
+const char* const block_name = "clXEngine";
+
+sequence_number number_in(const gr::tag_t& tag)
+{
+    if (pmt::is_uint64(tag.value)) {
+        return pmt::to_uint64(tag.value);
+    }
+    if (pmt::is_integer(tag.value) && pmt::to_long(tag.value) >= 0) {
+        return pmt::to_long(tag.value);
+    }
+    return {};
+}
+
+//! What brings a product of two samples to gr-clenabled's full scale of 1.
+float scale_of(ops::sample_format format)
+{
+    const float full = format == ops::sample_format::ci8   ? 127
+                       : format == ops::sample_format::ci4 ? 7
+                                                           : 1;
+    return 1 / (full * full);
+}
+
+class xengine_impl : public xengine
+{
+public:
+    xengine_impl(std::unique_ptr<driver> made, const visibility_info& info, float scale,
+                 bool synchronise, bool send, std::unique_ptr<files::visibility_writer> writer)
+        : xengine(std::move(made)),
+          d_info(info),
+          d_scale(scale),
+          d_synchronise(synchronise),
+          d_send(send),
+          d_writer(std::move(writer)),
+          d_matrix(files::channel_bytes(info) / sizeof(gr_complex) * info.num_channels)
+    {
+        set_output_signature(gr::io_signature::make(0, 0, 0));
+        message_port_register_out(d_result_port);
+        message_port_register_out(d_sync_port);
+    }
+
+    bool start() override
+    {
+        d_begun = false;
+        d_sequence.reset();
+        d_numbers.assign(input_signature()->min_streams(), std::nullopt);
+        return block::start();
+    }
+
+    int general_work(int noutput_items, gr_vector_int& ninput_items,
+                     gr_vector_const_void_star& input_items,
+                     gr_vector_void_star& output_items) override
+    {
+        if (d_synchronise && !d_begun && last_error().empty()) {
+            align();
+            return 0;
+        }
+        return block::general_work(noutput_items, ninput_items, input_items, output_items);
+    }
+
+private:
+    //! One step toward having the same sequence number at the head of every port.
+    void align()
+    {
+        for (size_t port = 0; port < d_numbers.size(); ++port) {
+            if (!d_numbers[port]) {
+                seek_number(port);
+            }
+        }
+        const auto [least, most] = std::minmax_element(d_numbers.begin(), d_numbers.end());
+        if (!*least) {
+            return;
+        }
+        const uint64_t target = **most;
+        if (*least == target) {
+            d_begun = true;
+            d_sequence = target;
+            message_port_pub(d_sync_port,
+                             pmt::cons(pmt::intern("synctimestamp"), pmt::from_uint64(target)));
+        }
+        for (size_t port = 0; port < d_numbers.size(); ++port) {
+            const uint64_t here = d_numbers[port].value_or(target);
+            const size_t count = std::min<uint64_t>(target - here, drive().waiting(port));
+            drive().discard(port, count);
+            d_numbers[port] = here + count;
+        }
+    }
+
+    //! Drops items up to the port's first sequence number.
+    void seek_number(size_t port)
+    {
+        size_t count = drive().waiting(port);
+        get_tags_in_window(d_tags, port, 0, count);
+        for (const gr::tag_t& tag : d_tags) {
+            if (pmt::is_uint64(tag.value) && tag.offset - nitems_read(port) < count) {
+                count = tag.offset - nitems_read(port);
+                d_numbers[port] = pmt::to_uint64(tag.value);
+            }
+        }
+        if (!d_numbers[port] && nitems_read(port) == 0) {
+            d_logger->warn("waiting for a tag with a sequence number on input {}", port);
+        }
+        drive().discard(port, count);
+    }
+
+    size_t before_launch(size_t offered) override
+    {
+        for (int port = 0; port < d_info.num_antennas && !d_begun; ++port) {
+            get_tags_in_window(d_tags, port, 0, offered);
+            for (const gr::tag_t& tag : d_tags) {
+                if (const auto number = number_in(tag);
+                    number && (!d_sequence || number < d_sequence)) {
+                    d_sequence = number;
+                }
+            }
+        }
+        d_begun = true;
+        return offered;
+    }
+
+    void after_launch(size_t outputs, const void* results) override
+    {
+        const auto* next = static_cast<const gr_complex*>(results);
+        for (size_t i = 0; i < outputs; i += d_info.num_channels, next += d_matrix.size()) {
+            std::transform(next, next + d_matrix.size(), d_matrix.begin(),
+                           [this](gr_complex value) { return value * d_scale; });
+            if (d_writer) {
+                record();
+            } else if (d_send) {
+                message_port_pub(d_result_port,
+                                 pmt::cons(d_key, pmt::init_c32vector(d_matrix.size(), d_matrix)));
+            }
+        }
+    }
+
+    void record()
+    {
+        try {
+            d_writer->write(d_matrix.data(), d_info.num_channels, d_sequence);
+        } catch (const std::exception&) {
+            d_writer->drop_unfinished();
+            throw;
+        }
+        if (d_sequence) {
+            *d_sequence += d_info.integration;
+        }
+    }
+
+    const pmt::pmt_t d_result_port = pmt::intern("xcorr");
+    const pmt::pmt_t d_sync_port = pmt::intern("sync");
+    const pmt::pmt_t d_key = pmt::intern("triang_matrix");
+    const visibility_info d_info;
+    const float d_scale;
+    const bool d_synchronise;
+    const bool d_send;
+    const std::unique_ptr<files::visibility_writer> d_writer;
+
+    std::vector<gr_complex> d_matrix;
+    std::vector<gr::tag_t> d_tags;
+    std::vector<sequence_number> d_numbers; //!< Of each port's next item, while aligning
+    sequence_number d_sequence;             //!< Of the current integration
+    bool d_begun = false;
+};
+
+} // namespace
+
+auto xengine::make(const visibility_info& info, const std::string& sample_format, bool synchronise,
+                   bool send, const std::optional<std::string>& file_base, double rollover_size_mb,
+                   const std::string& device, int max_batch) -> sptr
+{
+    const ops::sample_format format = ops::parse_sample_format(sample_format);
+    auto made = drive_op<ops::xengine>(block_name, device, max_batch,
+                                       ops::array_shape{ info.num_antennas, info.num_polarizations,
+                                                         info.num_channels, info.integration,
+                                                         format, info.full_matrix, true });
+    // Last, so that a block that is refused leaves an earlier recording alone.
+    auto writer = driver::naming_errors(block_name, [&] {
+        return file_base ? std::make_unique<files::visibility_writer>(*file_base, info,
+                                                                      rollover_size_mb, true)
+                         : nullptr;
+    });
+    return gnuradio::make_block_sptr<xengine_impl>(std::move(made), info, scale_of(format),
+                                                   synchronise, send, std::move(writer));
+}
+
+} // namespace gr::cldsp::compat
