@@ -71,12 +71,12 @@ class qa_timing_tools(unittest.TestCase):
     def test_a_driver_that_computes_wrongly_fails_each(self):
         # PoCL is made to tell every work-item and group that it is the first.
         flags = "-Dget_global_id=get_global_offset -Dget_group_id=get_global_offset"
-        for name, arguments in TOOLS.items():
+        for name, arguments in {**TOOLS, "test-clenabled": ["--baseline-only"]}.items():
             with self.subTest(name):
                 done = run(name, *arguments, *QUICK, "--json", "--device=portable computing",
                            POCL_EXTRA_BUILD_FLAGS=flags)
                 self.assertEqual(done.returncode, 1)
-                self.assertRegex(json.loads(done.stdout)["tests"][0]["failure"], "wrong result")
+                self.assertRegex(json.loads(done.stdout)["tests"][-1]["failure"], "wrong result")
 
     def test_kernel_that_differs_or_depends_on_the_launch(self):
         self.assertIn("wrong result", run("test-clkernel", *PRODUCT, "--like=add_cc").stdout)
