@@ -42,6 +42,7 @@ cldsp_add_flowgraph_test(faults ${strategies} ${CLDSP_asan})
 cldsp_add_flowgraph_test(endurance ${strategies} ${CLDSP_asan} ${CLDSP_tsan})
 if(ENABLE_APPS)
     cldsp_add_flowgraph_test(bench)
+    cldsp_add_flowgraph_test(manual)
 endif()
 
 if(ENABLE_CLENABLED)
