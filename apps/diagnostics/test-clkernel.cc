@@ -49,8 +49,7 @@ int main(int argc, char** argv)
                 "give one of --1to1 and --2to1, and one of --complex, --float and --int");
         }
         const std::string text = gr::cldsp::ops::user_source::from_file(file).text;
-        program.out() << "Function: " << name << "\nFile: " << file << '\n'
-                      << text.substr(text.find('\n'));
+        program.out() << "Function: " << name << "\nFile: " << file << "\n\n" << text;
 
         const std::string type = complex ? "complex" : real ? "float" : "int";
         workload work{ name, "Kernel " + name, [&](const target& on) {

@@ -60,7 +60,8 @@ opencl::kernel build(const opencl::queue& owner, const user_kernel_design& desig
     try {
         program = owner.context().program(source.text, opencl::reflection_option);
     } catch (const build_error& error) {
-        throw build_error(source.origin + " does not compile: " + error.what(), error.code());
+        throw build_error(source.origin + " does not compile: " + source.named_in(error.what()),
+                          error.code());
     }
     const std::vector<std::string> names = opencl::kernel_names(owner, program);
     if (std::find(names.begin(), names.end(), design.name) == names.end()) {

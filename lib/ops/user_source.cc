@@ -4,6 +4,7 @@
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
+#include <regex>
 #include <stdexcept>
 #include <string_view>
 
@@ -48,18 +49,6 @@ std::string as_utf8(std::string_view text)
     return result;
 }
 
-std::string string_literal(const std::string& text)
-{
-    std::string literal = "\"";
-    for (const char each : text) {
-        if (each == '"' || each == '\\' || each == '?') {
-            literal += '\\';
-        }
-        literal += uint8_t(each) < ' ' ? ' ' : each;
-    }
-    return literal + '"';
-}
-
 } // namespace
 
 user_source user_source::from_text(const std::string& text, const std::string& origin)
@@ -75,7 +64,7 @@ user_source user_source::from_text(const std::string& text, const std::string& o
     if (code.substr(0, byte_order_mark.size()) == byte_order_mark) {
         code.remove_prefix(byte_order_mark.size());
     }
-    return { "#line 1 " + string_literal(origin) + "\n" + as_utf8(code) + "\n", origin };
+    return { as_utf8(code) + "\n", origin };
 }
 
 user_source user_source::from_file(const std::string& path)
@@ -96,6 +85,19 @@ user_source user_source::from_file(const std::string& path)
     }
     text.resize(file.gcount());
     return from_text(text, origin);
+}
+
+std::string user_source::named_in(const std::string& log) const
+{
+    // Not by #line, which some compilers ignore, and then they count it as a line too.
+    static const std::regex drivers_name(R"(([^\s:]{1,255}\.cl|<kernel>)(?=:\d))");
+    std::string result;
+    auto rest = log.begin();
+    for (std::smatch found; std::regex_search(rest, log.end(), found, drivers_name);) {
+        result += found.prefix().str() + origin;
+        rest = found.suffix().first;
+    }
+    return result.append(rest, log.end());
 }
 
 user_source user_source::from_either(const std::string& source)
