@@ -34,7 +34,7 @@ def jobs() -> Iterator[tuple[str, Callable[[], Any]]]:
     h = taps(2048)
     yield "channelizer", lambda: channelize(x, h, 64)
     rows = x.reshape(64, 512, -1)
-    yield "xengine", lambda: rows @ rows.conj().swapaxes(1, 2)  # Complex float: it has no int8 form.
+    yield "xengine", lambda: rows @ rows.conj().swapaxes(1, 2)  # It has no 8-bit form.
 
 
 def channelize(x: Any, h: Any, channels: int) -> Any:

@@ -52,7 +52,8 @@ class qa_channelizer(support.TestCase):
         tags = [support.tag(offset) for offset in (0, 60, 300)]
         for hop in range(1, 7):
             with self.subTest(hop=hop):
-                ours = support.run_to_sinks(cldsp.pfb_channelizer(6, taps, F(6 / hop)), x, tags=tags)
+                block = cldsp.pfb_channelizer(6, taps, F(6 / hop))
+                ours = support.run_to_sinks(block, x, tags=tags)
                 for mine, theirs in zip(ours, stock_sinks(x, taps, 6, 6 / hop, tags)):
                     self.assertEqual(len(mine.data()), 600 // hop)  # Stock loses its tail.
                     self.assert_close(mine.data()[:500 // hop], theirs.data()[:500 // hop])

@@ -70,7 +70,7 @@ class qa_fft(support.TestCase):
     def test_comma_locale(self):
         folder = tempfile.mkdtemp()
         self.addCleanup(shutil.rmtree, folder)
-        if subprocess.run(f"localedef -i de_DE -f UTF-8 {folder}/de_DE.UTF-8", shell=True).returncode:
+        if subprocess.call(f"localedef -i de_DE -f UTF-8 {folder}/de_DE.UTF-8", shell=True):
             self.skipTest("localedef cannot make a German locale; install the locales package")
         os.environ["LOCPATH"] = folder
         self.addCleanup(locale.setlocale, locale.LC_ALL, locale.setlocale(locale.LC_ALL))

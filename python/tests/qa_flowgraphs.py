@@ -100,7 +100,8 @@ class qa_topologies(support.TestCase):
         for writer, joiner in ((blocks, blocks), (blocks, cldsp), (cldsp, blocks), (cldsp, cldsp)):
             graph, sink = gr.top_block(), support.sink(C)
             fork, join = writer.conjugate_cc(), joiner.sub_cc()
-            graph.connect(support.source(x), fork, cldsp.rational_resampler_ccf(1, 1, late), join, sink)
+            graph.connect(support.source(x), fork, cldsp.rational_resampler_ccf(1, 1, late), join,
+                          sink)
             graph.connect(fork, (join, 1))
             graph.run()
             self.assert_close(sink.data(), np.zeros(28000), full_scale=1)
@@ -109,7 +110,8 @@ class qa_topologies(support.TestCase):
         """That would be seconds of delay, or of waiting for a radio to end."""
         for sibling in (False, True):
             graph, source, block = gr.top_block(), blocks.null_source(8), cldsp.conjugate_cc()
-            graph.connect(source, *([] if sibling else [block]), blocks.head(8, 100), blocks.null_sink(8))
+            graph.connect(source, *([] if sibling else [block]), blocks.head(8, 100),
+                          blocks.null_sink(8))
             if sibling:
                 graph.connect(source, block, blocks.null_sink(8))
             graph.run()
@@ -180,7 +182,8 @@ class qa_changes_while_running(support.TestCase):
     def test_channel_map_changes_between_two_outputs(self):
         x, taps = noise(420), noise(29, F)
         block = cldsp.pfb_channelizer(4, taps, 2, [1])
-        [halves] = run_in_halves(block, x, lambda: (block.set_channel_map([3]), block.set_taps(taps)))
+        [halves] = run_in_halves(block, x,
+                                 lambda: (block.set_channel_map([3]), block.set_taps(taps)))
         every = run(cldsp.pfb_channelizer(4, taps, 2), x)
         self.assert_close(halves, [every[1][:105], every[3][105:]])
 
@@ -205,7 +208,7 @@ class qa_receivers(support.TestCase):
         for scope in (contextlib.nullcontext, cldsp.shared_context):
             with scope():
                 audio = receive([cldsp.interleaved_uchar_to_complex()], raw, cldsp, cldsp, cldsp)
-            self.assertAlmostEqual(len(audio), len(stock), delta=2)  # Stock's resampler stops early.
+            self.assertAlmostEqual(len(audio), len(stock), delta=2)  # Stock's resampler ends early.
             self.assert_close(audio[:len(stock) - 2], stock[:-2])
             self.assertAlmostEqual(np.max(audio[40:]), 1, delta=0.01)
 

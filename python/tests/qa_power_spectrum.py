@@ -29,8 +29,8 @@ class qa_power_spectrum(support.TestCase):
                 # Batches of a frame or two split each average over many launches.
                 for max_batch, lengths in ((0, (0, size - 1, size, LARGE_PRIME)),
                                            (2 * (size - overlap), (min(LARGE_PRIME, 20 * size),))):
-                    block = cldsp.power_spectrum_cf(size, window, overlap, average, False, peak_hold,
-                                                    max_batch=max_batch)
+                    block = cldsp.power_spectrum_cf(size, window, overlap, average, False,
+                                                    peak_hold, max_batch=max_batch)
                     for length in lengths:
                         with self.subTest(size=size, overlap=overlap, peak=peak_hold, n=length):
                             x = noise(length)

@@ -35,7 +35,8 @@ def visibilities(x, integration, full_matrix):
     polarisations, antennas, steps, channels = x.shape
     count = steps // integration
     x = x[:, :, :count * integration].reshape(polarisations, antennas, count, integration, channels)
-    rows = x.transpose(2, 4, 1, 0, 3).reshape(count, channels, antennas * polarisations, integration)
+    rows = x.transpose(2, 4, 1, 0, 3).reshape(
+        count, channels, antennas * polarisations, integration)
     matrix = (rows @ rows.conj().swapaxes(2, 3)).reshape(
         count, channels, antennas, polarisations, antennas, polarisations).swapaxes(3, 4)
     a, b = np.tril_indices(antennas)
@@ -65,7 +66,7 @@ class qa_xengine(support.TestCase):
                 x = random_samples(shape, sample_format)
                 # A small batch splits each integration over several launches.
                 for full_matrix, max_batch in ((False, 0), (False, 17), (True, 0), (True, 17)):
-                    with self.subTest(sample_format, shape=shape, full=full_matrix, batch=max_batch):
+                    with self.subTest(sample_format, shape=shape, full=full_matrix, n=max_batch):
                         self.check(x, integration, sample_format, full_matrix, max_batch)
 
     @support.only_full
@@ -98,10 +99,12 @@ class qa_xengine(support.TestCase):
 
     def test_tags(self):
         inputs = ports(random_samples((1, 2, 35, 3), "ci8"), "ci8")
-        [sink] = support.run_to_sinks(cldsp.xengine(2, 1, 3, 10, "CI8", max_batch=4), *inputs, out=C,
+        block = cldsp.xengine(2, 1, 3, 10, "CI8", max_batch=4)
+        [sink] = support.run_to_sinks(block, *inputs, out=C,
                                       tags=[support.tag(19), support.tag(31)])
-        self.assertEqual(support.tags_of(sink), [(0, "first_sample", "0"), (3, "first_sample", "10"),
-                                                 (3, "mark", "19"), (6, "first_sample", "20")])
+        self.assertEqual(support.tags_of(sink),
+                         [(0, "first_sample", "0"), (3, "first_sample", "10"),
+                          (3, "mark", "19"), (6, "first_sample", "20")])
 
     def test_tensor_cores_only_where_they_can_be(self):
         block = cldsp.xengine(16, 2, 1, 1, "ci8")
@@ -112,7 +115,7 @@ class qa_xengine(support.TestCase):
         self.assertFalse(cldsp.xengine(16, 2, 1, 1, "cf32").uses_tensor_cores())
 
     def test_shape_too_large_is_refused_with_its_size(self):
-        with self.assertRaisesRegex(RuntimeError, r"xengine: this shape needs \d+ MiB.* 525312 MiB"):
+        with self.assertRaisesRegex(RuntimeError, r"this shape needs \d+ MiB.* 525312 MiB"):
             cldsp.xengine(512, 2, 65536, 1000, "ci8")
 
     def test_bad_arguments(self):

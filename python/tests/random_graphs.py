@@ -109,7 +109,8 @@ def nest(block, inputs):
     """The block inside a hierarchical one."""
     item, out = (signature.sizeof_stream_item(0)
                  for signature in (block.input_signature(), block.output_signature()))
-    outer = gr.hier_block2("nest", gr.io_signature(inputs, inputs, item), gr.io_signature(1, 1, out))
+    outer = gr.hier_block2("nest", gr.io_signature(inputs, inputs, item),
+                           gr.io_signature(1, 1, out))
     for port in range(inputs):
         outer.connect((outer, port), (block, port))
     outer.connect(block, outer)
@@ -131,7 +132,8 @@ def run(graph_plan, pool=None):
     sinks = []
     for index in graph_plan.watched:
         kind = graph_plan.streams[index].kind
-        sinks.append(support.sink(np.float32 if kind == "f" else x.dtype, VLEN if kind == "v" else 1))
+        dtype = np.float32 if kind == "f" else x.dtype
+        sinks.append(support.sink(dtype, VLEN if kind == "v" else 1))
         graph.connect(writers[index], sinks[-1])
     graph.run()
     return [(np.array(sink.data()), support.tags_of(sink)) for sink in sinks]
