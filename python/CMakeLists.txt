@@ -51,6 +51,8 @@ if(ENABLE_CLENABLED)
     cldsp_add_package(clenabled clenabled)
     cldsp_add_extension(_adapters bindings/compat clenabled)
     target_include_directories(_adapters PRIVATE bindings "${PROJECT_SOURCE_DIR}/lib")
+    install(FILES "${PROJECT_SOURCE_DIR}/cmake/clenabledConfig.cmake"
+            DESTINATION "${CMAKE_INSTALL_LIBDIR}/cmake/clenabled")
 endif()
 
 if(NOT CMAKE_CROSSCOMPILING)

@@ -58,7 +58,8 @@ class qa_install(unittest.TestCase):
         self.call(CMAKE, f"-DMANIFEST={BUILD}/install_manifest_Unspecified.txt",
                   "-P", HERE.parent / "uninstall.cmake")
         self.assertEqual([each for each in self.stage.rglob("*")
-                          if not each.is_dir() or "cldsp" in each.name], [])
+                          if not each.is_dir() or "cldsp" in each.name
+                          or "clenabled" in each.name], [])
 
     def test_every_program_has_a_man_page_and_python_has_stubs(self):
         self.install(PREFIX)
@@ -70,12 +71,22 @@ class qa_install(unittest.TestCase):
         stubs, = prefix.rglob("cldsp_python.pyi")
         self.assertTrue(stubs.with_name("py.typed").exists())
 
-    def test_cpp_consumer(self):
-        self.install(PREFIX)
+    def check_consumer(self, package):
         self.call(CMAKE, "-S", HERE / "consumer", "-B", "consumer", "-G", GENERATOR,
-                  f"-DCMAKE_PREFIX_PATH={self.stage}{PREFIX}")
+                  f"-DCMAKE_PREFIX_PATH={self.stage}{PREFIX}", f"-DPACKAGE={package}")
         self.call(CMAKE, "--build", "consumer")
         self.assertEqual(self.call("consumer/consumer").split(), ["7", "14", "21"])
+
+    def test_cpp_consumer(self):
+        self.install(PREFIX)
+        self.check_consumer("gnuradio-cldsp")
+
+    @unittest.skipUnless(Path(BUILD, "site/clenabled").is_dir(), "ENABLE_CLENABLED is off")
+    def test_old_names_in_python_and_cmake(self):
+        exports = self.install(PREFIX)
+        self.assertIn(str(self.stage), self.call_after(
+            exports, sys.executable, "-c", "import clenabled; print(clenabled.__file__)"))
+        self.check_consumer("clenabled")
 
 
 if __name__ == "__main__":

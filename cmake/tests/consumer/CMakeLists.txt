@@ -2,6 +2,9 @@
 cmake_minimum_required(VERSION 3.18)
 project(consumer LANGUAGES CXX C)
 
-find_package(gnuradio-cldsp REQUIRED)
+set(PACKAGE gnuradio-cldsp CACHE STRING "gnuradio-cldsp, or clenabled")
+string(REPLACE "gnuradio-" "" module ${PACKAGE})
+
+find_package(${PACKAGE} REQUIRED)
 add_executable(consumer main.cc)
-target_link_libraries(consumer PRIVATE gnuradio::gnuradio-cldsp gnuradio::gnuradio-blocks)
+target_link_libraries(consumer PRIVATE gnuradio::gnuradio-${module} gnuradio::gnuradio-blocks)
