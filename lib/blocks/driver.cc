@@ -118,11 +118,6 @@ const opencl::buffer& driver::device_ring(const gr::buffer& ring) const
 void driver::attach(block& owner)
 {
     d_block = &owner;
-    if (d_shape.inputs.empty()) {
-        // The scheduler rests a source that made nothing for 250 ms, but work() has done its
-        // waiting.
-        d_block->set_blkd_input_timer_value(0);
-    }
     use_true_rates();
 }
 
@@ -204,7 +199,10 @@ void driver::connect()
     const bool siblings = std::any_of(d_inputs.begin(), d_inputs.end(), [](const input_port& port) {
         return port.guards_siblings();
     });
-    d_block->set_blkd_input_timer_value(siblings ? sibling_poll : usual_poll);
+    // The scheduler also rests a source for this long if it made nothing, but work() has waited.
+    d_block->set_blkd_input_timer_value(d_inputs.empty() ? 0
+                                        : siblings       ? sibling_poll
+                                                         : usual_poll);
 
     const std::string refusal = d_engine.begin(d_inputs.size(), host_rings);
     if (!refusal.empty()) {
