@@ -3,6 +3,7 @@
 
 import contextlib
 import functools
+import inspect
 import io
 import itertools
 import os
@@ -39,7 +40,10 @@ def platform():
     from gnuradio.grc.core import Constants
     from gnuradio.grc.core.platform import Platform
     Constants.CACHE_FILE = str(FOLDER / "cache.json")
+    # Newer GNU Radios look for the stock blocks under the prefix, and older ones refuse it.
+    takes_prefix = "install_prefix" in inspect.signature(Platform.Config).parameters
     made = Platform(version=gr.version(), prefs=gr.prefs(),
+                    **({"install_prefix": gr.prefix()} if takes_prefix else {}),
                     version_parts=(gr.major_version(), gr.api_version(), gr.minor_version()))
     made.build_library()
     return made

@@ -4,6 +4,7 @@
 import contextlib
 import queue
 import time
+from pathlib import Path
 
 import numpy as np
 from gnuradio import analog, blocks, cldsp, filter as filters, gr
@@ -15,6 +16,17 @@ C, F = np.complex64, np.float32
 
 # Stock's add loses what is left over of its SIMD vectors when one input ends first.
 WHOLE_VECTORS = LARGE_PRIME // 16 * 16
+
+
+def large_rings():
+    """The process's shared mappings of 2 MiB or more. Newer GNU Radios report no ring's size."""
+    found = set()
+    for line in Path("/proc/self/maps").read_text().splitlines():
+        span, access, _, device, inode = line.split()[:5]
+        start, end = (int(address, 16) for address in span.split("-"))
+        if access == "rw-s" and end - start >= 2 << 20:
+            found.add((device, inode))
+    return found
 
 
 class hand_fed_source(gr.sync_block):
@@ -146,20 +158,20 @@ class qa_topologies(support.TestCase):
 
     def test_ring_limits_of_the_user(self):
         x = noise(LARGE_PRIME)
-        for limit in ("set_max_output_buffer", "set_min_output_buffer"):
-            block = cldsp.conjugate_cc()
+        # The input's ring is large either way.
+        for limit, large in (("set_max_output_buffer", 1), ("set_min_output_buffer", 2)):
+            block, before = cldsp.conjugate_cc(), large_rings()
             getattr(block, limit)(1024)
             np.testing.assert_array_equal(run(block, x), np.conj(x))
-        self.assertGreater(block.max_output_buffer(0), 1024)
+            self.assertEqual(len(large_rings() - before), large)
 
     @support.only_full
     def test_calls_are_large_with_default_settings(self):
         graph, block = gr.top_block(), cldsp.conjugate_cc()
-        source = blocks.null_source(8)
-        graph.connect(source, block, blocks.head(8, 1), blocks.null_sink(8))
+        graph.connect(blocks.null_source(8), block, blocks.head(8, 1), blocks.null_sink(8))
+        before = large_rings()
         graph.run()
-        for writer in (source, block):
-            self.assertGreaterEqual(writer.max_output_buffer(0) * 8, 2 << 20)
+        self.assertEqual(len(large_rings() - before), 2)
 
 
 class qa_changes_while_running(support.TestCase):

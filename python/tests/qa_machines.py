@@ -69,7 +69,8 @@ class qa_missing_parts(support.TestCase):
     def test_no_device(self):
         self.assert_raises(RuntimeError,
                            ["no OpenCL device was", "rusticl has no device", "RUSTICL_ENABLE"],
-                           OCL_ICD_VENDORS="rusticl.icd", RUSTICL_ENABLE="", CLDSP_DEVICE="")
+                           OCL_ICD_VENDORS=support.driver_file("rusticl"), RUSTICL_ENABLE="",
+                           CLDSP_DEVICE="")
 
     def test_bad_selector_lists_the_devices(self):
         listing = r"\d:0 .*Portable Computing Language"
@@ -91,7 +92,7 @@ class qa_missing_parts(support.TestCase):
         sound = in_child(discover)[0]
         for number in itertools.count(1):
             found, call, error = in_child(discover, CLDSP_CHECKER_FAULT=f"error:{number}",
-                                          OCL_ICD_VENDORS="pocl.icd")
+                                          OCL_ICD_VENDORS=support.driver_file("pocl"))
             if not call:
                 break
             with self.subTest(number=number, call=call):

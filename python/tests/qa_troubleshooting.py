@@ -74,7 +74,8 @@ def no_room_for_rings():
 
 MISTAKES = [
     no_driver,
-    lambda: make_with(OCL_ICD_VENDORS="rusticl.icd", RUSTICL_ENABLE="", CLDSP_DEVICE=""),
+    lambda: make_with(OCL_ICD_VENDORS=support.driver_file("rusticl"), RUSTICL_ENABLE="",
+                      CLDSP_DEVICE=""),
     lambda: make_with(CLDSP_DEVICE="abacus"),
     lambda: make_with(CLDSP_TRANSFER="typo"),
     lambda: make_with(CLDSP_KERNELS="typo"),

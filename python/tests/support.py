@@ -29,6 +29,11 @@ not_small = unittest.skipIf(SMALL, "too slow on a simulator")
 _LETTERS = {"complex64": "c", "float32": "f", "int32": "i", "int16": "s", "int8": "b", "uint8": "b"}
 
 
+def driver_file(name):
+    """For OCL_ICD_VENDORS. conda's loader would look for a bare name in its own folder."""
+    return f"/etc/OpenCL/vendors/{name}.icd"
+
+
 def by_size(small, medium=(), full=()):
     """The cases for this driver: each size adds to those before it."""
     return [*small, *([] if SMALL else medium), *(full if FULL else [])]
