@@ -31,7 +31,9 @@ DTYPES = {"complex": np.complex64, "float": np.float32, "int": np.int32, "short"
 
 def stimulus(port, items, seed):
     values = support.noise(items * port.vlen, DTYPES[port.dtype], seed)
-    return {"float": np.abs(values), "int": values.real // 10 ** 7}.get(port.dtype, values)
+    if port.dtype == "int":
+        return values // 10 ** 7
+    return np.abs(values) if port.dtype == "float" else values
 
 
 @functools.cache
