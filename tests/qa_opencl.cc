@@ -6,6 +6,7 @@
 
 #include <gnuradio/cldsp/error.h>
 
+#include <algorithm>
 #include <numeric>
 
 namespace gr::cldsp::tests {

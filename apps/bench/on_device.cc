@@ -13,6 +13,7 @@
 
 #include <gnuradio/cldsp/multiply.h>
 
+#include <algorithm>
 #include <chrono>
 
 namespace gr::cldsp::bench {
