@@ -9,8 +9,7 @@ set(CLDSP_FLAVOUR_mapped "CLDSP_DEVICE=portable computing" CLDSP_TRANSFER=mapped
 set(CLDSP_FLAVOUR_staged "CLDSP_DEVICE=portable computing" CLDSP_TRANSFER=staged ${CLDSP_CHECKED})
 set(CLDSP_FLAVOUR_direct "CLDSP_DEVICE=portable computing" CLDSP_TRANSFER=direct CLDSP_KERNELS=gpu
                          ${CLDSP_CHECKED} CLDSP_CHECKER_IGNORE=neo)
-set(CLDSP_FLAVOUR_rusticl CLDSP_DEVICE=rusticl RUSTICL_ENABLE=llvmpipe CLDSP_KERNELS=gpu
-                          CLDSP_TEST_SIZE=medium)
+set(CLDSP_FLAVOUR_rusticl CLDSP_DEVICE=rusticl RUSTICL_ENABLE=llvmpipe CLDSP_TEST_SIZE=medium)
 set(CLDSP_FLAVOUR_oclgrind CLDSP_DEVICE=oclgrind CLDSP_KERNELS=gpu CLDSP_TEST_SIZE=small)
 
 # These two preload a copy of the library from sanitizers.cmake. The driver, GNU Radio and Python

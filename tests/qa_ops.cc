@@ -3,6 +3,8 @@
 #include "ops/fir.h"
 #include "support.h"
 
+#include <set>
+
 namespace gr::cldsp::tests {
 
 //! What flowgraphs cannot reach: a forced method, a far-off place in the stream, the largest sizes.
@@ -23,7 +25,8 @@ class qa_ops : public CppUnit::TestFixture
         const std::vector<ops::complex> x = noise(307, 2);
         ops::fir_design design;
         design.taps = noise(37);
-        for (const auto style : { opencl::kernel_style::gpu, opencl::kernel_style::cpu }) {
+        const std::set styles{ opencl::kernel_style::gpu, test_queue().context().style() };
+        for (const auto style : styles) {
             const opencl::queue queue = test_queue(style);
             for (const size_t decimation : { 1, 3 }) {
                 std::vector<wide> expected(x.size() / decimation);

@@ -7,8 +7,9 @@ namespace gr::cldsp::opencl {
 
 context::context(const opencl::device& target, std::optional<kernel_style> style)
     : d_device(target),
-      d_style(
-          style.value_or(target.type == device_type::cpu ? kernel_style::cpu : kernel_style::gpu))
+      d_style(style.value_or(target.type == device_type::cpu && !target.emulated_gpu()
+                                 ? kernel_style::cpu
+                                 : kernel_style::gpu))
 {
     cl_int status = CL_SUCCESS;
     d_handle = cl::Context(clCreateContext(nullptr, 1, &d_device.id, nullptr, nullptr, &status));

@@ -37,6 +37,10 @@ struct device {
 
     std::string selector() const;
     bool discrete() const { return type != device_type::cpu && !unified_memory; }
+
+    //! Mesa's llvmpipe: a CPU that acts as a GPU, and takes minutes to compile wide vectors.
+    bool emulated_gpu() const { return name.find("llvmpipe") != std::string::npos; }
+
     bool nvidia_driver() const;
     bool intel_driver() const;
 };

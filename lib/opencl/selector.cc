@@ -29,9 +29,7 @@ bool matches(const device& candidate, const std::string& wanted)
 
 auto rank(const device& candidate)
 {
-    // Mesa's llvmpipe is a far slower CPU device than PoCL.
-    const bool emulated = candidate.name.find("llvmpipe") != std::string::npos;
-    return std::make_tuple(!emulated, candidate.type == device_type::gpu,
+    return std::make_tuple(!candidate.emulated_gpu(), candidate.type == device_type::gpu,
                            candidate.type == device_type::accelerator, candidate.discrete(),
                            candidate.compute_units);
 }
