@@ -48,7 +48,7 @@ kernel __attribute__((reqd_work_group_size(128, 1, 1))) void xengine_tensor(MATR
         real[i] = plus[i] = minus[i] = 0;
     }
     global const CELL* now = cells + slice * blocks * rows * 4;
-#pragma unroll 2
+#pragma unroll 1 // Few enough registers for three groups on a multiprocessor
     for (uint block = 0; block < blocks; ++block, now += rows * 4) {
         CELL a[4];
         CELL b[4];

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // The corner turn: from one spectrum after another on each port, to the cells of xengine_common.cl.
-// A work-item makes one block of one row of one slice. Steps past the segment's end are zero.
+// A work-item makes one cell, and four neighbours a block, so that their stores are contiguous.
+// Steps past the segment's end are zero.
 
 #if FORMAT == FORMAT_CF32
 #define RAW float2
@@ -15,10 +16,12 @@ kernel void xengine_turn(global const RAW* restrict in, uint in_pitch, uint ante
                          global CELL* restrict cells)
 {
     const uint rows = antennas * polarizations;
-    const uint channel = get_global_id(0) % channels;
-    const uint row = get_global_id(0) / channels % rows;
-    const uint block = get_global_id(0) / channels / rows % blocks;
-    const uint segment = get_global_id(0) / channels / rows / blocks;
+    const uint cell = get_global_id(0) % 4;
+    const uint run = get_global_id(0) / 4;
+    const uint channel = run % channels;
+    const uint row = run / channels % rows;
+    const uint block = run / channels / rows % blocks;
+    const uint segment = run / channels / rows / blocks;
     if (segment >= segments) {
         return;
     }
@@ -34,32 +37,29 @@ kernel void xengine_turn(global const RAW* restrict in, uint in_pitch, uint ante
 #endif
     cells += (((segment * channels + channel) * blocks + block) * rows + row) * 4;
 
+    RAW x[CELL_STEPS];
 #pragma unroll
-    for (int cell = 0; cell < 4; ++cell) {
-        RAW x[CELL_STEPS];
-#pragma unroll
-        for (int i = 0; i < CELL_STEPS; ++i) {
-            const uint step = (block * 4 + cell) * CELL_STEPS + i;
-            x[i] = step < steps ? in[step * stride] : (RAW)0;
-        }
-#if FORMAT == FORMAT_CF32
-        cells[cell] = (float4)(x[0].x, x[1].x, x[0].y, x[1].y);
-#else
-        uint2 words[2] = { (uint2)0, (uint2)0 };
-#pragma unroll
-        for (int i = 0; i < CELL_STEPS; ++i) {
-#if FORMAT == FORMAT_CI8
-            const uint2 bytes = convert_uint2(x[i]);
-#else
-            uint2 codes = (uint2)(x[i] >> 4, x[i] & 15);
-#if BALANCED
-            codes &= as_uint2(codes != 8U);
-#endif
-            const uint2 bytes = ((codes ^ 8U) - 8U) & 255U;
-#endif
-            words[i / 4] |= bytes << (uint)(i % 4 * 8);
-        }
-        cells[cell] = (uint4)(words[0].x, words[1].x, words[0].y, words[1].y);
-#endif
+    for (int i = 0; i < CELL_STEPS; ++i) {
+        const uint step = (block * 4 + cell) * CELL_STEPS + i;
+        x[i] = step < steps ? in[step * stride] : (RAW)0;
     }
+#if FORMAT == FORMAT_CF32
+    cells[cell] = (float4)(x[0].x, x[1].x, x[0].y, x[1].y);
+#else
+    uint2 words[2] = { (uint2)0, (uint2)0 };
+#pragma unroll
+    for (int i = 0; i < CELL_STEPS; ++i) {
+#if FORMAT == FORMAT_CI8
+        const uint2 bytes = convert_uint2(x[i]);
+#else
+        uint2 codes = (uint2)(x[i] >> 4, x[i] & 15);
+#if BALANCED
+        codes &= as_uint2(codes != 8U);
+#endif
+        const uint2 bytes = ((codes ^ 8U) - 8U) & 255U;
+#endif
+        words[i / 4] |= bytes << (uint)(i % 4 * 8);
+    }
+    cells[cell] = (uint4)(words[0].x, words[1].x, words[0].y, words[1].y);
+#endif
 }

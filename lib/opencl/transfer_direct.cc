@@ -40,26 +40,31 @@ public:
         }
     }
 
-    //! The lock on `ring` in the user's context, made if there is none. Hold locking_mutex().
-    static std::shared_ptr<locked_ring> obtain(const queue& user, const host_range& ring)
-    {
-        using key = std::pair<const context*, const void*>;
-        static auto* const known = new std::map<key, std::weak_ptr<locked_ring>>;
-        for (auto each = known->begin(); each != known->end();) {
-            each = each->second.expired() ? known->erase(each) : std::next(each);
-        }
-        std::weak_ptr<locked_ring>& entry = (*known)[{ &user.context(), ring.base }];
-        std::shared_ptr<locked_ring> locked = entry.lock();
-        if (!locked) {
-            entry = locked = std::make_shared<locked_ring>(user, ring);
-        }
-        return locked;
-    }
-
 private:
     queue d_queue;
     mapped_buffer d_mapping;
 };
+
+/*!
+ * The locks of all contexts on one ring. They end together, with the ring's last user: unlocking it
+ * in one context while another is copying from it brings down every context of the process.
+ */
+using ring_locks = std::map<const context*, locked_ring>;
+
+//! Makes sure that `ring` is locked in the user's context. Hold locking_mutex().
+std::shared_ptr<ring_locks> lock_ring(const queue& user, const host_range& ring)
+{
+    static auto* const known = new std::map<const void*, std::weak_ptr<ring_locks>>;
+    for (auto each = known->begin(); each != known->end();) {
+        each = each->second.expired() ? known->erase(each) : std::next(each);
+    }
+    std::shared_ptr<ring_locks> locks = (*known)[ring.base].lock();
+    if (!locks) {
+        (*known)[ring.base] = locks = std::make_shared<ring_locks>();
+    }
+    locks->try_emplace(&user.context(), user, ring);
+    return locks;
+}
 
 //! Sends a pattern from the ring to the device and back into the ring, and restores the ring.
 void prove_round_trip(const buffer& probe, const host_range& ring)
@@ -108,7 +113,7 @@ public:
                 throw device_error("a ring of " + std::to_string(ring.bytes) +
                                    " bytes is too large to page-lock");
             }
-            d_locked.push_back(locked_ring::obtain(d_queue, ring));
+            d_locked.push_back(lock_ring(d_queue, ring));
             prove_round_trip(d_probe, ring);
         }
     }
@@ -137,7 +142,7 @@ public:
 private:
     const queue& d_queue;
     buffer d_probe;
-    std::vector<std::shared_ptr<locked_ring>> d_locked;
+    std::vector<std::shared_ptr<ring_locks>> d_locked;
 };
 
 } // namespace

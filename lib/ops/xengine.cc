@@ -184,7 +184,7 @@ void xengine::run(const job& work)
     const size_t segments = std::max<size_t>(work.size.outputs / d_channels, 1);
     const size_t steps = work.size.inputs / segments;
     const opencl::argument cells(d_cells, cell_bytes(segments, steps));
-    d_turn->launch(cell_bytes(segments, steps) / block_bytes,
+    d_turn->launch(cell_bytes(segments, steps) / block_bytes * 4,
                    { in.reach(work.size.inputs), to_uint(in.pitch), to_uint(d_antennas),
                      to_uint(d_polarizations), to_uint(d_channels), to_uint(steps),
                      to_uint(blocks_for(steps)), to_uint(segments), cells });

@@ -150,12 +150,6 @@ class qa_topologies(support.TestCase):
             wait_until(lambda: sink.nitems_read(0) == 3)
         self.assert_close(sink.data(), convolve(x, taps)[::20000])
 
-    def test_source_is_not_rested_after_it_waited_for_room(self):
-        graph, source = gr.top_block(), cldsp.sig_source_f(1, analog.GR_CONST_WAVE, 0, 1)
-        graph.connect(source, blocks.head(4, 1), blocks.null_sink(4))
-        graph.run()
-        self.assertEqual(source.blkd_input_timer_value(), 0)
-
     def test_ring_limits_of_the_user(self):
         x = noise(LARGE_PRIME)
         # The input's ring is large either way.

@@ -34,6 +34,7 @@ def link_in_child(**variables):
     """What a new process prints that links two pairs of blocks, for what is read or said once."""
     script = ("from qa_sharing import *\n"
               "for _ in range(2): print(linked(cldsp.conjugate_cc(), cldsp.conjugate_cc()))")
+    variables.update(GR_CONF_LOG_LOG_LEVEL="info", GR_CONF_LOG_LOG_FILE="stdout")
     child = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True,
                            cwd=Path(__file__).parent, env=dict(os.environ, **variables), check=True)
     return child.stdout + child.stderr

@@ -136,4 +136,7 @@ def run(graph_plan, pool=None):
         sinks.append(support.sink(dtype, VLEN if kind == "v" else 1))
         graph.connect(writers[index], sinks[-1])
     graph.run()
+    errors = [pool[node.kind, node.copy].last_error() for node in graph_plan.nodes
+              if pool and node.ours]
+    assert not any(errors), errors
     return [(np.array(sink.data()), support.tags_of(sink)) for sink in sinks]
