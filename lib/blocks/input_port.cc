@@ -43,6 +43,7 @@ input_port::input_port(const driver& owner, gr::buffer_reader_sptr reader)
     }
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only a broken mutex could throw
 input_port::~input_port()
 {
     // A writer learns that its reader has finished only when it runs out of room, so a finished

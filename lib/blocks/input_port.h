@@ -21,7 +21,7 @@ public:
     input_port(const driver& owner, gr::buffer_reader_sptr reader);
     input_port(const input_port&) = delete;
     input_port& operator=(const input_port&) = delete;
-    ~input_port();
+    ~input_port(); // NOLINT(bugprone-exception-escape)
 
     const edge& source() const { return d_edge; }
     bool linked() const { return d_linked; }

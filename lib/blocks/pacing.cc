@@ -12,7 +12,7 @@ constexpr std::chrono::milliseconds metering_period{ 200 };
 // double the backlog with each block in a chain.
 constexpr uint64_t allowed_share = 4;
 
-constexpr std::chrono::milliseconds stall{ 200 };
+constexpr std::chrono::milliseconds fork_stall{ 200 };
 
 constexpr std::chrono::milliseconds longest_eagerness{ 512 };
 
@@ -33,7 +33,7 @@ size_t backlog_limit::update(pacing_clock::time_point now, const traffic& seen, 
     if (seen.drained != d_drained || queued < limit / 2 || !seen.others_starved) {
         d_drained = seen.drained;
         d_last_flow = now;
-    } else if (now - d_last_flow > stall) {
+    } else if (now - d_last_flow > fork_stall) {
         d_last_flow = now;
         return d_proven_need = 2 * std::max<size_t>(queued, limit);
     }

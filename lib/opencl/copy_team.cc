@@ -28,7 +28,7 @@ copy_team::~copy_team()
 
 size_t copy_team::default_helpers()
 {
-    return std::min<size_t>(std::thread::hardware_concurrency() / 4, 4);
+    return std::clamp<size_t>(std::thread::hardware_concurrency() / 2, 1, 8) - 1;
 }
 
 void copy_team::copy(void* to, const void* from, size_t bytes)

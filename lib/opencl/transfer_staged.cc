@@ -11,7 +11,7 @@ namespace gr::cldsp::opencl {
 namespace {
 
 //! The bus moves one chunk while the host copies the next.
-constexpr size_t chunk_bytes = size_t{ 2 } << 20;
+constexpr size_t chunk_bytes = size_t{ 4 } << 20;
 
 //! A part of a piece and its place in the staging memory.
 struct chunk : piece {

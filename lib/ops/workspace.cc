@@ -42,6 +42,16 @@ size_t port_bytes_for(const opencl::device& target)
     return target.type == opencl::device_type::cpu ? size_t{ 1 } << 20 : size_t{ 2 } << 20;
 }
 
+//! Each port is a transfer and a thread to wake, so one input cut into many needs to be longer.
+size_t fan_out_factor(const stream_shape& shape, const opencl::device& target)
+{
+    if (!target.discrete() || shape.outputs.front().count < 16 || shape.decimation < 16) {
+        return 1;
+    }
+    const size_t gibibytes = target.global_memory >> 30;
+    return std::clamp<size_t>(std::min(shape.outputs.front().count / 4, gibibytes), 1, 8);
+}
+
 } // namespace
 
 amount workspace::choose_capacity(const stream_shape& shape, const opencl::device& target,
@@ -49,11 +59,7 @@ amount workspace::choose_capacity(const stream_shape& shape, const opencl::devic
 {
     size_t inputs = max_batch;
     if (inputs == 0) {
-        // Each port is a transfer of its own, so one input cut into many outputs needs to be
-        // longer.
-        const bool fans_out =
-            target.discrete() && shape.outputs.front().count >= 16 && shape.decimation >= 16;
-        const size_t bytes = port_bytes_for(target) * (fans_out ? 4 : 1);
+        const size_t bytes = port_bytes_for(target) * fan_out_factor(shape, target);
         const size_t outputs =
             std::max<size_t>(widths(shape.outputs, 1).items_within(bytes) / shape.output_frame, 1) *
             shape.output_frame;

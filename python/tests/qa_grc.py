@@ -73,14 +73,16 @@ def outputs(made, view):
 
 
 class qa_blocks(support.TestCase):
-    def assert_same_outputs(self, made, reference, view, any_phase):
+    def assert_same_outputs(self, made, reference, view, retuned):
         for (actual, tags), (expected, expected_tags) in zip(
                 outputs(made, view), outputs(reference, view), strict=True):
             self.assertGreater(len(expected), 0)
             actual = actual[:len(expected)]  # Stock may hold back a tail.
-            turn = np.exp(1j * np.angle(np.vdot(actual, expected))) if any_phase else 1
+            turn = np.exp(1j * np.angle(np.vdot(actual, expected))) if retuned else 1
             self.assert_close(actual * turn, expected)
-            self.assertEqual(tags, expected_tags)
+            # The reference was made with the new values, so it announces no change.
+            self.assertEqual([each for each in tags if not (retuned and each[1] == "freq")],
+                             expected_tags)
 
     def check(self, block_id, settings, changes):
         case = CASES[block_id]

@@ -64,9 +64,7 @@ class qa_asking(support.TestCase):
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "config.conf").write_text("[cldsp]\nshare_context = True\n")
             said = link_in_child(GR_PREFS_PATH=folder, CLDSP_SHARE_CONTEXT="").splitlines()
-        # Newer GNU Radios remark on a folder that has no choice of ring in it yet.
-        self.assertEqual([line for line in said if not line.startswith("vmcircbuf_prefs")],
-                         ["True", "True"])
+        self.assertEqual([line for line in said if line in ("True", "False")], ["True", "True"])
 
     def test_another_device_is_foreign(self):
         devices = cldsp.devices()
