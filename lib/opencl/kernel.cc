@@ -8,6 +8,13 @@
 
 namespace gr::cldsp::opencl {
 
+namespace {
+
+//! PoCL warns of each vector wider than the processor's, and prints their count on standard error.
+const char* quiet(const device& target) { return target.type == device_type::cpu ? " -w" : ""; }
+
+} // namespace
+
 cl_uint to_uint(size_t value)
 {
     if (value > std::numeric_limits<cl_uint>::max()) {
@@ -43,7 +50,7 @@ kernel::kernel(const queue& owner, const cl::Program& program, const std::string
 
 kernel::kernel(const queue& owner, const std::string& source, const defines& shape,
                const std::string& name)
-    : kernel(owner, owner.context().program(source, shape.options()), name)
+    : kernel(owner, owner.context().program(source, shape.options() + quiet(owner.device())), name)
 {
 }
 

@@ -7,6 +7,8 @@ Drivers are found once a process, so this one never calls OpenCL and each case i
 import itertools
 import multiprocessing
 import os
+import subprocess
+import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 
@@ -99,6 +101,15 @@ class qa_missing_parts(support.TestCase):
                 self.assertLessEqual(found, sound)
                 self.assertRegex(error, f"{call} failed with CL_OUT_OF_RESOURCES")
         self.assertGreater(number, 10)
+
+
+class qa_compiler(support.TestCase):
+    def test_a_first_build_prints_nothing(self):
+        """Processors without AVX-512 are the ones that draw warnings."""
+        script = "from gnuradio import cldsp; cldsp.fft_vcc(64, True, [])"
+        done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True,
+                              env={**os.environ, "POCL_KERNEL_CACHE": "0"})
+        self.assertEqual((done.returncode, done.stdout, done.stderr), (0, "", ""))
 
 
 class qa_strategy_by_vendor(support.TestCase):
