@@ -36,6 +36,8 @@ void time_ours(const harness::workload& work, const request& asked, row& line)
     const harness::timing ours = time_flowgraph(work, made, asked.plan);
     line.value = scaled(ours.samples_per_second, 1e-6);
     line.extras[host_cores] = ours.host_cores;
+    line.extras[in_kernels] = 100 * ours.in_kernels;
+    line.extras[in_transfers] = 100 * ours.in_transfers;
     line.extras[host_memory] = ours.last_resident_bytes / mebibyte;
     line.extras[device_memory] = buffer_bytes(made) / mebibyte;
     if (!made.inputs.empty()) {

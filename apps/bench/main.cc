@@ -21,7 +21,9 @@ namespace po = boost::program_options;
 constexpr const char* legend =
     "Sources touch no memory, but for the columns \"written\", where they write every sample.\n"
     "\"stock\" and \"st.\" are GNU Radio's fastest form, with default rings or large ones of 4 "
-    "MiB.\n";
+    "MiB.\n"
+    "\"kernel %\" and \"copy %\" are shares of the time, summed over the blocks; the rest is the "
+    "host's.\n";
 
 struct options {
     request asked;
@@ -132,7 +134,6 @@ int run(const options& chosen)
     if (chosen.json) {
         const nlohmann::ordered_json all{ { "device", probe->device_name() },
                                           { "transfer", probe->stats().transfer },
-
                                           { "rows", rows } };
         std::cout << all.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
     }

@@ -14,6 +14,7 @@
 #include <chrono>
 #include <ctime>
 #include <fstream>
+#include <optional>
 #include <thread>
 
 namespace gr::cldsp::harness {
@@ -80,6 +81,25 @@ double resident_bytes()
     std::ifstream("/proc/self/statm") >> total_pages >> resident_pages;
     return double(resident_pages) * double(sysconf(_SC_PAGESIZE));
 }
+
+//! The time that has passed, and what our blocks have spent of it.
+struct time_spent {
+    explicit time_spent(const circuit& made)
+    {
+        for (const gr::block_sptr& each : made.blocks) {
+            if (const auto* const ours = dynamic_cast<const block*>(each.get())) {
+                const block_stats stats = ours->stats();
+                in_kernels += stats.kernel_seconds;
+                in_transfers += stats.transfer_seconds;
+            }
+        }
+        now = std::chrono::steady_clock::now();
+    }
+
+    std::chrono::steady_clock::time_point now;
+    double in_kernels = 0;
+    double in_transfers = 0;
+};
 
 //! Stops the flowgraph however the measurement ends.
 struct running {
@@ -163,8 +183,12 @@ timing time_flowgraph(const workload& work, const circuit& made, const timing_pl
     const double samples_per_item =
         double(source ? made.output_item_size(0) : made.input_item_size(0)) / work.sample_bytes;
     const running scope(*graph);
-    return time_counter(
+    std::optional<time_spent> before;
+    timing result = time_counter(
         [&] {
+            if (!before) { // The warm-up is over.
+                before.emplace(made);
+            }
             if (counted.block->detail()->done()) {
                 made.throw_on_failure();
                 throw std::runtime_error("the flowgraph ended by itself");
@@ -173,6 +197,12 @@ timing time_flowgraph(const workload& work, const circuit& made, const timing_pl
                                                     : counted.block->nitems_read(counted.port));
         },
         plan);
+    const time_spent after(made);
+    const time_spent start = before.value_or(after);
+    const double passed = seconds(after.now - start.now).count();
+    result.in_kernels = (after.in_kernels - start.in_kernels) / passed;
+    result.in_transfers = (after.in_transfers - start.in_transfers) / passed;
+    return result;
 }
 
 } // namespace gr::cldsp::harness

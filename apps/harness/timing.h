@@ -36,6 +36,10 @@ struct timing {
     //! The process's resident memory after the warm-up, and at the end.
     double first_resident_bytes = 0;
     double last_resident_bytes = 0;
+
+    //! The shares of the time that our blocks spent in each, summed over the blocks.
+    double in_kernels = 0;
+    double in_transfers = 0;
 };
 
 //! Runs the circuit between endless sources and sinks that touch nothing, and times finished work.

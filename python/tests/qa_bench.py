@@ -27,7 +27,8 @@ class qa_bench(support.TestCase):
         rows = json.loads(done.stdout)["rows"]
         self.assertEqual([row["name"] for row in rows], names)
         for figure in ("median", "stock_default_rings", "stock_large_rings", "written_source",
-                       "stock_written_source", "host_cores", "host_mib", "device_mib"):
+                       "stock_written_source", "host_cores", "host_mib", "device_mib",
+                       "kernel_percent", "transfer_percent"):
             self.assertGreater(rows[0][figure], 0, figure)
         self.assertIn(rows[0]["title"], words)
 
