@@ -56,7 +56,7 @@ def block(name, block_id, **parameters):
             "parameters": {key: str(value) for key, value in parameters.items()}}
 
 
-def _load(blocks, connections=()):
+def _write(blocks, connections):
     name = f"generated_{next(_serial)}"
     path = FOLDER / f"{name}.grc"
     options = {"parameters": {"id": name, "generate_options": "hb", "category": "[Test]"},
@@ -64,7 +64,11 @@ def _load(blocks, connections=()):
     path.write_text(yaml.safe_dump({"options": options, "blocks": list(blocks),
                                     "connections": list(connections),
                                     "metadata": {"file_format": 1}}))
-    graph = platform().make_flow_graph(str(path))
+    return path
+
+
+def _load(blocks, connections=()):
+    graph = platform().make_flow_graph(str(_write(blocks, connections)))
     graph.rewrite()
     graph.validate()
     return graph
@@ -85,12 +89,7 @@ def compile_hier(blocks, connections):
     return runpy.run_path(generator.file_path)[graph.get_option("id")]
 
 
-def wrap(block_id, settings, variables):
-    """Puts a block, named "subject", between pads of the types that its YAML declares.
-
-    `variables` become arguments of the class, which has a setter for each. Returns the class and
-    GRC's view of the block.
-    """
+def _between_pads(block_id, settings, variables):
     blocks = [block("subject", block_id, **settings, **{key: f"my_{key}" for key in variables}),
               block("imports", "import", imports="from gnuradio.fft import window"),
               *(block(f"my_{key}", "parameter", value=repr(value))
@@ -104,13 +103,35 @@ def wrap(block_id, settings, variables):
             blocks.append(block(name, pad, type=port.dtype, vlen=port.vlen))
             connections.append([name, "0", "subject", port.key] if pad == "pad_source"
                                else ["subject", port.key, name, "0"])
+    return blocks, connections, subject
+
+
+def wrap(block_id, settings, variables):
+    """Puts a block, named "subject", between pads of the types that its YAML declares.
+
+    `variables` become arguments of the class, which has a setter for each. Returns the class and
+    GRC's view of the block.
+    """
+    blocks, connections, subject = _between_pads(block_id, settings, variables)
     return compile_hier(blocks, connections), subject
+
+
+def wrap_by_grcc(requests):
+    """As wrap() for each list of its arguments, but compiled in one run of the real program."""
+    graphs = [_between_pads(*each) for each in requests]
+    scripts = _run_grcc([_write(blocks, connections) for blocks, connections, _ in graphs])
+    return [(runpy.run_path(script)[script.stem], subject)
+            for script, (_, _, subject) in zip(scripts, graphs)]
+
+
+def _run_grcc(paths):
+    done = subprocess.run(["grcc", "-o", FOLDER, *paths], capture_output=True, text=True,
+                          env={**os.environ, **_ENVIRONMENT, "HOME": str(FOLDER)})
+    assert done.returncode == 0, done.stdout[-4000:] + done.stderr
+    return [FOLDER / f"{path.stem}.py" for path in paths]
 
 
 @functools.cache
 def grcc(path):
     """Compiles a flowgraph with the real program, and returns the script's path."""
-    done = subprocess.run(["grcc", "-o", FOLDER, path], capture_output=True, text=True,
-                          env={**os.environ, **_ENVIRONMENT, "HOME": str(FOLDER)})
-    assert done.returncode == 0, done.stdout + done.stderr
-    return FOLDER / f"{path.stem}.py"
+    return _run_grcc([path])[0]

@@ -10,6 +10,7 @@ import warnings
 from types import SimpleNamespace
 
 import numpy as np
+from gnuradio import cldsp
 from gnuradio.fft import window
 from gnuradio.filter import firdes
 
@@ -17,7 +18,7 @@ import clenabled
 import clenabled_support as old
 import companion
 import support
-from companion import block, wrap
+from companion import block
 
 DEVICE = ["openCLPlatform", "devices", "platformId", "deviceId"]
 KERNELS = companion.ROOT / "examples" / "kernels"
@@ -125,18 +126,31 @@ def choices(name):
                      for option in options[1:]]
 
 
+def device_for(kind, selector, platform, index):
+    """The name of the device that the four numbers stand for on this machine, or None."""
+    found = [each for each in cldsp.devices()
+             if kind == 4 or each.type == ("gpu", "accelerator", "cpu")[kind - 1]]
+    if selector == 2:
+        found = [each for each in found if each.selector.startswith(f"{platform}:")][index:]
+    elif kind == 1 and not found:
+        return cldsp.conjugate_cc().device_name()
+    return found[0].name if found else None
+
+
 class qa_blocks(old.TestCase):
     def files_for(self, name, settings):
         if name == "clXEngine":
             return {"file_base": self.folder / "data"}
         if not name.startswith("clKernel"):
             return {}
-        return {"fnname": name, "file": self.kernel_file("""
+        path = self.folder / f"{settings['type']} kernels.cl"
+        path.write_text("""
             #define T %s
             #define I get_global_id(0)
             kernel void clKernel1To1(global T* a, global T* b) { b[I] = 3 * a[I]; }
             kernel void clKernel2To1(global T* a, global T* b, global T* c) { c[I] = a[I] - b[I]; }
-            """ % settings["type"].replace("complex", "float2"))}
+            """ % settings["type"].replace("complex", "float2"))
+        return {"fnname": name, "file": path}
 
     def outputs(self, made, view, inputs, settings):
         if view.key == "clenabled_XCorrelate":
@@ -155,10 +169,20 @@ class qa_blocks(old.TestCase):
             return [np.fromfile(self.folder / "data", "<c8")]
         return [old.matrices(sent[0]).ravel()]
 
-    def check(self, name, settings, change=False):
+    def compiled(self, trials):
+        """For each id and its settings: those, the class that grcc made, and GRC's view."""
+        wrapped = companion.wrap_by_grcc(
+            (f"clenabled_{name}", {**settings, **self.files_for(name, settings)}, CASES[name][1])
+            for name, settings in trials)
+        return [(*trial, *made) for trial, made in zip(trials, wrapped)]
+
+    def check_all(self, trials, change=False):
+        for name, settings, hier, view in self.compiled(trials):
+            with self.subTest(name, **settings):
+                self.check(name, settings, hier, view, change)
+
+    def check(self, name, settings, hier, view, change=False):
         formula, values, changes = CASES[name]
-        hier, view = wrap(f"clenabled_{name}", {**settings, **self.files_for(name, settings)},
-                          values)
         with contextlib.redirect_stdout(io.StringIO()) as printed:
             made = hier()
         self.assertEqual(bool(printed.getvalue()), settings.get("setDebug") in ("1", "True"))
@@ -171,26 +195,34 @@ class qa_blocks(old.TestCase):
         expected = formula(SimpleNamespace(**values, **settings), *inputs)
         self.assert_close(self.outputs(made, view, inputs, settings),
                           [[]] if settings.get("disable_output") == "True" else expected)
+        return made.subject
 
     def test_every_choice(self):
-        for name in CASES:
-            for settings in choices(name):
-                with self.subTest(name, **settings):
-                    self.check(name, settings)
+        self.check_all([(name, settings) for name in CASES for settings in choices(name)])
 
     def test_every_callback(self):
-        for name, (_, _, changes) in CASES.items():
-            with self.subTest(name):
-                templates = companion.platform().blocks[f"clenabled_{name}"].templates
-                self.assertEqual(bool(templates["callbacks"]), bool(changes))
-                if changes:
-                    self.check(name, choices(name)[0], change=True)
+        live = [name for name, (_, _, changes) in CASES.items() if changes]
+        for name in CASES:
+            templates = companion.platform().blocks[f"clenabled_{name}"].templates
+            self.assertEqual(bool(templates["callbacks"]), name in live, name)
+        self.check_all([(name, choices(name)[0]) for name in live], change=True)
 
     def test_both_spellings_of_the_windows(self):
-        for name in "clLowPassFilter", "clHighPassFilter", "clBandPassFilter", "clBandRejectFilter":
-            for module in "firdes", "window":
-                with self.subTest(name, module=module):
-                    self.check(name, {**choices(name)[0], "win": f"{module}.WIN_KAISER"})
+        self.check_all([(f"cl{kind}Filter", {**choices(f"cl{kind}Filter")[0], "win": spelling})
+                        for kind in ("LowPass", "HighPass", "BandPass", "BandReject")
+                        for spelling in ("firdes.WIN_KAISER", "window.WIN_KAISER")])
+
+    def test_every_choice_of_device(self):
+        trials = [(name, {**choices(name)[0], **dict(zip(DEVICE, numbers))}) for name in CASES
+                  for numbers in ("1100", "2100", "3100", "4200", "4210", "4220", "4231", "3202",
+                                  "3213")]
+        for name, settings, hier, view in self.compiled(trials):
+            with self.subTest(name, **settings), warnings.catch_warnings():
+                warnings.filterwarnings("ignore", ".*a GPU was asked for")
+                if expected := device_for(*(int(settings[key]) for key in DEVICE)):
+                    self.assertEqual(self.check(name, settings, hier, view).device_name(), expected)
+                else:
+                    self.assertRaisesRegex(RuntimeError, "device|accelerator", hier)
 
     def test_device_menus_reach_the_block_in_order(self):
         for name in CASES:

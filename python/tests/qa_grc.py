@@ -17,6 +17,8 @@ from grc_cases import CASES
 ITEMS = 960
 TESTED_APART = {"cldsp_kernel", "cldsp_sequence_aligner", "cldsp_shared_context",
                 "cldsp_visibility_sink"}
+KERNEL_TYPES = {"complex": "float2", "float": "float", "int": "int", "short": "short",
+                "byte": "uchar"}
 # Setters with no field in the editor that a variable could drive
 NO_FIELD = {
     "cldsp_interleaved_short_to_complex": {"set_swap"},
@@ -84,9 +86,15 @@ class qa_blocks(support.TestCase):
             self.assertEqual([each for each in tags if not (retuned and each[1] == "freq")],
                              expected_tags)
 
-    def check(self, block_id, settings, changes):
-        case = CASES[block_id]
-        hier, view = wrap(block_id, settings, case.values)
+    def check_all(self, trials):
+        """A trial is a block id, its settings, and changes to make through its callbacks."""
+        wrapped = companion.wrap_by_grcc((block_id, settings, CASES[block_id].values)
+                                         for block_id, settings, _ in trials)
+        for (block_id, settings, changes), (hier, view) in zip(trials, wrapped):
+            with self.subTest(block_id, **settings):
+                self.check(CASES[block_id], settings, changes, hier, view)
+
+    def check(self, case, settings, changes, hier, view):
         made = hier()
         for port in view.active_sinks:
             if port.domain == "message":
@@ -102,10 +110,8 @@ class qa_blocks(support.TestCase):
         self.assert_same_outputs(made, reference, view, case.retunes and changes)
 
     def test_every_choice(self):
-        for block_id in CASES:
-            for settings in choices(block_id):
-                with self.subTest(block_id, **settings):
-                    self.check(block_id, settings, {})
+        self.check_all([(block_id, settings, {})
+                        for block_id in CASES for settings in choices(block_id)])
 
     def test_every_callback(self):
         for block_id, case in CASES.items():
@@ -114,8 +120,8 @@ class qa_blocks(support.TestCase):
                 callbacks = " ".join(definition(block_id).templates["callbacks"])
                 live = set(re.findall(r"\$\{\s*(\w+)", callbacks))
                 self.assertEqual(live - set(settings) - set(case.changes), set())
-                if case.changes:
-                    self.check(block_id, settings, case.changes)
+        self.check_all([(block_id, choices(block_id)[0], case.changes)
+                        for block_id, case in CASES.items() if case.changes])
 
     def test_device_and_max_batch_reach_the_block(self):
         for block_id, case in CASES.items():
@@ -200,6 +206,21 @@ class qa_kernel(support.TestCase):
         n = np.arange(100)
         self.assert_close(support.take(made, 100), np.exp(1j * np.pi * n * (n - 100) / 100))
 
+    def test_every_choice(self):
+        source = companion.FOLDER / "ones.cl"
+        trials = choices("cldsp_kernel")
+        source.write_text("".join(
+            "kernel void f%d(global const %s* in, global %s* out) { out[get_global_id(0)] = 1; }\n"
+            % (index, *(KERNEL_TYPES[each[key]] for key in ("in_type", "out_type")))
+            for index, each in enumerate(trials)))
+        wrapped = companion.wrap_by_grcc(
+            ("cldsp_kernel", {**each, "source": source, "function": f"f{index}"}, {})
+            for index, each in enumerate(trials))
+        for settings, (hier, view) in zip(trials, wrapped):
+            with self.subTest(**settings):
+                one = 1 + 1j if settings["out_type"] == "complex" else 1
+                self.assert_close(outputs(hier(), view)[0][0], [one] * ITEMS, 0)
+
     def test_types_and_history(self):
         settings = {"source": self.KERNELS / "median3.cl", "function": "median3",
                     "in_type": "float", "out_type": "float", "history": 2}
@@ -209,9 +230,10 @@ class qa_kernel(support.TestCase):
 
 class qa_recording(support.TestCase):
     def test_aligner(self):
-        for settings in choices("cldsp_sequence_aligner"):
-            hier, view = wrap("cldsp_sequence_aligner", {**settings, "key": "mark"},
-                              {"num_ports": 1, "vlen": 2, "max_drop": 100})
+        for hier, view in companion.wrap_by_grcc(
+                ("cldsp_sequence_aligner", {**settings, "key": "mark"},
+                 {"num_ports": 1, "vlen": 2, "max_drop": 100})
+                for settings in choices("cldsp_sequence_aligner")):
             values, _ = outputs(hier(), view)[0]
             self.assert_close(values, stimulus(view.active_sinks[0], ITEMS, 0)[200:])
             self.assertEqual(len(outputs(hier(my_max_drop=99), view)[0][0]), 0)
@@ -222,9 +244,10 @@ class qa_recording(support.TestCase):
                   "sync_timestamp": 99}
         for index, settings in enumerate(choices("cldsp_visibility_sink")):
             base = companion.FOLDER / f"run {index}"
-            hier, view = wrap("cldsp_visibility_sink", {**settings, "file_base": base},
-                              {"num_antennas": 3, "num_channels": 5, "integration": 8,
-                               "rollover_size_mb": 0.02, **labels})
+            [(hier, view)] = companion.wrap_by_grcc([(
+                "cldsp_visibility_sink", {**settings, "file_base": base},
+                {"num_antennas": 3, "num_channels": 5, "integration": 8, "rollover_size_mb": 0.02,
+                 **labels})])
             outputs(hier(), view)
             found = cldsp.read_visibilities(base)
             self.assert_close(np.ravel(found), stimulus(view.active_sinks[0], ITEMS, 0))
