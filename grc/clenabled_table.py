@@ -188,7 +188,7 @@ ROWS = [
         [port("${ type }", multiplicity="${ num_inputs }")], [message("corr")],
         [types({"float": 2, "complex": 1}), value("signal_length", "Frame Length", "int", "8192"),
          value("max_search_offset", "Max Search Offset", "int", "512"),
-         menu("async", "Mode (no effect)", {"True": "Async", "False": "Sequential"}, hide="part"),
+         menu("async", "Mode", {"True": "Async", "False": "Sequential"}),
          value("decim_frames", "Keep 1 Frame in", "int", "4"), NUM_INPUTS],
         asserts=["signal_length > 1023", "max_search_offset < signal_length", "decim_frames > 0",
                  "num_inputs > 1"], debug=("False", "True")),

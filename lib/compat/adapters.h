@@ -25,7 +25,21 @@ public:
                      const std::vector<double>& constants, const std::string& device,
                      int max_batch);
 
-    virtual void set_constants(const std::vector<double>& constants) = 0;
+protected:
+    using block::block;
+};
+
+//! The same for a formula with one constant, which can change. ControlPort knows it as "Constant".
+class CLDSP_API with_constant : public block
+{
+public:
+    using sptr = std::shared_ptr<with_constant>;
+
+    static sptr make(const std::string& function, int type, double k, const std::string& device,
+                     int max_batch);
+
+    virtual double k() const = 0;
+    virtual void set_k(double k) = 0;
 
 protected:
     using block::block;
@@ -109,14 +123,18 @@ protected:
     using block::block;
 };
 
-//! Sends each other input's best score and lag on the port `corr`. See lag_search.h.
+/*!
+ * Sends each other input's best score and lag on the port `corr`. See lag_search.h.
+ *
+ * With `may_skip`, it passes over the oldest frames when the device cannot keep up with the stream.
+ */
 class CLDSP_API lag_correlator : public block
 {
 public:
     using sptr = std::shared_ptr<lag_correlator>;
 
     static sptr make(bool real, int inputs, int frame_length, int first_lag, int last_lag,
-                     int decimation, const std::string& device, int max_batch);
+                     int decimation, bool may_skip, const std::string& device, int max_batch);
 
 protected:
     using block::block;

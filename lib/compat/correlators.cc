@@ -6,21 +6,54 @@
 
 #include <gnuradio/io_signature.h>
 
+#include <algorithm>
+
 namespace gr::cldsp::compat {
 
 namespace {
 
+// A block that may skip keeps what the device analyses in this time, and at least so many items.
+constexpr double kept_seconds = 4e-3;
+constexpr size_t least_kept = 16384;
+
 class lag_correlator_impl : public lag_correlator
 {
 public:
-    lag_correlator_impl(std::unique_ptr<driver> made, size_t others)
-        : lag_correlator(std::move(made)), d_others(others)
+    lag_correlator_impl(std::unique_ptr<driver> made, size_t others, size_t frame, bool may_skip)
+        : lag_correlator(std::move(made)), d_others(others), d_frame(frame), d_may_skip(may_skip)
     {
         set_output_signature(gr::io_signature::make(0, 0, 0));
         message_port_register_out(d_port);
     }
 
 private:
+    size_t frames_to_keep() const
+    {
+        const block_stats past = stats();
+        const double seconds = past.kernel_seconds + past.transfer_seconds;
+        const double rate = seconds > 0 ? past.mean_batch * double(past.calls) / seconds : 0;
+        return ops::divide_up(std::max(size_t(rate * kept_seconds), least_kept), d_frame);
+    }
+
+    size_t before_launch(size_t offered) override
+    {
+        if (!d_may_skip) {
+            return offered;
+        }
+        size_t waiting = drive().waiting(0);
+        for (size_t port = 1; port <= d_others; ++port) {
+            waiting = std::min(waiting, drive().waiting(port));
+        }
+        const size_t kept = frames_to_keep();
+        // A frame that is partly on the device must be finished first.
+        if (waiting / d_frame > kept && nitems_read(0) % d_frame == 0) {
+            for (size_t port = 0; port <= d_others; ++port) {
+                drive().discard(port, (waiting / d_frame - kept) * d_frame);
+            }
+        }
+        return std::min(offered, kept * d_frame);
+    }
+
     void after_launch(size_t outputs, const void* results) override
     {
         const auto* next = static_cast<const lag_search::finding*>(results);
@@ -42,18 +75,21 @@ private:
     const pmt::pmt_t d_scores_key = pmt::intern("corrvect");
     const pmt::pmt_t d_lags_key = pmt::intern("corrective_lags");
     const size_t d_others;
+    const size_t d_frame;
+    const bool d_may_skip;
 };
 
 } // namespace
 
 auto lag_correlator::make(bool real, int inputs, int frame_length, int first_lag, int last_lag,
-                          int decimation, const std::string& device, int max_batch) -> sptr
+                          int decimation, bool may_skip, const std::string& device, int max_batch)
+    -> sptr
 {
     return gnuradio::make_block_sptr<lag_correlator_impl>(
         drive_op<lag_search>("clXCorrelate", device, max_batch,
                              real ? ops::samples::real : ops::samples::complex, inputs,
                              frame_length, first_lag, last_lag, decimation),
-        inputs - 1);
+        inputs - 1, frame_length, may_skip);
 }
 
 auto vector_correlator::make(int size, int inputs, bool from_spectra, const std::string& device,

@@ -3,6 +3,7 @@
 #include "blocks/driver.h"
 #include "compat/adapters.h"
 
+#include <atomic>
 #include <cmath>
 #include <map>
 
@@ -60,22 +61,52 @@ opencl::argument encode(int type, const std::vector<double>& constants)
     return int32_t(k);
 }
 
-class elementwise_impl : public elementwise
+std::unique_ptr<driver> drive_formula(const std::string& name, const std::string& function,
+                                      int type, const std::vector<double>& constants,
+                                      const std::string& device, int max_batch)
+{
+    return driver::make(name, device, max_batch, [&](const opencl::queue& queue) {
+        return std::make_unique<ops::elementwise>(queue, formula_for(function, type), 1,
+                                                  encode(type, constants));
+    });
+}
+
+class with_constant_impl : public with_constant
 {
 public:
-    elementwise_impl(std::unique_ptr<driver> made, int type)
-        : elementwise(std::move(made)), d_type(type)
+    with_constant_impl(std::unique_ptr<driver> made, int type, double k)
+        : with_constant(std::move(made)), d_type(type), d_k(k)
     {
     }
 
-    void set_constants(const std::vector<double>& constants) override
+    double k() const override { return d_k; }
+
+    void set_k(double k) override
     {
-        drive().with_op<ops::elementwise>(
-            [&](ops::elementwise& op) { op.set_constant(encode(d_type, constants)); });
+        drive().with_op<ops::elementwise>([&](ops::elementwise& op) {
+            op.set_constant(encode(d_type, { k }));
+            d_k = k;
+        });
     }
+
+#ifdef GR_CTRLPORT
+    void setup_rpc() override
+    {
+        const pmt::pmt_t least = pmt::from_double(INT32_MIN);
+        const pmt::pmt_t most = pmt::from_double(INT32_MAX);
+        const pmt::pmt_t usual = pmt::from_double(1);
+        add_rpc_variable(std::make_shared<rpcbasic_register_get<with_constant, double>>(
+            alias(), "Constant", &with_constant::k, least, most, usual, "", "The constant k",
+            RPC_PRIVLVL_MIN, DISPTIME | DISPOPTSTRIP));
+        add_rpc_variable(std::make_shared<rpcbasic_register_set<with_constant, double>>(
+            alias(), "Constant", &with_constant::set_k, least, most, usual, "", "The constant k",
+            RPC_PRIVLVL_MIN, DISPNULL));
+    }
+#endif
 
 private:
     const int d_type;
+    std::atomic<double> d_k;
 };
 
 } // namespace
@@ -84,11 +115,15 @@ auto elementwise::make(const std::string& name, const std::string& function, int
                        const std::vector<double>& constants, const std::string& device,
                        int max_batch) -> sptr
 {
-    auto made = driver::make(name, device, max_batch, [&](const opencl::queue& queue) {
-        return std::make_unique<ops::elementwise>(queue, formula_for(function, type), 1,
-                                                  encode(type, constants));
-    });
-    return gnuradio::make_block_sptr<elementwise_impl>(std::move(made), type);
+    return make_plain_block<elementwise>(
+        drive_formula(name, function, type, constants, device, max_batch));
+}
+
+auto with_constant::make(const std::string& function, int type, double k, const std::string& device,
+                         int max_batch) -> sptr
+{
+    return gnuradio::make_block_sptr<with_constant_impl>(
+        drive_formula("clMathConst", function, type, { k }, device, max_batch), type, k);
 }
 
 } // namespace gr::cldsp::compat

@@ -21,8 +21,8 @@ def _lags(length: int, asked: int) -> tuple[int, int]:
 class clXCorrelate(lag_correlator):
     """Sends, on the port `corr`, the delay to add to each input to align it with input 0.
 
-    Complex samples count by their magnitudes. The last argument, also known by the keyword
-    "async", has no effect: every decim_frames-th frame is analysed and reported at once.
+    Complex samples count by their magnitudes. With the last argument, also known by the keyword
+    "async", the block skips frames rather than slow the stream to the device's pace.
     """
 
     def __init__(self, openCLPlatformType: int, devSelector: int, platformId: int, devId: int,
@@ -41,6 +41,7 @@ class clXCorrelate(lag_correlator):
                 f"max_search_index is {max_search_index}, but must be even")
         super().__init__(real, num_inputs, signal_length,
                          *_lags(signal_length, int(max_search_index)), max(decim_frames, 1),
+                         bool(reserved.get("async", async_)),
                          device(name, openCLPlatformType, devSelector, platformId, devId))
         announce(self, bool(setDebug))
 

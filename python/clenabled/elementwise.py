@@ -2,7 +2,7 @@
 """The classes that work sample by sample."""
 
 from . import constants as c
-from ._adapters import elementwise
+from ._adapters import elementwise, with_constant
 from ._arguments import ITEM_TYPES, announce, choose, device
 
 
@@ -23,7 +23,7 @@ class clMathOp(elementwise):
         announce(self, setDebug)
 
 
-class clMathConst(elementwise):
+class clMathConst(with_constant):
     """Multiplies by (1), adds (2) or subtracts (3) a real constant, or conjugates (4).
 
     The constant applies to both parts of a complex sample. For integers it is cut toward zero.
@@ -37,18 +37,10 @@ class clMathConst(elementwise):
                     c.MATHOP_EMPTY_W_COPY: "a * k", c.MATHOP_EMPTY: "0 * a"}
         if idataType == c.DTYPE_COMPLEX:
             formulas[c.MATHOP_COMPLEX_CONJUGATE] = "conj(a)"
-        super().__init__(name, choose(name, f"operatorType for {kind}", operatorType, formulas),
-                         idataType, [fValue],
+        super().__init__(choose(name, f"operatorType for {kind}", operatorType, formulas),
+                         idataType, fValue,
                          device(name, openCLPlatformType, devSelector, platformId, devId))
-        self._k = float(fValue)
         announce(self, setDebug)
-
-    def k(self) -> float:
-        return self._k
-
-    def set_k(self, newValue: float) -> None:
-        self._set_constants([newValue])
-        self._k = float(newValue)
 
 
 class _Conversion(elementwise):

@@ -4,14 +4,20 @@
 import contextlib
 import inspect
 import io
+import itertools
 import json
+import os
+import re
+import subprocess
+import sys
+import unittest
 import warnings
 from types import SimpleNamespace
 from unittest import mock
 
 import numpy as np
 import pmt
-from gnuradio import cldsp, gr
+from gnuradio import blocks, cldsp, gr
 
 import clenabled as cl
 import clenabled_support as old
@@ -48,6 +54,25 @@ SIGNATURES = {
                  "starting_chan_center_freq=0.0 channel_width=0.0 disable_output=False "
                  "pipeline_integration=0",
 }
+
+CONTROLLED = """
+import os, sys
+from gnuradio import blocks, gr
+import clenabled
+
+graph, block = gr.top_block(), clenabled.clMathConst(2, 4, 1, 0, 0, 2, 1)
+block.set_block_alias("scale")
+graph.connect(blocks.null_source(4), block, blocks.null_sink(4))
+graph.start()
+block.set_k(-5)
+print("started", flush=True)
+sys.stdin.read()
+os._exit(0)
+"""
+
+
+def gr_components():
+    return subprocess.check_output(["gnuradio-config-info", "--enabled-components"], text=True)
 
 
 class qa_interface(old.TestCase):
@@ -106,6 +131,18 @@ class qa_interface(old.TestCase):
                 cl.clComplexToMag(*DEV, debug)
             self.assertEqual(any(each.platform in printed.getvalue() for each in cldsp.devices()),
                              debug == 1)
+
+    @unittest.skipUnless("thrift" in gr_components(), "this GNU Radio has no ControlPort server")
+    def test_constant_on_controlport(self):
+        # GNU Radio starts its server once in a process, and never stops it.
+        from gnuradio.ctrlport.RPCConnectionThrift import RPCConnectionThrift
+        with subprocess.Popen([sys.executable, "-c", CONTROLLED], stdin=subprocess.PIPE,
+                              stdout=subprocess.PIPE, text=True,
+                              env={**os.environ, "GR_CONF_CONTROLPORT_ON": "True"}) as child:
+            log = "".join(itertools.takewhile("started\n".__ne__, child.stdout))
+            client = RPCConnectionThrift("localhost", re.search(r"Thrift.* -p (\d+)", log)[1])
+            # Setting is not tried: any block's knob crashes GNU Radio 3.10.5's server.
+            self.assertEqual(client.getKnobs([])["scale::Constant"].value, -5)
 
     def test_old_and_new_neighbours_share_the_device(self):
         x = noise(N)
@@ -254,6 +291,22 @@ class qa_streams(old.TestCase):
         self.assert_close(run(cl.clKernel2To1(3, *DEV, "less", path), a, b), a // 2 - b // 4, 0)
 
 
+class burst(gr.sync_block):
+    """A source that gives all of its streams in one call."""
+
+    def __init__(self, *streams):
+        super().__init__("burst", None, [F] * len(streams))
+        self.streams = [each.ravel() for each in streams]
+        self.set_output_multiple(len(self.streams[0]))
+
+    def work(self, input_items, output_items):
+        if self.nitems_written(0) > 0:
+            return -1
+        for port, stream in zip(output_items, self.streams):
+            port[:len(stream)] = stream
+        return len(stream)
+
+
 class qa_correlators(old.TestCase):
     def test_scores_and_lags(self):
         length = 250
@@ -273,6 +326,20 @@ class qa_correlators(old.TestCase):
             self.assertEqual(lags, expected[..., 1].tolist())
             self.assertEqual(lags[0][:3] + lags[0][4:], [-10, 63, -64, -64])
             self.assertTrue(pmt.is_null(pmt.cdr(found[0])))
+
+    def test_async_passes_over_the_oldest_frames_of_a_backlog(self):
+        frames = noise(64 * 1024, F).reshape(64, 1024)
+        late = np.array([np.roll(frame, index) for index, frame in enumerate(frames)])
+        for mode, decimation, expected in [({"async": False}, 1, range(64)),
+                                           ({"async": True}, 1, range(48, 64)),
+                                           ({"async": True}, 5, [52, 57, 62])]:
+            block = cl.clXCorrelate(*DEV, False, 2, 1024, 2, 4, 64, decimation, **mode)
+            graph, source, store = gr.top_block(), burst(frames, late), blocks.message_debug()
+            for port in 0, 1:
+                graph.connect((source, port), (block, port))
+            graph.msg_connect(block, "corr", store, "store")
+            graph.run()
+            self.assertEqual(old.findings(old.stored(store))[1], [[-index] for index in expected])
 
     def test_overlaps_that_are_silent_never_win(self):
         x, y = np.zeros((2, 256), F)

@@ -3,9 +3,11 @@
 
 import contextlib
 import faulthandler
+import importlib.util
 import itertools
 import os
 from dataclasses import dataclass
+from types import ModuleType
 from typing import Callable
 
 import numpy as np
@@ -32,10 +34,11 @@ class Subject:
     arguments: tuple = ()
     setter: Callable = lambda block: None
     follower: str = ""
+    module: ModuleType = cldsp
 
 
-def each(names, *details):
-    return [Subject(name, *details) for name in names.split()]
+def each(names, *details, **more):
+    return [Subject(name, *details, **more) for name in names.split()]
 
 
 def typed(stems, suffixes):
@@ -75,6 +78,15 @@ GROUPS = [
     each("kernel", (SCALE, "scale", ["float"], ["float"], [2]), lambda block: block.set_args([3])),
 ]
 
+if importlib.util.find_spec("clenabled"):  # Its blocks that have an op or a work() of their own
+    from clenabled import _adapters as old
+    ARRAY = old.visibility_info(2, 2, 4, 8, False, "", [], 0, 0, 0, 0)
+    GROUPS.append(each("lag_correlator", (True, 2, 16, -4, 3, 1, True), module=old)
+                  + each("vector_correlator", (16, 2, False), module=old)
+                  + each("fft", (False, 16, True, WINDOW, True, 2), module=old)
+                  + each("channelizer", (TAPS * 2, 4, 3, [1, 3]), module=old)
+                  + each("xengine", (ARRAY, "ci8", False, True, None, 0), module=old))
+
 if support.LONG:
     SUBJECTS = [subject for group in GROUPS for subject in group]
 else:  # Ops know nothing of transfers, so one strategy is enough for most.
@@ -86,8 +98,13 @@ FIRST_TIME_CALLS = ("clCreateContext", "clCreateProgramWithSource", "clBuildProg
 CLEAN_UP_CALLS = ("clEnqueueUnmapMemObject", "clFinish")
 
 
+def results_in(message):
+    facts, vector = pmt.to_python(pmt.car(message)), pmt.to_python(pmt.cdr(message))
+    return (facts["corrvect"] if vector is None else vector).view(np.float32)
+
+
 def stream(chain, items):
-    """Runs the blocks in a row. Returns each output, or the PDUs' vectors, as 32-bit words."""
+    """Runs the blocks in a row. Returns each output, or the messages' vectors, as 32-bit words."""
     graph = gr.top_block(catch_exceptions=False)
     inputs, outputs = chain[0].input_signature(), chain[-1].output_signature()
     for port in range(2 if inputs.max_streams() < 0 else inputs.min_streams()):
@@ -106,11 +123,11 @@ def stream(chain, items):
         graph.connect((chain[-1], port), sink)
     store = blocks.message_debug()
     if not sinks:
-        graph.msg_connect(chain[-1], "corr", store, "store")
+        for port in pmt.to_python(chain[-1].message_ports_out()):
+            graph.msg_connect(chain[-1], port, store, "store")
     graph.run()
     graph.disconnect_all()
-    pdus = [pmt.f32vector_elements(pmt.cdr(store.get_message(i)))
-            for i in range(store.num_messages())]
+    pdus = [results_in(store.get_message(i)) for i in range(store.num_messages())]
     return ([np.array(sink.data(), np.uint8).view(np.uint32) for sink in sinks]
             or [np.array(pdus, np.float32).ravel().view(np.uint32)])
 
@@ -123,7 +140,7 @@ class Life:
         self.outputs = None
         self.changed = self.fell_back = self.ran_ahead = False
         try:
-            chain = [getattr(cldsp, subject.name)(*subject.arguments, max_batch=BATCH)]
+            chain = [getattr(subject.module, subject.name)(*subject.arguments, max_batch=BATCH)]
             if subject.follower:
                 chain.append(getattr(cldsp, subject.follower)(max_batch=BATCH))
         except RuntimeError as error:
@@ -234,7 +251,8 @@ class qa_faults(support.TestCase):
     def test_every_block_is_a_subject(self):
         names = {name for name, value in vars(cldsp).items()
                  if isinstance(value, type) and issubclass(value, cldsp.block)} - {"block"}
-        self.assertEqual(names, {subject.name for group in GROUPS for subject in group})
+        self.assertEqual(names, {subject.name for group in GROUPS for subject in group
+                                 if subject.module is cldsp})
 
     def test_block_works_again_after_a_passing_fault(self):
         block, x = cldsp.fir_filter_ccf(1, TAPS), support.noise(1000)

@@ -28,8 +28,11 @@ PYBIND11_MODULE(_adapters, module)
     py::module::import("gnuradio.cldsp"); // It binds the base classes.
 
     bind_block<compat::elementwise>(module, "elementwise", doc, "name"_a, "function"_a, "type"_a,
-                                    "constants"_a)
-        .def("_set_constants", &compat::elementwise::set_constants, without_gil());
+                                    "constants"_a);
+    bind_block<compat::with_constant>(module, "with_constant", doc, "function"_a, "type"_a, "k"_a)
+        .def("k", &compat::with_constant::k, "The constant.")
+        .def("set_k", &compat::with_constant::set_k, "newValue"_a, without_gil(),
+             "Changes the constant while running.");
     bind_filter<float>(module, "real_filter");
     bind_filter<gr_complex>(module, "complex_filter");
     bind_block<compat::signal_source>(module, "signal_source", doc, "type"_a, "rate"_a, "sine"_a,
@@ -42,7 +45,7 @@ PYBIND11_MODULE(_adapters, module)
                                     "map"_a);
     bind_block<compat::lag_correlator>(module, "lag_correlator", doc, "real"_a, "inputs"_a,
                                        "frame_length"_a, "first_lag"_a, "last_lag"_a,
-                                       "decimation"_a);
+                                       "decimation"_a, "may_skip"_a);
     bind_block<compat::vector_correlator>(module, "vector_correlator", doc, "size"_a, "inputs"_a,
                                           "from_spectra"_a);
 
