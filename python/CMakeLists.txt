@@ -18,7 +18,7 @@ function(cldsp_add_package package place)
 endfunction()
 
 # Makes the program `name`, in the build tree and installed, which runs the Python `module`.
-function(cldsp_add_program name module)
+function(cldsp_add_python_program name module)
     set(template "${PROJECT_SOURCE_DIR}/cmake/python_program.py.in")
     file(RELATIVE_PATH to_packages "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" "${site_folder}")
     configure_file("${template}" "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name}" @ONLY)
@@ -45,7 +45,7 @@ endfunction()
 cldsp_add_package(cldsp gnuradio/cldsp)
 cldsp_add_extension(cldsp_python bindings gnuradio/cldsp)
 target_compile_definitions(cldsp_python PRIVATE CLDSP_VERSION="${PROJECT_VERSION}")
-cldsp_add_program(cldsp-survey gnuradio.cldsp.survey)
+cldsp_add_python_program(cldsp-survey gnuradio.cldsp.survey)
 
 if(ENABLE_CLENABLED)
     cldsp_add_package(clenabled clenabled)

@@ -16,6 +16,7 @@ class qa_selector : public CppUnit::TestFixture
 {
     CPPUNIT_TEST_SUITE(qa_selector);
     CPPUNIT_TEST(best_device_wins_in_any_order);
+    CPPUNIT_TEST(a_gpu_that_cannot_run_our_kernels_does_not_win);
     CPPUNIT_TEST(selectors);
     CPPUNIT_TEST(no_match_lists_the_devices);
     CPPUNIT_TEST(strategies);
@@ -58,6 +59,18 @@ class qa_selector : public CppUnit::TestFixture
             CPPUNIT_ASSERT_EQUAL(std::string("4:0"), select_device("", all).selector());
             CPPUNIT_ASSERT_EQUAL(std::string("2:0"), select_device("cpu", all).selector());
         } while (std::next_permutation(all.begin(), all.end(), by_name));
+    }
+
+    void a_gpu_that_cannot_run_our_kernels_does_not_win()
+    {
+        std::vector<opencl::platform> all{
+            platform_with("Clover", "Radeon", device_type::gpu, false, 36),
+            platform_with("Portable Computing Language", "Ryzen", device_type::cpu, true, 4),
+        };
+        all[0].devices[0].opencl_version = "OpenCL 1.1 Mesa 22.3.6";
+        CPPUNIT_ASSERT_EQUAL(std::string("Ryzen"), select_device("", all).name);
+        all[0].devices[0].opencl_version = "OpenCL 1.2 ";
+        CPPUNIT_ASSERT_EQUAL(std::string("Radeon"), select_device("", all).name);
     }
 
     void selectors()

@@ -38,14 +38,14 @@ std::vector<std::string> intel_faults(const std::string& version)
 
 std::vector<std::string> known_faults(const opencl::device& each)
 {
+    if (each.too_old()) {
+        return { "Offers less than OpenCL 1.2, which blocks need. For Mesa, use rusticl." };
+    }
     if (each.intel_driver() && each.type == opencl::device_type::gpu) {
         return intel_faults(each.driver_version);
     }
     if (each.nvidia_driver()) {
         return { "Spins a core while it waits. Lessened: blocks gather small calls." };
-    }
-    if (each.platform_name == "Clover") {
-        return { "Offers only OpenCL 1.1, and blocks need 1.2. Use rusticl." };
     }
     if (each.platform_name == "Portable Computing Language") {
         return { "Hides integer division by zero in the whole process, unless "

@@ -3,6 +3,7 @@
 
 #include "blocks/settings.h"
 #include "opencl/selector.h"
+#include "opencl/text.h"
 #include "opencl/transfer.h"
 
 #include <gnuradio/cldsp/devices.h>

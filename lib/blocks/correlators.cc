@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "blocks/driver.h"
-#include "opencl/selector.h"
+#include "opencl/text.h"
 #include "ops/delay_finder.h"
 
 #include <gnuradio/cldsp/xcorrelate.h>

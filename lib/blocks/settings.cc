@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "blocks/settings.h"
 
-#include "opencl/selector.h"
+#include "opencl/text.h"
 
 #include <gnuradio/prefs.h>
 

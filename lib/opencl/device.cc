@@ -46,6 +46,7 @@ device describe(const cl::Device& handle, const std::string& owner)
     found.platform_name = owner;
     found.name = trimmed(query<std::string>(handle, CL_DEVICE_NAME, owner));
     found.driver_version = trimmed(query<std::string>(handle, CL_DRIVER_VERSION, owner));
+    found.opencl_version = trimmed(query<std::string>(handle, CL_DEVICE_VERSION, owner));
     found.type = classify(query<cl_device_type>(handle, CL_DEVICE_TYPE, owner));
     found.vendor_id = query<cl_uint>(handle, CL_DEVICE_VENDOR_ID, owner);
     found.compute_units = query<cl_uint>(handle, CL_DEVICE_MAX_COMPUTE_UNITS, owner);
@@ -125,6 +126,11 @@ std::string to_string(device_type type)
 std::string device::selector() const
 {
     return std::to_string(platform_index) + ":" + std::to_string(index);
+}
+
+bool device::too_old() const
+{
+    return opencl_version.rfind("OpenCL 1.0", 0) == 0 || opencl_version.rfind("OpenCL 1.1", 0) == 0;
 }
 
 bool device::nvidia_driver() const { return platform_name.rfind("NVIDIA", 0) == 0; }

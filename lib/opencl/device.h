@@ -22,6 +22,7 @@ struct device {
     std::string name;
     std::string platform_name;
     std::string driver_version;
+    std::string opencl_version; //!< "OpenCL 3.0", and then whatever the driver adds
     device_type type = device_type::cpu;
     cl_uint vendor_id = 0;
     cl_uint compute_units = 0;
@@ -40,6 +41,9 @@ struct device {
 
     //! Mesa's llvmpipe: a CPU that acts as a GPU, and takes minutes to compile wide vectors.
     bool emulated_gpu() const { return name.find("llvmpipe") != std::string::npos; }
+
+    //! Below OpenCL 1.2, as Mesa's Clover is on AMD cards. No kernel of ours builds there.
+    bool too_old() const;
 
     bool nvidia_driver() const;
     bool intel_driver() const;

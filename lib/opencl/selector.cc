@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "opencl/selector.h"
 
+#include "opencl/text.h"
+
 #include <gnuradio/cldsp/error.h>
 
 #include <tuple>
@@ -29,9 +31,9 @@ bool matches(const device& candidate, const std::string& wanted)
 
 auto rank(const device& candidate)
 {
-    return std::make_tuple(!candidate.emulated_gpu(), candidate.type == device_type::gpu,
-                           candidate.type == device_type::accelerator, candidate.discrete(),
-                           candidate.compute_units);
+    return std::make_tuple(
+        !candidate.too_old(), !candidate.emulated_gpu(), candidate.type == device_type::gpu,
+        candidate.type == device_type::accelerator, candidate.discrete(), candidate.compute_units);
 }
 
 std::string listing(const std::vector<platform>& among)
@@ -52,22 +54,6 @@ std::string listing(const std::vector<platform>& among)
 }
 
 } // namespace
-
-std::string normalised(const std::string& text)
-{
-    const char* const blanks = " \t\r\n";
-    const size_t first = text.find_first_not_of(blanks);
-    if (first == std::string::npos) {
-        return "";
-    }
-    std::string result = text.substr(first, text.find_last_not_of(blanks) - first + 1);
-    for (char& letter : result) {
-        if (letter >= 'A' && letter <= 'Z') {
-            letter = static_cast<char>(letter - 'A' + 'a');
-        }
-    }
-    return result;
-}
 
 const device& select_device(const std::string& selector, const std::vector<platform>& among)
 {

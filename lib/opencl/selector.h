@@ -15,7 +15,4 @@ namespace gr::cldsp::opencl {
 const device& select_device(const std::string& selector,
                             const std::vector<platform>& among = platforms());
 
-//! `text` in lower case and without surrounding blanks, whatever the locale.
-std::string normalised(const std::string& text);
-
 } // namespace gr::cldsp::opencl

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "opencl/transfer.h"
 
-#include "opencl/selector.h"
+#include "opencl/text.h"
 #include "opencl/transfer_strategies.h"
 
 #include <stdexcept>

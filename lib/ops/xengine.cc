@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "ops/xengine.h"
 
-#include "opencl/selector.h"
+#include "opencl/text.h"
 #include "ops/kernel_source.h"
 #include "ops/numbers.h"
 
