@@ -14,11 +14,13 @@ set(CLDSP_FLAVOUR_oclgrind CLDSP_DEVICE=oclgrind CLDSP_KERNELS=gpu CLDSP_TEST_SI
 
 # These two preload a copy of the library from sanitizers.cmake. The driver, GNU Radio and Python
 # are not instrumented. The checking layer's own lock would hide races, so `tsan` runs without it.
+# Only PoCL is loaded: on AMD processors Mesa leaks from a module that it unloads, and so has no name.
 if(ENABLE_SANITIZERS)
     foreach(flavour asan tsan)
         execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=lib${flavour}.so
                         OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
         set(CLDSP_FLAVOUR_${flavour} "CLDSP_DEVICE=portable computing" CLDSP_TRANSFER=staged
+            OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd
             "LD_PRELOAD=${runtime}:$<TARGET_FILE:gnuradio-cldsp-${flavour}>")
         set(CLDSP_${flavour} ${flavour})
     endforeach()
