@@ -13,6 +13,15 @@
 #define PASS_ARGUMENTS                                                                             \
     in, in_pitch, inputs, start, stride, length, spectra, out, out_pitch, lags, centre
 
+// Both inputs are cut at the same places. Whitening would raise what those edges spread over the
+// empty part of the band into a false peak at lag 0, so a frame's first and last eighth fade.
+// A cosine of a cosine is smooth enough that the rest lies under the rounding of floats.
+INLINE float taper(uint index, uint length)
+{
+    const float along = fmin(8 * (min(index, length - 1 - index) + 0.5f) / length, 1.0f);
+    return 0.5f - 0.5f * cospi(0.5f - 0.5f * cospi(along));
+}
+
 INLINE float2 frame_point(PASS_PARAMETERS, uint frame, uint port, uint index)
 {
     if (index >= length) {
@@ -69,7 +78,8 @@ INLINE void pass_store(PASS_PARAMETERS, uint transform, uint index, float2 value
 
 INLINE float2 pass_load(PASS_PARAMETERS, uint transform, uint index)
 {
-    return frame_point(PASS_ARGUMENTS, transform / inputs, transform % inputs, index);
+    const float2 x = frame_point(PASS_ARGUMENTS, transform / inputs, transform % inputs, index);
+    return WHITEN && index < length ? x * taper(index, length) : x;
 }
 
 INLINE void pass_store(PASS_PARAMETERS, uint transform, uint index, float2 value)

@@ -28,7 +28,7 @@ correlator::correlator(const opencl::queue& owner, size_t size, size_t inputs, c
 {
     if (!how.from_spectra) {
         d_forward.emplace(d_plan, fft_pass::forward, std::vector<std::string>{ "correlate" },
-                          ops::defines_for(how.kind).set("MAGNITUDES", how.magnitudes));
+                          defines_for(how));
     }
 }
 

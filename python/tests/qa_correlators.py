@@ -74,6 +74,46 @@ class qa_xcorrelate(support.TestCase):
                 self.assertGreater(min(found["score"]), 0.9)
 
     @support.not_small
+    def test_broad_peaks_are_not_pulled_toward_zero(self):
+        delays = [40, -300.5, 12.25]
+        for width, slack in (0.02, 0.02), (0.005, 0.1), (0.002, 0.5):
+            inputs = [band_limited(8 * 8192, width, delay) for delay in (0, *delays)]
+            for make, streams in ((cldsp.xcorrelate_c, inputs),
+                                  (cldsp.xcorrelate_f, [each.real for each in inputs])):
+                with self.subTest(width=width, block=make.__name__):
+                    found = [each["delay"] for each in findings(make(4, 8192, 512), *streams)]
+                    np.testing.assert_allclose(found, [delays] * 8, atol=slack)
+
+    def test_a_tone_gives_its_phase_at_zero_lag(self):
+        x = support.tone(FRAME, 0.1234)
+        [found] = findings(cldsp.xcorrelate_c(2, FRAME, MAX_LAG), x, x * C(np.exp(1j)))
+        # A peak 1e-4 high under roundings of 1e-7 is blurred by the root of their ratio.
+        self.assert_close([found["delay"][0], found["phase"][0]], [0, 1], np.sqrt(1e-3))
+
+    def test_a_few_overlapping_samples_do_not_win(self):
+        x = noise(FRAME)
+        [found] = findings(cldsp.xcorrelate_c(2, FRAME, FRAME - 1), x,
+                           np.roll(x, 5) + noise(FRAME, C, 2))
+        self.assertEqual(round(found["delay"][0]), 5)
+
+    def test_score_of_an_overlap_far_weaker_than_the_frame(self):
+        x, y = np.zeros((2, FRAME), C)
+        x[:20] = y[MAX_LAG:MAX_LAG + 20] = noise(20)
+        x[-1] = 1000  # It meets only zeros.
+        [found] = findings(cldsp.xcorrelate_c(2, FRAME, MAX_LAG), x, y)
+        self.assert_close([found["delay"][0], found["score"][0]], [MAX_LAG, 1], 1e-3, 1)
+
+    @support.not_small
+    def test_whitening_of_a_strong_signal_in_part_of_the_band(self):
+        for level in 1e-2, 1e-3, 1e-5, 0:
+            x, y = (band_limited(8 * 8192, 0.2, delay) + F(level) * noise(8 * 8192, C, seed)
+                    for delay, seed in ((0, 2), (40, 3)))
+            with self.subTest(level=level):
+                found = findings(cldsp.xcorrelate_c(2, 8192, 512, 1, "phat"), x, y)
+                # The whitened noise moves it about within the peak, whose nulls are 5 samples off.
+                np.testing.assert_allclose([each["delay"][0] for each in found], [40] * 8, atol=2.5)
+
+    @support.not_small
     def test_whitening_ignores_a_strong_common_tone(self):
         x, hum = noise(FRAME), 30 * support.tone(FRAME, 0.01) * np.hanning(FRAME).astype(F)
         plain, white = (findings(cldsp.xcorrelate_c(2, FRAME, MAX_LAG, 1, weighting),
