@@ -21,6 +21,7 @@ from gnuradio.cldsp.survey.recording import open_recording
 from gnuradio.fft import window
 
 import support
+from qa_correlators import band_limited
 from support import noise, tone
 
 RATE = 1e6
@@ -125,6 +126,12 @@ class qa_findings(SurveyTest):
         self.assertEqual((found["center_freq_hz"], found["span_hz"]), (-100e3, 500e3))
         self.assertAlmostEqual(found["signals"][0]["frequency_hz"], -123.4e3, delta=5)
 
+    def test_nothing_is_found_outside_the_recorded_band(self):
+        path = self.write("a_1Msps.cf32", packed(SIGNAL, "cf32"))
+        self.assertEqual(self.survey(path, "--tune", "-450k")["signals"], [])
+        self.assert_finds_signal(path, "--tune", "450k")
+        self.assertEqual(self.call(path, "--tune", "500k", "-o", self.folder / "a.png")[0], 0)
+
     def test_start_and_duration(self):
         other = tone(5000, -0.3)
         path = self.write("a_1Msps.cf32", packed(np.concatenate([other, SIGNAL, other]), "cf32"))
@@ -154,6 +161,16 @@ class qa_findings(SurveyTest):
                  for seed in (1, 2)]
         self.assertIsNone(self.survey(*paths)["comparison"])
 
+    def test_narrow_signals_give_a_delay_only_if_there_is_one_within_reach(self):
+        def compare(first, second):
+            return self.survey(*(self.write(f"{name}_1Msps.cf32", packed(each, "cf32"))
+                                 for name, each in (("a", first), ("b", second))))["comparison"]
+        x = band_limited(200000, 0.01)
+        self.assertIsNone(compare(x, np.roll(x, 100000)))
+        self.assertIsNone(compare(x, np.roll(x, 1060)))
+        for delay in 40, -1024:
+            self.assertAlmostEqual(compare(x, np.roll(x, delay))["delay_samples"], delay, delta=0.1)
+
     def test_scene_without_matplotlib(self):
         self.write("matplotlib.py", "raise SystemExit('Matplotlib was imported')")
         done = subprocess.run(["cldsp-survey", "--json", "--no-plot"], capture_output=True,
@@ -180,6 +197,11 @@ class qa_files(SurveyTest):
         for name in ("cf32", "cs16", "cs8", "cu8"):
             with self.subTest(name):
                 self.assert_finds_signal(self.write(f"a_1Msps.{name}", packed(SIGNAL, name)))
+
+    def test_rates_in_names(self):
+        for name, rate in ("adsb_1090_2Msps", 2e6), ("20240101_120000_2Msps", 2e6), \
+                ("run_3_2.4Msps", 2.4e6):
+            self.assertEqual(open_recording(self.write(f"{name}.cu8", b"xx")).sample_rate, rate)
 
     def test_options_beat_the_name(self):
         path = self.write("a_2Msps.cu8", packed(SIGNAL, "cs16") + b"x")

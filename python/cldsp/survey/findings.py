@@ -65,15 +65,27 @@ def _signals(measured: Measurement, floor: float) -> list[Signal]:
     return sorted(strongest, key=lambda each: each.frequency_hz)
 
 
+def _chance(plan: Plan, share: float) -> float:
+    """What unrelated noise in this share of the band scores at some lag in one frame of e^16."""
+    samples = max(share * (plan.frame_length - plan.max_lag) - 1, 1)
+    return float(np.sqrt(1 - np.exp(-(np.log(2 * plan.max_lag + 1) + 16) / samples)))
+
+
 def _compare(plan: Plan, measured: Measurement) -> Optional[Comparison]:
     """Averages the frames that agree on a delay; None if the receivers share no signal."""
-    # Unrelated white noise scores this much at some lag in about one frame of e^16.
-    chance = np.sqrt((np.log(2 * plan.max_lag + 1) + 16) / (plan.frame_length - plan.max_lag))
-    clear = measured.frames[measured.frames[:, 1] > chance]
+    delays, scores = measured.frames[:, 0], measured.frames[:, 1]
+    clear = measured.frames[(scores > _chance(plan, 1)) & (np.abs(delays) <= plan.max_lag + 0.5)]
     if len(clear) == 0:
         return None
     near = np.abs(clear[:, :1] - clear[:, 0]) <= 1
     delay, score, phase = clear[near[np.argmax(near @ clear[:, 1] ** 2)]].T
+    # Narrow signals score more by chance. Then a frame must beat that, or many must agree.
+    spectrum = measured.mean
+    share = np.sum(spectrum) ** 2 / max(len(spectrum) * np.sum(spectrum ** 2), 1e-300)
+    by_luck = 3 * len(clear) / (2 * plan.max_lag + 1)
+    if (plan.settings.weighting == "none" and np.max(score) <= _chance(plan, share)
+            and len(delay) < 6 + 4 * by_luck):
+        return None
     samples = float(np.average(delay, weights=score ** 2)) * plan.settings.decimation
     phasor = np.average(np.exp(1j * phase), weights=score ** 2)
     return Comparison(samples, samples / plan.recordings[0].sample_rate, float(np.angle(phasor)),

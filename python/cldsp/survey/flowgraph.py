@@ -48,7 +48,7 @@ class Flowgraph:
         size = plan.settings.fft_size
         self._window = np.array(window.blackman_harris(size))
         self._waterfall = WaterfallSink(plan)
-        self._peak = PeakSink(size)
+        self._peak = PeakSink(plan)
         self._messages = blocks.message_debug()
         with cldsp.shared_context(device):
             streams = [self._tuned(self._samples_of(each)) for each in plan.recordings]
@@ -81,8 +81,7 @@ class Flowgraph:
         self._check()
         size = len(self._window)
         return Measurement(
-            self.device, seconds,
-            self._plan.center_freq + (np.arange(size) - size // 2) * self._plan.sample_rate / size,
+            self.device, seconds, self._plan.frequencies,
             float(size * np.sum(self._window ** 2) / np.sum(self._window) ** 2),
             self._waterfall.mean(), self._peak.peak, self._waterfall.waterfall(), self._frames())
 
@@ -114,7 +113,8 @@ class Flowgraph:
 
     def _correlate(self, streams: list[Any]) -> None:
         plan = self._plan
-        correlator = cldsp.xcorrelate_c(len(streams), plan.frame_length, plan.max_lag,
+        # One more lag tells a peak at the limit from the slope of one beyond it.
+        correlator = cldsp.xcorrelate_c(len(streams), plan.frame_length, plan.max_lag + 1,
                                         plan.frame_step, plan.settings.weighting)
         self._on_device.append(correlator)
         for port, stream in enumerate(streams):

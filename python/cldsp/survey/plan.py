@@ -5,6 +5,8 @@ import math
 from dataclasses import dataclass
 from typing import Optional, Sequence
 
+import numpy as np
+
 from . import units
 from .errors import SurveyError
 from .recording import Recording
@@ -47,6 +49,11 @@ class Plan:
         if tuned < settings.fft_size:
             raise SurveyError(f"there are {tuned} samples to transform, but --fft-size is "
                               f"{settings.fft_size}; lower that, or --decimate")
+        size = settings.fft_size
+        offsets = (np.arange(size) - size // 2) * self.sample_rate / size
+        # Bins beyond the recording's band hold only images of its other edge.
+        self.bins = np.flatnonzero(np.abs(offsets + self.offset) <= first.sample_rate / 2)
+        self.frequencies = self.center_freq + offsets[self.bins]
         self.overlap = settings.fft_size // 2
         hop = settings.fft_size - self.overlap
         frames = (tuned - settings.fft_size) // hop + 1

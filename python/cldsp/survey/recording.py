@@ -73,8 +73,9 @@ def _raw(path: Path) -> sigmf.Dataset:
 
 
 def _rate_in_name(path: Path) -> Optional[float]:
-    # A bare number in front, as in "2_4Msps" or "2,4Msps", may be half of the rate.
+    # A short number in front, as in "2_4Msps" or "122,88Msps", may be half of the rate.
     words = re.split(r"[-_, ]", path.stem)
     rates = [units.parse(word) for before, word in zip(["", *words], words)
-             if re.fullmatch(r"\d+(\.\d+)?[kKMG]?sps", word) and not before.isdigit()]
+             if re.fullmatch(r"\d+(\.\d+)?[kKMG]?sps", word)
+             and ("." in word or not re.fullmatch(r"\d{1,3}", before))]
     return rates[0] if len(rates) == 1 else None

@@ -16,12 +16,13 @@ _COLUMNS = 1024  # Of the waterfall, at most
 
 
 class _SpectrumSink(gr.sync_block):  # type: ignore[misc]
-    def __init__(self, fft_size: int) -> None:
-        super().__init__(type(self).__name__, [(np.float32, (fft_size,))], None)
+    def __init__(self, plan: Plan) -> None:
+        super().__init__(type(self).__name__, [(np.float32, (plan.settings.fft_size,))], None)
+        self._bins = slice(plan.bins[0], plan.bins[-1] + 1)
 
     def work(self, input_items: list[Any], output_items: list[Any]) -> int:
         with np.errstate(all="ignore"):  # Values that are not finite are reported at the end.
-            self._take(input_items[0])
+            self._take(input_items[0][:, self._bins])
         return len(input_items[0])
 
     def _take(self, spectra: NDArray[np.float32]) -> None:
@@ -31,9 +32,9 @@ class _SpectrumSink(gr.sync_block):  # type: ignore[misc]
 class PeakSink(_SpectrumSink):
     """Keeps the highest power of each bin."""
 
-    def __init__(self, fft_size: int) -> None:
-        super().__init__(fft_size)
-        self.peak: Powers = np.zeros(fft_size)
+    def __init__(self, plan: Plan) -> None:
+        super().__init__(plan)
+        self.peak: Powers = np.zeros(len(plan.bins))
 
     def _take(self, spectra: NDArray[np.float32]) -> None:
         self.peak = np.maximum(self.peak, spectra.max(axis=0))
@@ -43,8 +44,8 @@ class WaterfallSink(_SpectrumSink):
     """Keeps the mean of all spectra, and of those in each row of the waterfall."""
 
     def __init__(self, plan: Plan) -> None:
-        size = plan.settings.fft_size
-        super().__init__(size)
+        super().__init__(plan)
+        size = len(plan.bins)
         columns = min(size, _COLUMNS)
         self.count = 0
         self._per_row = plan.spectra_per_row
