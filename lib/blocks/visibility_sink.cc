@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <utility>
 
 namespace gr::cldsp {
 
@@ -16,8 +17,8 @@ namespace {
 class sequence_tracker
 {
 public:
-    //! Returns whether the tags mark the start of an integration.
-    bool read(const std::vector<gr::tag_t>& tags)
+    //! Returns the index of the integration's first sample, if the tags mark the start of one.
+    std::optional<uint64_t> read(const std::vector<gr::tag_t>& tags)
     {
         std::optional<uint64_t> first_sample;
         for (const gr::tag_t& tag : tags) {
@@ -32,7 +33,7 @@ public:
         if (first_sample) {
             move_to(*first_sample);
         }
-        return first_sample.has_value();
+        return first_sample;
     }
 
     files::sequence_number current() const { return d_current; }
@@ -59,6 +60,33 @@ private:
     pmt::pmt_t d_aligned_key = pmt::intern(aligned_tag);
     std::map<uint64_t, uint64_t> d_alignments; // From the xengine's input item to its number
     files::sequence_number d_current;
+};
+
+//! Learns the engine's shape from its tags. Lost vectors can spoil one interval, but not two alike.
+class shape_tracker
+{
+public:
+    struct extent {
+        uint64_t vectors;
+        uint64_t samples;
+    };
+
+    //! Takes the start of an integration, and returns the extent that the last two agree on.
+    std::optional<extent> next(extent start)
+    {
+        const auto before = std::exchange(d_start, start);
+        if (!before) {
+            return {};
+        }
+        const extent step{ start.vectors - before->vectors, start.samples - before->samples };
+        const extent last = std::exchange(d_step, step);
+        return step.vectors == last.vectors && step.samples == last.samples ? std::optional(step)
+                                                                            : std::nullopt;
+    }
+
+private:
+    std::optional<extent> d_start;
+    extent d_step{};
 };
 
 class visibility_sink_impl : public visibility_sink
@@ -89,6 +117,8 @@ public:
         const std::lock_guard lock(d_mutex);
         d_error.clear();
         d_sequence = {};
+        d_shape = {};
+        d_warned = false;
         return true;
     }
 
@@ -110,8 +140,8 @@ private:
         std::vector<gr::tag_t> tags;
         for (size_t done = 0; done < count;) {
             get_tags_in_window(tags, 0, done, done + 1);
-            if (d_sequence.read(tags)) {
-                d_writer->drop_unfinished(); // Its rest was lost on the way here.
+            if (const auto first_sample = d_sequence.read(tags)) {
+                begin({ nitems_read(0) + done, *first_sample });
             }
             size_t run = std::min(count - done, d_writer->channels_wanted());
             get_tags_in_window(tags, 0, done + 1, done + run);
@@ -120,6 +150,28 @@ private:
             }
             d_writer->write(items + done * d_item_size, run, d_sequence.current());
             done += run;
+        }
+    }
+
+    void begin(shape_tracker::extent start)
+    {
+        const visibility_info& info = d_writer->info();
+        const auto channels = uint64_t(info.num_channels);
+        const auto seen = d_shape.next(start);
+        if (seen && seen->vectors != channels) {
+            throw std::runtime_error("num_channels is " + std::to_string(channels) +
+                                     ", but the engine's results have " +
+                                     std::to_string(seen->vectors));
+        }
+        if (seen && seen->samples != uint64_t(info.integration) && !std::exchange(d_warned, true)) {
+            d_logger->warn("the side file says that integration is {}, but the engine's results "
+                           "are {} spectra apart",
+                           info.integration, seen->samples);
+        }
+        if (d_writer->channels_wanted() != channels) {
+            d_logger->warn("an integration came without its last {} channels, and is left out",
+                           d_writer->channels_wanted());
+            d_writer->drop_unfinished();
         }
     }
 
@@ -144,6 +196,8 @@ private:
     const std::unique_ptr<files::visibility_writer> d_writer;
     const size_t d_item_size;
     sequence_tracker d_sequence;
+    shape_tracker d_shape;
+    bool d_warned = false;
     std::string d_error;
 };
 

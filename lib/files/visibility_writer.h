@@ -20,8 +20,13 @@ public:
     visibility_writer(std::string base, visibility_info info, double rollover_size_mb,
                       bool overwrite);
 
+    const visibility_info& info() const { return d_info; }
+
     //! The channels that the current integration still lacks.
     size_t channels_wanted() const { return d_info.num_channels - d_channels; }
+
+    //! Puts the next integration's number in the side file ahead of its data. write() does so too.
+    void begin_integration(sequence_number sequence);
 
     //! Appends up to channels_wanted() channels of the integration that starts at `sequence`.
     void write(const void* data, size_t channels, sequence_number sequence);
@@ -36,7 +41,6 @@ private:
     std::string path_of(size_t part) const;
     void remove_earlier_recording(bool overwrite) const;
     void open_next();
-    void begin_integration(sequence_number sequence);
     uint64_t finished_bytes() const;
 
     const std::string d_base;

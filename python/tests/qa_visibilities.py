@@ -210,6 +210,29 @@ class qa_sink(FolderTest):
 
 
 class qa_whole_chain(FolderTest):
+    def test_a_shape_other_than_the_engines_is_noticed(self):
+        script = """
+            import sys
+            from gnuradio import cldsp, gr
+            import support
+            graph, engine = gr.top_block(), cldsp.xengine(2, 1, 4, 10)
+            sink = cldsp.visibility_sink("run", 2, 1, *map(int, sys.argv[1:]), overwrite=True)
+            support.feed(graph, engine, [support.noise(400)] * 2)
+            graph.connect(engine, sink)
+            graph.run()
+            print(f"{sink.integrations()} integrations, error '{sink.last_error()}'")
+        """
+        for shape, pattern in [
+                ("4 10", r"^10 integrations, error ''$"),
+                ("4 99", r"integration is 99, but .* 10 spectra apart\n10 integrations, error ''"),
+                *((f"{count} 10", f"error 'num_channels is {count}, but .* have 4'")
+                  for count in (2, 3, 8))]:
+            done = subprocess.run([sys.executable, "-c", textwrap.dedent(script), *shape.split()],
+                                  cwd=self.folder, text=True, stdout=subprocess.PIPE,
+                                  stderr=subprocess.STDOUT,
+                                  env={**os.environ, "GR_CONF_LOG_LOG_LEVEL": "warn"})
+            self.assertRegex(done.stdout, pattern)
+
     def test_both_polarizations_are_aligned_and_gaps_are_recorded(self):
         x = noise(4 * 200 * 3).reshape(4, 200, 3)  # Port, sequence number, channel
         # Port 3 is Y of antenna 1. One gap falls inside an integration, and one between two.
