@@ -63,6 +63,15 @@ class qa_timing_tools(unittest.TestCase):
         self.assertIn("kernel", blocks)
         self.assertEqual(blocks - {stem(each["name"]) for each in tests}, set())
 
+    def test_the_search_fits_a_short_frame(self):
+        for arguments in ["256"], ["256", "--maxsearch=0"]:
+            self.assertIn("lags to 179", self.passing("test-clxcorrelate", *arguments)[1])
+
+    def test_kernel_with_history(self):
+        _, text = self.passing("test-clkernel", "--1to1", "--float", "--fnname=median3",
+                               f"--kernelfile={KERNELS / 'median3.cl'}", "--history=2")
+        self.assertIn("there is no reference", text)
+
     def test_baseline_ends_with_snr(self):
         tests, _ = self.passing("test-clenabled", "--baseline-only", "--any", "4096")
         self.assertEqual([each["name"] for each in tests],

@@ -29,6 +29,7 @@ int main(int argc, char** argv)
     bool complex = false;
     bool real = false;
     bool integer = false;
+    int history = 0;
     std::string file;
     std::string name;
     std::string like;
@@ -40,6 +41,7 @@ int main(int argc, char** argv)
     program.flag("int", integer, "the items are 32-bit integers");
     program.text("kernelfile", file, "the file of OpenCL C (required)");
     program.text("fnname", name, "the kernel function (required)");
+    program.count("history", history, "the earlier items that come before the new ones", 0);
     program.text("like", like, "a stock block that it must equal, such as multiply_cc");
     program.require({ "kernelfile", "fnname" });
 
@@ -55,13 +57,15 @@ int main(int argc, char** argv)
         workload work{ name, "Kernel " + name, [&](const target& on) {
                           return chain({ gr::cldsp::kernel::make(
                               file, name, std::vector<std::string>(two ? 2 : 1, type), { type }, {},
-                              0, on.device, on.max_batch) });
+                              history, on.device, on.max_batch) });
                       } };
         work.input = work.output = integer ? element::i32 : element::f32;
         work.sample_bytes = complex ? sizeof(gr_complex) : sizeof(float);
         if (like.empty()) {
             work.own_check = difference_between_cuts;
             work.tolerance = 0;
+            program.out() << "\nWithout --like there is no reference. The check is only that the "
+                             "output does not depend on the size of the launches.\n";
         } else {
             const workload reference = workload_named(like);
             if (reference.stock.empty() || reference.sample_bytes != work.sample_bytes ||

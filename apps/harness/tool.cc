@@ -114,12 +114,12 @@ void tool::flag(const char* name, bool& value, const char* help)
     d_state->known.add_options()(name, po::bool_switch(&value), help);
 }
 
-void tool::count(const char* name, int& value, const char* help)
+void tool::count(const char* name, int& value, const char* help, int least)
 {
-    auto* const option = po::value(&value)->notifier([name](int given) {
-        if (given < 1) {
+    auto* const option = po::value(&value)->notifier([name, least](int given) {
+        if (given < least) {
             throw std::invalid_argument(
-                fmt::format("--{} is {}, but must be 1 or more", name, given));
+                fmt::format("--{} is {}, but must be {} or more", name, given, least));
         }
     });
     d_state->known.add_options()(name, value > 0 ? option->default_value(value) : option, help);

@@ -28,7 +28,7 @@ public:
 
     // The program's own options. Their variables hold the defaults.
     void flag(const char* name, bool& value, const char* help);
-    void count(const char* name, int& value, const char* help);
+    void count(const char* name, int& value, const char* help, int least = 1);
     void text(const char* name, std::string& value, const char* help);
 
     //! Options without which the program shows its usage and fails.
