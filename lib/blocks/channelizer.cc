@@ -5,6 +5,9 @@
 
 #include <gnuradio/cldsp/pfb_channelizer.h>
 
+#include <spdlog/fmt/fmt.h>
+
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -14,16 +17,16 @@ namespace {
 
 const char* const block_name = "pfb_channelizer";
 
-//! The input samples for each output. The rate may be as inexact as a float, which is what stock
-//! takes.
+//! The input samples for each output. The rate may be as inexact as stock lets it be.
 size_t hop_for(size_t channels, double oversample_rate)
 {
     const double exact = double(channels) / ops::positive("oversample_rate", oversample_rate);
-    const double hop = std::round(exact);
-    if (hop < 1 || hop > double(channels) || std::abs(exact - hop) > 1e-6 * hop) {
-        throw std::invalid_argument(
-            "oversample_rate must be num_channels / i, for a whole i from 1 to " +
-            std::to_string(channels));
+    const double hop = std::clamp(std::round(exact), 1.0, double(channels));
+    if (std::abs(exact - hop) > 1e-5 + 1e-6 * hop) {
+        throw std::invalid_argument(fmt::format(
+            "oversample_rate must be num_channels / i, for a whole i from 1 to {0}. It is {1}, and "
+            "the nearest is {0} / {2:.0f}.",
+            channels, oversample_rate, hop));
     }
     return size_t(hop);
 }

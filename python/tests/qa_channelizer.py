@@ -90,6 +90,8 @@ class qa_channelizer(support.TestCase):
         self.assert_refused("channel map is -1", make, 4, [1], 1, [-1])
         for rate in (0, 0.5, 1.5, 9):
             self.assert_refused("oversample_rate", make, 4, [1], rate)
+        self.assert_refused("It is 1.33, and the nearest is 4 / 3", make, 4, [1], 1.33)
+        self.assertAlmostEqual(make(4, [1], 1.33333).relative_rate(), 1 / 3)  # As stock takes it
 
 
 if __name__ == "__main__":
