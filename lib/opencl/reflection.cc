@@ -63,7 +63,10 @@ std::vector<parameter> parameters_of(const queue& owner, const kernel& target)
         found.push_back(
             { before(describe<std::string>(owner, target, i, CL_KERNEL_ARG_NAME)),
               before(describe<std::string>(owner, target, i, CL_KERNEL_ARG_TYPE_NAME), '*'),
-              space_of(describe<cl_uint>(owner, target, i, CL_KERNEL_ARG_ADDRESS_QUALIFIER)) });
+              space_of(describe<cl_uint>(owner, target, i, CL_KERNEL_ARG_ADDRESS_QUALIFIER)),
+              (describe<cl_kernel_arg_type_qualifier>(owner, target, i,
+                                                      CL_KERNEL_ARG_TYPE_QUALIFIER) &
+               CL_KERNEL_ARG_TYPE_CONST) != 0 });
     }
     return found;
 }

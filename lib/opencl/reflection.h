@@ -18,6 +18,7 @@ struct parameter {
     std::string name;
     std::string type; //!< As declared; for a pointer, the type pointed to
     space_type space;
+    bool read_only; //!< Whether it points to const
 };
 
 std::vector<std::string> kernel_names(const queue& owner, const cl::Program& program);

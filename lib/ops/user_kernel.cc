@@ -110,7 +110,7 @@ user_kernel::user_kernel(const opencl::queue& owner, const user_kernel_design& d
 
     sort_scalars();
     for (size_t i = 0; i < types.size(); ++i) {
-        check_port(owner, design.source, i, types[i]);
+        check_port(owner, design, i, types[i]);
     }
     set_values(design.values);
 
@@ -161,8 +161,8 @@ void user_kernel::sort_scalars()
     }
 }
 
-void user_kernel::check_port(const opencl::queue& owner, const user_source& source, size_t index,
-                             const builtin_type& type) const
+void user_kernel::check_port(const opencl::queue& owner, const user_kernel_design& design,
+                             size_t index, const builtin_type& type) const
 {
     const parameter& declared = d_parameters[index];
     const bool input = index < d_shape.inputs.size();
@@ -174,8 +174,16 @@ void user_kernel::check_port(const opencl::queue& owner, const user_source& sour
         throw std::invalid_argument(subject + ", but must be global" +
                                     (input ? " or constant" : ""));
     }
+    if (!input && declared.read_only) {
+        throw std::invalid_argument(subject +
+                                    " and const, but must be written. Inputs come first.");
+    }
     const auto known = builtin_type::find(declared.type);
-    if (known ? !known->stands_for(type) : measure(owner, source, declared.type) != type.size()) {
+    const size_t size = known ? known->size() : measure(owner, design.source, declared.type);
+    const bool fits = design.loose_types ? size > 0 && type.size() % size == 0
+                      : known            ? known->stands_for(type)
+                                         : size == type.size();
+    if (!fits) {
         throw std::invalid_argument(subject + ", but its items are " + type.name + ", of " +
                                     to_string(type.size()) + " bytes");
     }

@@ -15,6 +15,9 @@ struct user_kernel_design {
     std::vector<std::string> output_types;
     std::vector<scalar> values;
     int history = 0;
+
+    //! Lets a port be declared as any type that divides its item, such as float for complex items.
+    bool loose_types = false;
 };
 
 /*!
@@ -40,7 +43,7 @@ private:
     size_t port_count() const { return d_shape.inputs.size() + d_shape.outputs.size(); }
     std::string signature() const;
     void sort_scalars();
-    void check_port(const opencl::queue& owner, const user_source& source, size_t index,
+    void check_port(const opencl::queue& owner, const user_kernel_design& design, size_t index,
                     const builtin_type& type) const;
     void choose_group(const opencl::queue& owner);
     void fit_constant_memory(const opencl::device& target);

@@ -180,6 +180,7 @@ class qa_refusals(support.TestCase):
         ports = "global float* in, global float* out"
         for pattern, parameters in (
                 ("must be global$", "global float* in, constant float* out"),
+                ("and const, but .* Inputs come first", "global float* o, global const float* i"),
                 ("must be global or constant", "local float* in, global float* out"),
                 ("must start with 2 pointers", "int n, " + ports),
                 ("items are float, of 4 bytes", "global wide* in, global float* out"),
