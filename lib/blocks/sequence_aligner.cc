@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "blocks/array_tags.h"
+#include "blocks/sequence_count.h"
 #include "ops/numbers.h"
 
 #include <gnuradio/cldsp/sequence_aligner.h>
@@ -15,9 +16,7 @@ namespace gr::cldsp {
 
 namespace {
 
-struct port_state {
-    std::optional<uint64_t> next; // The sequence number of the oldest unread item
-    uint64_t run = 0;             // Items on offer before that count stops being true
+struct port_state : sequence_count {
     uint64_t dropped = 0;
     uint64_t dropped_in_a_row = 0;
 };
@@ -126,20 +125,9 @@ private:
 
     void read_numbers(size_t index, uint64_t offered)
     {
-        port_state& port = d_ports[index];
-        port.run = offered;
         get_tags_in_window(d_tags, index, 0, offered);
-        std::stable_sort(d_tags.begin(), d_tags.end(), gr::tag_t::offset_compare);
-        for (const gr::tag_t& tag : d_tags) {
-            const auto number = number_in(tag);
-            const uint64_t distance = tag.offset - nitems_read(index);
-            if (number && distance == 0) {
-                port.next = number;
-            } else if (number && (!port.next || *port.next + distance != *number)) {
-                port.run = distance;
-                return;
-            }
-        }
+        d_ports[index].read(d_tags, nitems_read(index), offered,
+                            [this](const gr::tag_t& tag) { return number_in(tag); });
     }
 
     //! Drops what is known to come before `target`. Returns whether there was any.
@@ -148,12 +136,10 @@ private:
         bool any = false;
         for (size_t i = 0; i < d_ports.size(); ++i) {
             port_state& port = d_ports[i];
-            uint64_t count = port.run;
-            if (port.next && target) {
-                count = std::min(count, *target - *port.next);
-                *port.next += count;
-            }
-            if (count > 0) {
+            if (const uint64_t count = port.skip_toward(target); count > 0) {
+                if (!port.next && port.dropped == 0) {
+                    d_logger->warn("dropping input {} until a tag gives its sequence number", i);
+                }
                 consume(int(i), int(count));
                 port.dropped += count;
                 port.dropped_in_a_row += count;

@@ -126,7 +126,7 @@ protected:
 /*!
  * Sends each other input's best score and lag on the port `corr`. See lag_search.h.
  *
- * With `may_skip`, it passes over the oldest frames when the device cannot keep up with the stream.
+ * With `backlog_seconds`, a device that cannot keep up passes over all but so much waiting work.
  */
 class CLDSP_API lag_correlator : public block
 {
@@ -134,7 +134,8 @@ public:
     using sptr = std::shared_ptr<lag_correlator>;
 
     static sptr make(bool real, int inputs, int frame_length, int first_lag, int last_lag,
-                     int decimation, bool may_skip, const std::string& device, int max_batch);
+                     int decimation, std::optional<double> backlog_seconds,
+                     const std::string& device, int max_batch);
 
 protected:
     using block::block;

@@ -12,43 +12,58 @@ namespace gr::cldsp::compat {
 
 namespace {
 
-// A block that may skip keeps what the device analyses in this time, and at least so many items.
-constexpr double kept_seconds = 4e-3;
+//! A launch of a block that may skip takes at least so many items, however slow the device.
 constexpr size_t least_kept = 16384;
+
+//! A device is behind once so many launches in a row have left work waiting. Less is a burst.
+constexpr size_t patience = 8;
 
 class lag_correlator_impl : public lag_correlator
 {
 public:
-    lag_correlator_impl(std::unique_ptr<driver> made, size_t others, size_t frame, bool may_skip)
-        : lag_correlator(std::move(made)), d_others(others), d_frame(frame), d_may_skip(may_skip)
+    lag_correlator_impl(std::unique_ptr<driver> made, size_t others, size_t frame,
+                        size_t decimation, std::optional<double> backlog_seconds)
+        : lag_correlator(std::move(made)),
+          d_others(others),
+          d_frame(frame),
+          d_decimation(decimation),
+          d_backlog_seconds(backlog_seconds)
     {
         set_output_signature(gr::io_signature::make(0, 0, 0));
         message_port_register_out(d_port);
     }
 
+    bool start() override
+    {
+        d_lagging_launches = 0;
+        return block::start();
+    }
+
 private:
-    size_t frames_to_keep() const
+    size_t frames_done_in(double seconds) const
     {
         const block_stats past = stats();
-        const double seconds = past.kernel_seconds + past.transfer_seconds;
-        const double rate = seconds > 0 ? past.mean_batch * double(past.calls) / seconds : 0;
-        return ops::divide_up(std::max(size_t(rate * kept_seconds), least_kept), d_frame);
+        const double busy = past.kernel_seconds + past.transfer_seconds;
+        const double rate = busy > 0 ? past.mean_batch * double(past.calls) / busy : 0;
+        return std::max(ops::divide_up(std::max(size_t(rate * seconds), least_kept), d_frame),
+                        d_decimation);
     }
 
     size_t before_launch(size_t offered) override
     {
-        if (!d_may_skip) {
+        if (!d_backlog_seconds) {
             return offered;
         }
-        size_t waiting = drive().waiting(0);
+        size_t waiting = drive().waiting(0) / d_frame;
         for (size_t port = 1; port <= d_others; ++port) {
-            waiting = std::min(waiting, drive().waiting(port));
+            waiting = std::min(waiting, drive().waiting(port) / d_frame);
         }
-        const size_t kept = frames_to_keep();
+        const size_t kept = frames_done_in(*d_backlog_seconds);
+        d_lagging_launches = waiting > kept ? d_lagging_launches + 1 : 0;
         // A frame that is partly on the device must be finished first.
-        if (waiting / d_frame > kept && nitems_read(0) % d_frame == 0) {
+        if (d_lagging_launches > patience && nitems_read(0) % d_frame == 0) {
             for (size_t port = 0; port <= d_others; ++port) {
-                drive().discard(port, (waiting / d_frame - kept) * d_frame);
+                drive().discard(port, (waiting - kept) * d_frame);
             }
         }
         return std::min(offered, kept * d_frame);
@@ -76,20 +91,22 @@ private:
     const pmt::pmt_t d_lags_key = pmt::intern("corrective_lags");
     const size_t d_others;
     const size_t d_frame;
-    const bool d_may_skip;
+    const size_t d_decimation;
+    const std::optional<double> d_backlog_seconds;
+    size_t d_lagging_launches = 0;
 };
 
 } // namespace
 
 auto lag_correlator::make(bool real, int inputs, int frame_length, int first_lag, int last_lag,
-                          int decimation, bool may_skip, const std::string& device, int max_batch)
-    -> sptr
+                          int decimation, std::optional<double> backlog_seconds,
+                          const std::string& device, int max_batch) -> sptr
 {
     return gnuradio::make_block_sptr<lag_correlator_impl>(
         drive_op<lag_search>("clXCorrelate", device, max_batch,
                              real ? ops::samples::real : ops::samples::complex, inputs,
                              frame_length, first_lag, last_lag, decimation),
-        inputs - 1, frame_length, may_skip);
+        inputs - 1, frame_length, decimation, backlog_seconds);
 }
 
 auto vector_correlator::make(int size, int inputs, bool from_spectra, const std::string& device,

@@ -38,7 +38,8 @@ lag_search::lag_search(const opencl::queue& owner, ops::samples kind, int inputs
     d_shape.outputs = { { (d_inputs - 1) * sizeof(finding) } };
     d_shape.frame = d_length;
     d_shape.decimation = d_length * d_decimation;
-    d_shape.efficient_inputs = 2 * d_length; // Rings then hold enough long frames to skip some.
+    // Rings then hold enough long frames to skip some.
+    d_shape.efficient_inputs = std::min(4 * d_length, size_t{ 1 } << 21);
     d_shape.most_inputs = d_shape.decimation * 4096;
 }
 

@@ -95,11 +95,12 @@ auto kernel::make(int inputs, const std::string& type, const std::string& functi
     const std::string name = "clKernel" + std::to_string(inputs) + "To1";
     return make_plain_block<kernel>(
         driver::make(name, device, max_batch, [&](const opencl::queue& queue) {
-            return std::make_unique<ops::user_kernel>(
-                queue, ops::user_kernel_design{ ops::user_source::from_file(path),
-                                                function,
-                                                std::vector<std::string>(inputs, type),
-                                                { type } });
+            ops::user_kernel_design design{ ops::user_source::from_file(path),
+                                            function,
+                                            std::vector<std::string>(inputs, type),
+                                            { type } };
+            design.loose_types = true;
+            return std::make_unique<ops::user_kernel>(queue, design);
         }));
 }
 
@@ -126,7 +127,7 @@ auto channelizer::make(const std::vector<float>& taps, int channels, int hop,
         driver::make("clPolyphaseChannelizer", device, max_batch, [&](const opencl::queue& queue) {
             ops::count_in_range("the length of ch_map", map.size(), 1, ops::max_channels);
             const ops::channelizer_design design{
-                ops::in_range("num_channels", channels, 2, ops::max_channels),
+                ops::in_range("num_channels", channels, 1, ops::max_channels),
                 ops::in_range("ninputs_per_iter", hop, 1, ops::max_channels), taps, map, true
             };
             return std::make_unique<interleaved_channelizer>(queue, design);

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "ops/xengine.h"
 #include "blocks/driver.h"
+#include "blocks/sequence_count.h"
 #include "compat/adapters.h"
 #include "files/visibility_writer.h"
 
 #include <gnuradio/io_signature.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace gr::cldsp::compat {
 
@@ -16,15 +18,17 @@ using files::sequence_number;
 
 const char* const block_name = "clXEngine";
 
+sequence_number unsigned_in(const gr::tag_t& tag)
+{
+    return pmt::is_uint64(tag.value) ? sequence_number(pmt::to_uint64(tag.value)) : std::nullopt;
+}
+
 sequence_number number_in(const gr::tag_t& tag)
 {
-    if (pmt::is_uint64(tag.value)) {
-        return pmt::to_uint64(tag.value);
-    }
     if (pmt::is_integer(tag.value) && pmt::to_long(tag.value) >= 0) {
         return pmt::to_long(tag.value);
     }
-    return {};
+    return unsigned_in(tag);
 }
 
 //! What brings a product of two samples to gr-clenabled's full scale of 1.
@@ -58,7 +62,7 @@ public:
     {
         d_begun = false;
         d_sequence.reset();
-        d_numbers.assign(input_signature()->min_streams(), std::nullopt);
+        d_counts.assign(input_signature()->min_streams(), {});
         return block::start();
     }
 
@@ -66,7 +70,7 @@ public:
                      gr_vector_const_void_star& input_items,
                      gr_vector_void_star& output_items) override
     {
-        if (d_synchronise && !d_begun && last_error().empty()) {
+        if (d_synchronise && !d_sequence && last_error().empty()) {
             align();
             return 0;
         }
@@ -77,59 +81,52 @@ private:
     //! One step toward having the same sequence number at the head of every port.
     void align()
     {
-        for (size_t port = 0; port < d_numbers.size(); ++port) {
-            if (!d_numbers[port]) {
-                seek_number(port);
+        sequence_number target;
+        for (size_t port = 0; port < d_counts.size(); ++port) {
+            const size_t waiting = drive().waiting(port);
+            get_tags_in_window(d_tags, port, 0, waiting);
+            d_counts[port].read(d_tags, nitems_read(port), waiting, unsigned_in);
+            target = std::max(target, d_counts[port].next);
+            if (!d_counts[port].next && nitems_read(port) == 0) {
+                d_logger->warn("waiting for a tag with a sequence number on input {}", port);
             }
         }
-        const auto [least, most] = std::minmax_element(d_numbers.begin(), d_numbers.end());
-        if (!*least) {
-            return;
-        }
-        const uint64_t target = **most;
-        if (*least == target) {
-            d_begun = true;
+        if (target &&
+            std::all_of(d_counts.begin(), d_counts.end(),
+                        [&](const sequence_count& each) { return each.next == target; })) {
             d_sequence = target;
             message_port_pub(d_sync_port,
-                             pmt::cons(pmt::intern("synctimestamp"), pmt::from_uint64(target)));
+                             pmt::cons(pmt::intern("synctimestamp"), pmt::from_uint64(*target)));
+            return;
         }
-        for (size_t port = 0; port < d_numbers.size(); ++port) {
-            const uint64_t here = d_numbers[port].value_or(target);
-            const size_t count = std::min<uint64_t>(target - here, drive().waiting(port));
-            drive().discard(port, count);
-            d_numbers[port] = here + count;
+        for (size_t port = 0; port < d_counts.size(); ++port) {
+            drive().discard(port, d_counts[port].skip_toward(target));
         }
     }
 
-    //! Drops items up to the port's first sequence number.
-    void seek_number(size_t port)
+    //! The lowest number that any tag has among the first items of the X ports.
+    sequence_number lowest_number(size_t items)
     {
-        size_t count = drive().waiting(port);
-        get_tags_in_window(d_tags, port, 0, count);
-        for (const gr::tag_t& tag : d_tags) {
-            if (pmt::is_uint64(tag.value) && tag.offset - nitems_read(port) < count) {
-                count = tag.offset - nitems_read(port);
-                d_numbers[port] = pmt::to_uint64(tag.value);
+        sequence_number lowest;
+        for (int port = 0; port < d_info.num_antennas; ++port) {
+            get_tags_in_window(d_tags, port, 0, items);
+            for (const gr::tag_t& tag : d_tags) {
+                if (const auto number = number_in(tag); number && (!lowest || number < lowest)) {
+                    lowest = number;
+                }
             }
         }
-        if (!d_numbers[port] && nitems_read(port) == 0) {
-            d_logger->warn("waiting for a tag with a sequence number on input {}", port);
-        }
-        drive().discard(port, count);
+        return lowest;
     }
 
     size_t before_launch(size_t offered) override
     {
-        for (int port = 0; port < d_info.num_antennas && !d_begun; ++port) {
-            get_tags_in_window(d_tags, port, 0, offered);
-            for (const gr::tag_t& tag : d_tags) {
-                if (const auto number = number_in(tag);
-                    number && (!d_sequence || number < d_sequence)) {
-                    d_sequence = number;
-                }
+        if (!std::exchange(d_begun, true)) {
+            d_sequence = d_synchronise ? d_sequence : lowest_number(offered);
+            if (d_writer) {
+                d_writer->begin_integration(d_sequence);
             }
         }
-        d_begun = true;
         return offered;
     }
 
@@ -172,8 +169,8 @@ private:
 
     std::vector<gr_complex> d_matrix;
     std::vector<gr::tag_t> d_tags;
-    std::vector<sequence_number> d_numbers; //!< Of each port's next item, while aligning
-    sequence_number d_sequence;             //!< Of the current integration
+    std::vector<sequence_count> d_counts; //!< Of each port, while aligning
+    sequence_number d_sequence;           //!< Of the current integration
     bool d_begun = false;
 };
 

@@ -44,7 +44,7 @@ std::vector<float> padded(std::vector<float> taps, size_t length)
 } // namespace
 
 channelizer::channelizer(const opencl::queue& owner, const channelizer_design& design)
-    : d_plan(owner, count_in_range("num_channels", design.channels, 2, max_channels)),
+    : d_plan(owner, count_in_range("num_channels", design.channels, 1, max_channels)),
       d_hop(count_in_range("the inputs for each output", design.hop, 1, max_channels)),
       d_branch_length(divide_up(
           count_in_range("the number of taps", design.taps.size(), 1, max_channelizer_taps),

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Turns gr-clenabled's numbered choices into ours."""
 
+import operator
 import warnings
 from collections.abc import Mapping
 from typing import TypeVar
@@ -23,6 +24,7 @@ def require(block: str, holds: bool, complaint: str) -> None:
 
 
 def choose(block: str, argument: str, value: int, choices: Mapping[int, T]) -> T:
+    value = operator.index(value)
     require(block, value in choices,
             f"{argument} is {value!r}, but must be one of {', '.join(map(str, choices))}")
     return choices[value]

@@ -1,9 +1,12 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The classes that compare each input with input 0."""
 
+import operator
+
 from ._adapters import lag_correlator, vector_correlator
 from ._arguments import IS_REAL, announce, choose, device, require
 
+_BACKLOG_SECONDS = 4e-3
 _LEAST_OVERLAP = 16
 _TIME_SAMPLES = 2
 
@@ -39,10 +42,13 @@ class clXCorrelate(lag_correlator):
         require(name, signal_length % 2 == 0, f"signal_length is {signal_length}, but must be even")
         require(name, max_search_index <= 0 or max_search_index % 2 == 0,
                 f"max_search_index is {max_search_index}, but must be even")
-        super().__init__(real, num_inputs, signal_length,
-                         *_lags(signal_length, int(max_search_index)), max(decim_frames, 1),
-                         bool(reserved.get("async", async_)),
+        first, last = _lags(operator.index(signal_length), operator.index(max_search_index))
+        super().__init__(real, num_inputs, signal_length, first, last, max(decim_frames, 1),
+                         _BACKLOG_SECONDS if reserved.get("async", async_) else None,
                          device(name, openCLPlatformType, devSelector, platformId, devId))
+        if max_search_index > 0 and max_search_index != -first:
+            print(f"{name}: max_search_index is {max_search_index}, so lags from {first} to {last} "
+                  "are searched")
         announce(self, bool(setDebug))
 
 

@@ -22,8 +22,9 @@ from gnuradio import blocks, cldsp, gr
 import clenabled as cl
 import clenabled_support as old
 import support
-from clenabled import _arguments
+from clenabled import _arguments, correlators
 from clenabled_support import BYTES, C, CODES, COMPLEX, DEV, F, I32, PACKED
+from qa_aligner import numbered
 from support import noise, run, wide
 
 N = 1009
@@ -271,6 +272,8 @@ class qa_streams(old.TestCase):
         for hop in 8, 6, 11:
             block = cl.clPolyphaseChannelizer(*DEV, taps, 48, 8, hop, chosen)
             self.assert_close(run(block, x), old.channels(x, taps, 8, hop, chosen))
+        self.assert_close(run(cl.clPolyphaseChannelizer(*DEV, taps, 48, 1, 2, [0]), x),
+                          old.fir(x, taps, 2))
         self.assert_refused("buf_items", cl.clPolyphaseChannelizer, *DEV, taps, 50, 8, 8, chosen)
         self.assert_refused("ch_map", cl.clPolyphaseChannelizer, *DEV, taps, 48, 8, 8, [])
 
@@ -285,10 +288,17 @@ class qa_streams(old.TestCase):
             }
             __kernel void less(__global const int* a, __constant int* b, __global int* c) {
                 c[get_global_id(0)] = a[get_global_id(0)] / 2 - b[get_global_id(0)] / 4;
+            }
+            __kernel void flat(__global const float* a, __global float* b) {
+                size_t i = 2 * get_global_id(0);
+                b[i] = a[i];
+                b[i + 1] = -a[i + 1];
             }""")
         x, a, b = noise(N), noise(N, I32) & ~3, noise(N, I32, 2) & ~3
         self.assert_close(run(cl.clKernel1To1(1, *DEV, "swap", path), x), 1j * x.conj(), 0)
         self.assert_close(run(cl.clKernel2To1(3, *DEV, "less", path), a, b), a // 2 - b // 4, 0)
+        self.assert_close(run(cl.clKernel1To1(1, *DEV, "flat", path), x), x.conj(), 0)
+        self.assert_refused("its items are float, of 4", cl.clKernel1To1, 2, *DEV, "swap", path)
 
 
 class burst(gr.sync_block):
@@ -327,19 +337,35 @@ class qa_correlators(old.TestCase):
             self.assertEqual(lags[0][:3] + lags[0][4:], [-10, 63, -64, -64])
             self.assertTrue(pmt.is_null(pmt.cdr(found[0])))
 
-    def test_async_passes_over_the_oldest_frames_of_a_backlog(self):
-        frames = noise(64 * 1024, F).reshape(64, 1024)
+    def lags_from_a_burst(self, count, length, decimation, **mode):
+        """Frame n is n samples late."""
+        frames = noise(count * length, F).reshape(count, length)
         late = np.array([np.roll(frame, index) for index, frame in enumerate(frames)])
-        for mode, decimation, expected in [({"async": False}, 1, range(64)),
-                                           ({"async": True}, 1, range(48, 64)),
-                                           ({"async": True}, 5, [52, 57, 62])]:
-            block = cl.clXCorrelate(*DEV, False, 2, 1024, 2, 4, 64, decimation, **mode)
-            graph, source, store = gr.top_block(), burst(frames, late), blocks.message_debug()
-            for port in 0, 1:
-                graph.connect((source, port), (block, port))
-            graph.msg_connect(block, "corr", store, "store")
-            graph.run()
-            self.assertEqual(old.findings(old.stored(store))[1], [[-index] for index in expected])
+        block = cl.clXCorrelate(*DEV, False, 2, length, 2, 4, 256, decimation, **mode)
+        graph, source, store = gr.top_block(), burst(frames, late), blocks.message_debug()
+        for port in 0, 1:
+            graph.connect((source, port), (block, port))
+        graph.msg_connect(block, "corr", store, "store")
+        graph.run()
+        return [-lag for [lag] in old.findings(old.stored(store))[1]]
+
+    @mock.patch.object(correlators, "_BACKLOG_SECONDS", 0)  # As on the slowest of devices
+    def test_async_skips_to_the_newest_frames_once_it_is_behind(self):
+        taken = [*range(8 * 16), *range(200 - 16, 200)]
+        for mode, decimation, expected in [(False, 1, list(range(200))), (True, 1, taken),
+                                           (True, 5, taken[4::5])]:
+            self.assertEqual(self.lags_from_a_burst(200, 1024, decimation, **{"async": mode}),
+                             expected)
+
+    @mock.patch.object(correlators, "_BACKLOG_SECONDS", 0)
+    def test_async_loses_nothing_of_a_short_burst(self):
+        self.assertEqual(self.lags_from_a_burst(12, 8192, 4, async_=True), [3, 7, 11])
+
+    def test_a_rounded_search_is_announced(self):
+        for asked, notice in (np.uint64(50), "from -64 to 63"), (64, "^$"), (0, "^$"):
+            with contextlib.redirect_stdout(io.StringIO()) as printed:
+                cl.clXCorrelate(*DEV, False, 2, np.uint64(256), np.array(2), 4, asked, 1)
+            self.assertRegex(printed.getvalue(), notice)
 
     def test_overlaps_that_are_silent_never_win(self):
         x, y = np.zeros((2, 256), F)
@@ -395,6 +421,26 @@ class qa_xengine(old.TestCase):
             ("bytes_per_block", 384), ("data_type", "cf32_le"),
             ("data_format", "triangular order")])
         self.assertIn("0.500000", text)
+
+    def test_the_side_file_has_its_number_before_the_first_result(self):
+        base = self.folder / "data"
+        for synchronised, expected in (False, 1000), (True, 1032):
+            block = old.xengine(COMPLEX, 1, 2, 4, 1024, output_file=True, file_base=str(base),
+                                internal_synchronizer=synchronised)
+            old.messages(block, old.spectra(COMPLEX, 2, 160, 4),
+                         tags=[old.sequence_tags(first, 160) for first in (1000, 1032)])
+            facts = json.loads(base.with_suffix(".json").read_text())
+            self.assertEqual((facts["first_seq_num"], base.read_bytes()), (expected, b""))
+
+    def test_the_synchroniser_sees_a_gap_among_the_items_that_it_drops(self):
+        for first in 1064, 1032:  # After the gap, and within it
+            numbers = [np.r_[1000:1016, 1048:1100], np.arange(first, 1100)]
+            block = old.xengine(COMPLEX, 1, 2, 1, 16, internal_synchronizer=True)
+            found, [sync] = old.messages(block, [each.astype(C) for each in numbers], "xcorr",
+                                         "sync", tags=[numbered(each) for each in numbers])
+            start = max(first, 1048)
+            self.assertEqual(pmt.to_uint64(pmt.cdr(sync)), start)
+            self.assert_close(old.matrices(found)[0], [np.sum((start + np.arange(16)) ** 2)] * 3)
 
     def test_disabled_output(self):
         block = old.xengine(COMPLEX, 1, 2, 4, 8, output_file=True, disable_output=True,

@@ -5,11 +5,12 @@ Those of GRC are in qa_clenabled_grc.py. The tools and the CMake package have th
 """
 
 import json
+import queue
 import threading
 
 import numpy as np
 import pmt
-from gnuradio import blocks, cldsp, gr
+from gnuradio import blocks, cldsp, gr, pdu
 
 import clenabled as cl
 import clenabled_support as old
@@ -140,6 +141,17 @@ class qa_correlator(old.TestCase):
         self.assertEqual(old.findings(found)[1], [[-10]] * 9)
 
 
+class message_watcher(gr.basic_block):
+    def __init__(self):
+        super().__init__("message_watcher", None, None)
+        self.messages = queue.Queue()
+        self.message_port_register_in(pmt.intern("in"))
+        self.set_msg_handler(pmt.intern("in"), self.take)
+
+    def take(self, message):
+        self.messages.put(message)
+
+
 class qa_xengine(old.TestCase):
     def check(self, data_type, antennas, width, integration, steps, output_format=1, added=0):
         """Dual polarisation, to messages and to a file."""
@@ -159,6 +171,14 @@ class qa_xengine(old.TestCase):
 
     def test_a_result_needs_no_later_input(self):
         self.check(COMPLEX, 2, 4, 16, 16)
+        graph, source = gr.top_block(), pdu.pdu_to_tagged_stream(gr.types.complex_t)
+        block, sink = old.xengine(COMPLEX, 1, 2, 1, 16), message_watcher()
+        for port in 0, 1:
+            graph.connect(source, (block, port))
+        graph.msg_connect(block, "xcorr", sink, "in")
+        with support.running(graph):  # The stream stays open.
+            source._post(pmt.intern("pdus"), pmt.cons(pmt.make_dict(), pmt.make_c32vector(16, 2)))
+            self.assert_close(old.matrices([sink.messages.get(timeout=120)]), [[64] * 3])
 
     def test_bytes(self):
         self.check(BYTES, 3, 4, 16, 64)

@@ -81,7 +81,7 @@ GROUPS = [
 if importlib.util.find_spec("clenabled"):  # Its blocks that have an op or a work() of their own
     from clenabled import _adapters as old
     ARRAY = old.visibility_info(2, 2, 4, 8, False, "", [], 0, 0, 0, 0)
-    GROUPS.append(each("lag_correlator", (True, 2, 16, -4, 3, 1, True), module=old)
+    GROUPS.append(each("lag_correlator", (True, 2, 16, -4, 3, 1, 1.0), module=old)
                   + each("vector_correlator", (16, 2, False), module=old)
                   + each("fft", (False, 16, True, WINDOW, True, 2), module=old)
                   + each("channelizer", (TAPS * 2, 4, 3, [1, 3]), module=old)

@@ -45,7 +45,7 @@ PYBIND11_MODULE(_adapters, module)
                                     "map"_a);
     bind_block<compat::lag_correlator>(module, "lag_correlator", doc, "real"_a, "inputs"_a,
                                        "frame_length"_a, "first_lag"_a, "last_lag"_a,
-                                       "decimation"_a, "may_skip"_a);
+                                       "decimation"_a, "backlog_seconds"_a);
     bind_block<compat::vector_correlator>(module, "vector_correlator", doc, "size"_a, "inputs"_a,
                                           "from_spectra"_a);
 
