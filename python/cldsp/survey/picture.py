@@ -41,8 +41,9 @@ def draw(path: Path, title: str, plan: Plan, measured: Measurement, findings: Fi
 
 
 def _subtitle(plan: Plan, findings: Findings) -> str:
-    parts = [f"{units.show(plan.sample_rate, 'Hz')} span",
-             f"{units.show(plan.sample_rate / plan.settings.fft_size, 'Hz')} bins"]
+    bin_width = plan.sample_rate / plan.settings.fft_size
+    parts = [f"{units.show(len(plan.bins) * bin_width, 'Hz')} span",
+             f"{units.show(bin_width, 'Hz')} bins"]
     if pair := findings.comparison:
         parts.append(f"second receiver: delay {pair.delay_samples:+.2f} samples, "
                      f"phase {math.degrees(pair.phase_radians):+.1f}\N{DEGREE SIGN}")
