@@ -72,6 +72,7 @@ class qa_install(unittest.TestCase):
         self.assertTrue(stubs.with_name("py.typed").exists())
 
     def check_consumer(self, package):
+        self.environment["PATH"] = os.environ["PATH"]  # conda's compiler is only there.
         self.call(CMAKE, "-S", HERE / "consumer", "-B", "consumer", "-G", GENERATOR,
                   f"-DCMAKE_PREFIX_PATH={self.stage}{PREFIX}", f"-DPACKAGE={package}")
         self.call(CMAKE, "--build", "consumer")
