@@ -5,6 +5,7 @@ channels:
 dependencies:
   - gnuradio-core=3.10.12
   - gnuradio-grc
+  - gnuradio-zeromq
   # The compiler that built GNU Radio, and a pybind11 that shares types with its own.
   - gxx_linux-64=14
   - pybind11
