@@ -2,6 +2,7 @@
 """The package clenabled: its interface, and each block against its formula."""
 
 import contextlib
+import importlib.util
 import inspect
 import io
 import itertools
@@ -72,8 +73,9 @@ os._exit(0)
 """
 
 
-def gr_components():
-    return subprocess.check_output(["gnuradio-config-info", "--enabled-components"], text=True)
+def has_controlport():
+    parts = subprocess.check_output(["gnuradio-config-info", "--enabled-components"], text=True)
+    return "thrift" in parts and importlib.util.find_spec("thrift")
 
 
 class qa_interface(old.TestCase):
@@ -133,7 +135,7 @@ class qa_interface(old.TestCase):
             self.assertEqual(any(each.platform in printed.getvalue() for each in cldsp.devices()),
                              debug == 1)
 
-    @unittest.skipUnless("thrift" in gr_components(), "this GNU Radio has no ControlPort server")
+    @unittest.skipUnless(has_controlport(), "ControlPort needs Thrift, in GNU Radio and in Python")
     def test_constant_on_controlport(self):
         # GNU Radio starts its server once in a process, and never stops it.
         from gnuradio.ctrlport.RPCConnectionThrift import RPCConnectionThrift
