@@ -199,9 +199,13 @@ timing time_flowgraph(const workload& work, const circuit& made, const timing_pl
         plan);
     const time_spent after(made);
     const time_spent start = before.value_or(after);
-    const double passed = seconds(after.now - start.now).count();
-    result.in_kernels = (after.in_kernels - start.in_kernels) / passed;
-    result.in_transfers = (after.in_transfers - start.in_transfers) / passed;
+    // Only the sum is exact. The split is an estimate that each new sample revises for all time.
+    if (const double total = after.in_kernels + after.in_transfers; total > 0) {
+        const double busy = (total - start.in_kernels - start.in_transfers) /
+                            seconds(after.now - start.now).count();
+        result.in_kernels = busy * after.in_kernels / total;
+        result.in_transfers = busy * after.in_transfers / total;
+    }
     return result;
 }
 
