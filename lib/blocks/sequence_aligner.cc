@@ -113,14 +113,10 @@ public:
 private:
     std::optional<uint64_t> number_in(const gr::tag_t& tag) const
     {
-        const bool named = pmt::eq(tag.key, d_key);
-        if (pmt::is_uint64(tag.value) && (named || pmt::is_null(d_key))) {
-            return pmt::to_uint64(tag.value);
+        if (pmt::eq(tag.key, d_key)) {
+            return whole_number_in(tag);
         }
-        if (named && pmt::is_integer(tag.value) && pmt::to_long(tag.value) >= 0) {
-            return pmt::to_long(tag.value);
-        }
-        return {};
+        return pmt::is_null(d_key) ? unsigned_in(tag) : std::nullopt;
     }
 
     void read_numbers(size_t index, uint64_t offered)

@@ -9,6 +9,21 @@
 
 namespace gr::cldsp {
 
+//! The tag's value, if it is a uint64.
+inline std::optional<uint64_t> unsigned_in(const gr::tag_t& tag)
+{
+    return pmt::is_uint64(tag.value) ? std::optional(pmt::to_uint64(tag.value)) : std::nullopt;
+}
+
+//! The same, or an ordinary integer that is not negative.
+inline std::optional<uint64_t> whole_number_in(const gr::tag_t& tag)
+{
+    if (pmt::is_integer(tag.value) && pmt::to_long(tag.value) >= 0) {
+        return pmt::to_long(tag.value);
+    }
+    return unsigned_in(tag);
+}
+
 //! Follows an input's sequence numbers, which tags give now and then and which grow by one an item.
 struct sequence_count {
     std::optional<uint64_t> next; //!< The number of the oldest unread item, once a tag has told

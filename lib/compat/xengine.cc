@@ -18,19 +18,6 @@ using files::sequence_number;
 
 const char* const block_name = "clXEngine";
 
-sequence_number unsigned_in(const gr::tag_t& tag)
-{
-    return pmt::is_uint64(tag.value) ? sequence_number(pmt::to_uint64(tag.value)) : std::nullopt;
-}
-
-sequence_number number_in(const gr::tag_t& tag)
-{
-    if (pmt::is_integer(tag.value) && pmt::to_long(tag.value) >= 0) {
-        return pmt::to_long(tag.value);
-    }
-    return unsigned_in(tag);
-}
-
 //! What brings a product of two samples to gr-clenabled's full scale of 1.
 float scale_of(ops::sample_format format)
 {
@@ -111,7 +98,8 @@ private:
         for (int port = 0; port < d_info.num_antennas; ++port) {
             get_tags_in_window(d_tags, port, 0, items);
             for (const gr::tag_t& tag : d_tags) {
-                if (const auto number = number_in(tag); number && (!lowest || number < lowest)) {
+                if (const auto number = whole_number_in(tag);
+                    number && (!lowest || number < lowest)) {
                     lowest = number;
                 }
             }
