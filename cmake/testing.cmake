@@ -15,6 +15,8 @@ set(CLDSP_FLAVOUR_oclgrind CLDSP_DEVICE=oclgrind CLDSP_KERNELS=gpu CLDSP_TEST_SI
 # These two preload a copy of the library from sanitizers.cmake. The driver, GNU Radio and Python
 # are not instrumented. The checking layer's own lock would hide races, so `tsan` runs without it.
 # Only PoCL is loaded: on AMD processors Mesa leaks from a module that it unloads, and so has no name.
+# Up to GCC 13 the runtimes take a library's thread-local block for an old glibc's if it happens to
+# lie 16 bytes into a page, and the leak check then crashes. Unintercepted, it is a plain allocation.
 if(ENABLE_SANITIZERS)
     foreach(flavour asan tsan)
         execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=lib${flavour}.so
@@ -25,9 +27,10 @@ if(ENABLE_SANITIZERS)
         set(CLDSP_${flavour} ${flavour})
     endforeach()
     list(APPEND CLDSP_FLAVOUR_asan ${CLDSP_CHECKED} CLDSP_TEST_SIZE=medium
-         UBSAN_OPTIONS=print_stacktrace=1
+         ASAN_OPTIONS=intercept_tls_get_addr=0 UBSAN_OPTIONS=print_stacktrace=1
          "LSAN_OPTIONS=malloc_context_size=2:print_suppressions=0:suppressions=${CMAKE_CURRENT_LIST_DIR}/leaks.supp")
-    list(APPEND CLDSP_FLAVOUR_tsan TSAN_OPTIONS=ignore_noninstrumented_modules=1)
+    list(APPEND CLDSP_FLAVOUR_tsan
+         TSAN_OPTIONS=intercept_tls_get_addr=0:ignore_noninstrumented_modules=1)
 endif()
 
 find_program(OCLGRIND oclgrind)
