@@ -15,6 +15,7 @@ class qa_ops : public CppUnit::TestFixture
     CPPUNIT_TEST(cheaper_method_follows_the_taps_for_each_output);
     CPPUNIT_TEST(tuner_keeps_its_phase_after_2_to_the_32_samples);
     CPPUNIT_TEST(long_transforms);
+    CPPUNIT_TEST(cpu_fuses_only_what_its_vector_form_holds);
     CPPUNIT_TEST(phases_of_turns);
     CPPUNIT_TEST_SUITE_END();
 
@@ -113,6 +114,20 @@ class qa_ops : public CppUnit::TestFixture
             }
             assert_close(actual, expected);
         }
+    }
+
+    void cpu_fuses_only_what_its_vector_form_holds()
+    {
+        opencl::device target = test_queue().device();
+        target.max_group = 4096;
+        const auto longest = [&](uint64_t kibibytes, opencl::kernel_style style) {
+            target.local_memory = kibibytes << 10;
+            return ops::fft_plan::longest_fused(opencl::context(target, style));
+        };
+        CPPUNIT_ASSERT_EQUAL(size_t{ 2048 }, longest(256, opencl::kernel_style::cpu));
+        CPPUNIT_ASSERT_EQUAL(size_t{ 4096 }, longest(512, opencl::kernel_style::cpu));
+        CPPUNIT_ASSERT_EQUAL(size_t{ 16384 }, longest(2048, opencl::kernel_style::cpu));
+        CPPUNIT_ASSERT_EQUAL(size_t{ 8192 }, longest(48, opencl::kernel_style::gpu));
     }
 
     void phases_of_turns()

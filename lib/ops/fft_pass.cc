@@ -24,16 +24,6 @@ size_t threads_for(size_t size) { return std::clamp<size_t>(size / radix, 1, 256
 
 size_t local_bytes_for(size_t points) { return (points + points / radix) * sizeof(float); }
 
-size_t longest_in_groups(const opencl::device& target)
-{
-    size_t size = 8192;
-    while (size > 1 &&
-           (threads_for(size) > target.max_group || local_bytes_for(size) > target.local_memory)) {
-        size /= 2;
-    }
-    return size;
-}
-
 size_t longest_wide(const opencl::context& where)
 {
     if (where.style() != opencl::kernel_style::cpu) {
@@ -42,6 +32,20 @@ size_t longest_wide(const opencl::context& where)
     const size_t fitting =
         where.device().local_memory / local_bytes_for(2 * wide_lanes * radix) * radix;
     return power_of_two_below(std::min<size_t>(fitting, 65536));
+}
+
+size_t longest_in_groups(const opencl::context& where)
+{
+    if (longest_wide(where) >= 2048) { // Beyond that, a CPU is faster with VkFFT than with groups.
+        return 0;
+    }
+    const opencl::device& target = where.device();
+    size_t size = 8192;
+    while (size > 1 &&
+           (threads_for(size) > target.max_group || local_bytes_for(size) > target.local_memory)) {
+        size /= 2;
+    }
+    return size;
 }
 
 //! VkFFT's batch is fixed, so short launches pay for all of it. That is cheap only on a large GPU.
@@ -70,7 +74,7 @@ fft_plan::~fft_plan() = default;
 
 size_t fft_plan::longest_fused(const opencl::context& where)
 {
-    return std::max(longest_wide(where), longest_in_groups(where.device()));
+    return std::max(longest_wide(where), longest_in_groups(where));
 }
 
 const opencl::buffer& fft_plan::twiddles()
@@ -128,7 +132,7 @@ bool fft_pass::build_in_groups(std::vector<std::string> files, const opencl::def
 {
     const opencl::queue& owner = d_plan.queue();
     const size_t size = d_plan.size();
-    if (size > longest_in_groups(owner.device())) {
+    if (size > longest_in_groups(owner.context())) {
         return false;
     }
     files.insert(files.end(), { "fft_direction", "fft_butterflies", "fft_group" });
