@@ -5,6 +5,10 @@
 // spectra in `spectra`. The inverse pass multiplies each by the conjugate of input 0's, and stores
 // `lags` values of each correlation, with zero lag at `centre`, in a row of `out` for each other
 // input. With FROM_SPECTRA the inputs are spectra already.
+//
+// A frame of several SEGMENTS has a spectrum for each, and the inverse pass adds up their products.
+// Input 0's segments lie end to end. The others' go on for `centre` samples each way, with those
+// that come before wrapped round to the end.
 
 #define PASS_PARAMETERS                                                                            \
     global const SAMPLE *NO_ALIAS in, uint in_pitch, uint inputs, uint start, uint stride,         \
@@ -45,25 +49,27 @@ INLINE float2 unit(float2 x)
     return size > 0 ? x / size : 0;
 }
 
-INLINE float2 spectrum_point(PASS_PARAMETERS, uint frame, uint port, uint index)
+INLINE float2 spectrum_point(PASS_PARAMETERS, uint frame, uint port, uint segment, uint index)
 {
 #if FROM_SPECTRA
-    return frame_point(PASS_ARGUMENTS, frame, port, index);
+    const float2 x = frame_point(PASS_ARGUMENTS, frame, port, index);
 #else
-    return spectra[(frame * inputs + port) * SIZE + index];
+    const float2 x = spectra[((frame * inputs + port) * SEGMENTS + segment) * SIZE + index];
 #endif
+    return WHITEN ? unit(x) : x;
 }
 
 INLINE float2 pass_load(PASS_PARAMETERS, uint transform, uint index)
 {
     const uint frame = transform / (inputs - 1);
-    float2 reference = spectrum_point(PASS_ARGUMENTS, frame, 0, index);
-    float2 other = spectrum_point(PASS_ARGUMENTS, frame, 1 + transform % (inputs - 1), index);
-#if WHITEN
-    reference = unit(reference);
-    other = unit(other);
-#endif
-    return complex_multiply(other * (1.0f / SIZE), complex_conjugate(reference));
+    const uint port = 1 + transform % (inputs - 1);
+    float2 sum = 0;
+    for (uint segment = 0; segment < SEGMENTS; ++segment) {
+        const float2 reference = spectrum_point(PASS_ARGUMENTS, frame, 0, segment, index);
+        const float2 other = spectrum_point(PASS_ARGUMENTS, frame, port, segment, index);
+        sum += complex_multiply(other * (1.0f / SIZE), complex_conjugate(reference));
+    }
+    return sum;
 }
 
 INLINE void pass_store(PASS_PARAMETERS, uint transform, uint index, float2 value)
@@ -78,7 +84,17 @@ INLINE void pass_store(PASS_PARAMETERS, uint transform, uint index, float2 value
 
 INLINE float2 pass_load(PASS_PARAMETERS, uint transform, uint index)
 {
-    const float2 x = frame_point(PASS_ARGUMENTS, transform / inputs, transform % inputs, index);
+    const uint frame = transform / SEGMENTS / inputs;
+    const uint port = transform / SEGMENTS % inputs;
+#if SEGMENTS > 1
+    const uint step = SIZE - 2 * centre;
+    if (port == 0 && index >= step) {
+        return 0;
+    }
+    // A place before the frame's start comes out far past its end, and so gives zero too.
+    index = transform % SEGMENTS * step + (index + centre) % SIZE - centre;
+#endif
+    const float2 x = frame_point(PASS_ARGUMENTS, frame, port, index);
     return WHITEN && index < length ? x * taper(index, length) : x;
 }
 

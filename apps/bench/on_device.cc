@@ -4,6 +4,7 @@
 #include "harness/checking.h"
 #include "opencl/selector.h"
 #include "ops/channelizer.h"
+#include "ops/delay_finder.h"
 #include "ops/elementwise.h"
 #include "ops/fft.h"
 #include "ops/fir.h"
@@ -186,6 +187,8 @@ std::vector<op_case> usual_cases()
           maker<ops::power_spectrum>(4096, std::vector<float>(), 0, 16, true, false),
           named("power_spectrum_cf") },
         channelizer_case("channelizer", 64),
+        { "correlator", maker<ops::delay_finder>(ops::samples::complex, 4, 8192, 512, 1, false),
+          named("xcorrelate_c") },
         xengine_case("xengine", 256),
     };
 }

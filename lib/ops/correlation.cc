@@ -11,9 +11,10 @@ using opencl::to_uint;
 
 namespace {
 
-opencl::defines defines_for(const correlator::options& how)
+opencl::defines defines_for(const correlator::options& how, size_t segments)
 {
     return ops::defines_for(how.kind)
+        .set("SEGMENTS", segments)
         .set("FROM_SPECTRA", how.from_spectra)
         .set("WHITEN", how.whiten)
         .set("MAGNITUDES", how.magnitudes);
@@ -21,20 +22,22 @@ opencl::defines defines_for(const correlator::options& how)
 
 } // namespace
 
-correlator::correlator(const opencl::queue& owner, size_t size, size_t inputs, const options& how)
+correlator::correlator(const opencl::queue& owner, const frame_cut& cut, size_t inputs,
+                       const options& how)
     : d_inputs(inputs),
-      d_plan(owner, size),
-      d_inverse(d_plan, fft_pass::inverse, { "correlate" }, defines_for(how))
+      d_segments(cut.segments),
+      d_plan(owner, cut.size),
+      d_inverse(d_plan, fft_pass::inverse, { "correlate" }, defines_for(how, d_segments))
 {
     if (!how.from_spectra) {
         d_forward.emplace(d_plan, fft_pass::forward, std::vector<std::string>{ "correlate" },
-                          defines_for(how));
+                          defines_for(how, d_segments));
     }
 }
 
 size_t correlator::spectra_points(size_t frames) const
 {
-    return d_forward ? frames * d_inputs * d_plan.size() : 0;
+    return d_forward ? frames * d_inputs * d_segments * d_plan.size() : 0;
 }
 
 void correlator::reserve(size_t frames)
@@ -60,7 +63,7 @@ void correlator::run(const opencl::argument& in, const frame_layout& frames,
         to_uint(centre),
     };
     if (d_forward) {
-        d_forward->run(frames.count * d_inputs, arguments);
+        d_forward->run(frames.count * d_inputs * d_segments, arguments);
     }
     d_inverse.run(frames.count * (d_inputs - 1), arguments);
 }
@@ -68,7 +71,7 @@ void correlator::run(const opencl::argument& in, const frame_layout& frames,
 circular_correlation::circular_correlation(const opencl::queue& owner, int size, int inputs,
                                            bool from_spectra)
     : d_size(in_range("fft_size", size, 1, max_fft_size)),
-      d_correlator(owner, d_size, in_range("num_inputs", inputs, 2, max_correlator_inputs),
+      d_correlator(owner, { d_size }, in_range("num_inputs", inputs, 2, max_correlator_inputs),
                    { samples::complex, from_spectra, false })
 {
     const auto count = static_cast<size_t>(inputs);

@@ -19,6 +19,15 @@ struct frame_layout {
     size_t count;
 };
 
+/*!
+ * The transforms that a frame takes. With one segment the correlation is circular over `size`
+ * points. With more it is not, and each segment covers `size` less the span of the lags.
+ */
+struct frame_cut {
+    size_t size;
+    size_t segments = 1;
+};
+
 //! Correlates each input with input 0 through transforms of one size: kernels/correlate.cl.
 class correlator
 {
@@ -30,7 +39,7 @@ public:
         bool magnitudes = false; //!< Of complex samples, in their place
     };
 
-    correlator(const opencl::queue& owner, size_t size, size_t inputs, const options& how);
+    correlator(const opencl::queue& owner, const frame_cut& cut, size_t inputs, const options& how);
 
     void reserve(size_t frames);
 
@@ -42,6 +51,7 @@ private:
     size_t spectra_points(size_t frames) const;
 
     size_t d_inputs;
+    size_t d_segments;
     fft_plan d_plan;
     opencl::buffer d_spectra;
     std::optional<fft_pass> d_forward;
