@@ -41,29 +41,48 @@ public:
 private:
     using finding = ops::delay_finder::finding;
 
-    void after_launch(size_t outputs, const void* results) override
+    //! A PDU and the places of its values.
+    struct report {
+        pmt::pmt_t pdu;
+        float* delay;
+        float* score;
+        float* phase;
+    };
+
+    // Making and freeing a PDU takes a microsecond, in which a GPU could take in 50 kB.
+    void during_launch(size_t outputs) override
     {
-        const auto* next = static_cast<const finding*>(results);
-        for (size_t i = 0; i < outputs; ++i, next += d_others, d_offset += d_stride) {
-            const pmt::pmt_t delay = column(next, &finding::delay);
+        d_reports.clear();
+        for (size_t i = 0; i < outputs; ++i, d_offset += d_stride) {
+            report& blank = d_reports.emplace_back();
             pmt::pmt_t facts = pmt::make_dict();
-            facts = pmt::acons(d_phase_key, column(next, &finding::phase), facts);
-            facts = pmt::acons(d_score_key, column(next, &finding::score), facts);
-            facts = pmt::acons(d_delay_key, delay, facts);
-            facts = pmt::acons(d_offset_key, pmt::from_uint64(d_offset), facts);
-            this->message_port_pub(d_port, pmt::cons(facts, delay));
+            blank.phase = add_column(facts, d_phase_key);
+            blank.score = add_column(facts, d_score_key);
+            blank.delay = add_column(facts, d_delay_key);
+            blank.pdu = pmt::cons(pmt::acons(d_offset_key, pmt::from_uint64(d_offset), facts),
+                                  pmt::cdar(facts));
         }
     }
 
-    pmt::pmt_t column(const finding* findings, float finding::*field) const
+    void after_launch(size_t /*outputs*/, const void* results) override
     {
-        pmt::pmt_t vector = pmt::make_f32vector(d_others, 0);
-        size_t length = 0;
-        float* const values = pmt::f32vector_writable_elements(vector, length);
-        for (size_t i = 0; i < length; ++i) {
-            values[i] = findings[i].*field;
+        const auto* next = static_cast<const finding*>(results);
+        for (const report& each : d_reports) {
+            for (size_t i = 0; i < d_others; ++i, ++next) {
+                each.delay[i] = next->delay;
+                each.score[i] = next->score;
+                each.phase[i] = next->phase;
+            }
+            this->message_port_pub(d_port, each.pdu);
         }
-        return vector;
+    }
+
+    float* add_column(pmt::pmt_t& facts, const pmt::pmt_t& key) const
+    {
+        const pmt::pmt_t column = pmt::make_f32vector(d_others, 0);
+        facts = pmt::acons(key, column, facts);
+        size_t length = 0;
+        return pmt::f32vector_writable_elements(column, length);
     }
 
     const pmt::pmt_t d_port = pmt::intern("corr");
@@ -74,6 +93,7 @@ private:
     const size_t d_others;
     const uint64_t d_stride;
     uint64_t d_offset = 0;
+    std::vector<report> d_reports; //!< Of the latest launch
 };
 
 } // namespace

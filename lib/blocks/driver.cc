@@ -358,11 +358,13 @@ int driver::launch(ops::amount offered, pacing_clock::time_point now)
 
     auto lock = lock_engine();
     d_capacity = d_engine.capacity();
+    std::function<void(size_t)> meanwhile;
     if (outputs.empty()) {
+        meanwhile = [this](size_t results) { d_block->during_launch(results); };
         d_results.resize(d_capacity.outputs * d_shape.outputs.front().item_size);
         outputs.push_back({ d_results.data() });
     }
-    const ops::amount done = d_engine.launch(inputs, outputs, offered);
+    const ops::amount done = d_engine.launch(inputs, outputs, offered, meanwhile);
     note_sizes(pacing_clock::now() - now > slow_launch);
     lock.unlock();
 

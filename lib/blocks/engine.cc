@@ -135,7 +135,7 @@ std::string engine::begin(size_t connected_inputs, const std::vector<opencl::hos
 void engine::end() { d_transfer->attach({}); }
 
 ops::amount engine::launch(const std::vector<route>& inputs, const std::vector<route>& outputs,
-                           ops::amount offered)
+                           ops::amount offered, const std::function<void(size_t)>& meanwhile)
 {
     const size_t history = d_op->shape().history;
     const size_t held = d_workspace->held();
@@ -168,8 +168,14 @@ ops::amount engine::launch(const std::vector<route>& inputs, const std::vector<r
     }
     d_workspace->advance(added, size.inputs);
     const auto computed = mark();
+    if (meanwhile && size.outputs > 0) {
+        d_queue.flush();
+        meanwhile(size.outputs);
+    }
+    // In a sampled launch the device has finished already, so that time is the host's alone.
+    const auto idle = sampled ? clock::now() - computed : clock::duration{};
     send_out(outputs, size.outputs);
-    const auto took = clock::now() - began;
+    const auto took = clock::now() - began - idle;
 
     ++d_tally.counts.calls;
     d_tally.items += added;

@@ -47,9 +47,12 @@ public:
     //! Lets go of the rings.
     void end();
 
-    //! Does as much of `offered` as one launch can, and returns the items consumed and produced.
+    /*!
+     * Does as much of `offered` as one launch can, and returns the items consumed and produced.
+     * If it makes outputs, `meanwhile` is given their number while the device is at work.
+     */
     ops::amount launch(const std::vector<route>& inputs, const std::vector<route>& outputs,
-                       ops::amount offered);
+                       ops::amount offered, const std::function<void(size_t)>& meanwhile);
 
     //! Makes an op ready for replace(). It may run beside launches, so they go on while it
     //! compiles.

@@ -74,6 +74,12 @@ protected:
     virtual size_t before_launch(size_t offered) { return offered; }
 
     /*!
+     * For a block without stream outputs: called while the device is making `outputs` results, for
+     * work on the host that need not wait for them. It may call neither a setter nor stats().
+     */
+    virtual void during_launch(size_t /*outputs*/) {}
+
+    /*!
      * Called after each launch that made outputs, before they are passed on. A block without
      * stream outputs finds them in `results`.
      */
