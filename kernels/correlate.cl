@@ -64,6 +64,7 @@ INLINE float2 pass_load(PASS_PARAMETERS, uint transform, uint index)
     const uint frame = transform / (inputs - 1);
     const uint port = 1 + transform % (inputs - 1);
     float2 sum = 0;
+#pragma unroll 4 // The caller is unrolled too, for up to 32 points.
     for (uint segment = 0; segment < SEGMENTS; ++segment) {
         const float2 reference = spectrum_point(PASS_ARGUMENTS, frame, 0, segment, index);
         const float2 other = spectrum_point(PASS_ARGUMENTS, frame, port, segment, index);
