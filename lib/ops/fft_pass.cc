@@ -36,7 +36,8 @@ size_t longest_wide(const opencl::context& where)
 
 size_t longest_in_groups(const opencl::context& where)
 {
-    if (longest_wide(where) >= 2048) { // Beyond that, a CPU is faster with VkFFT than with groups.
+    // For lengths that outgrow its vector form, a CPU is faster with VkFFT than with groups.
+    if (longest_wide(where) >= 2048) {
         return 0;
     }
     const opencl::device& target = where.device();
