@@ -4,6 +4,9 @@
 #include <nlohmann/json.hpp>
 #include <spdlog/fmt/fmt.h>
 
+#include <algorithm>
+#include <cmath>
+
 namespace gr::cldsp::bench {
 
 namespace {
@@ -19,7 +22,9 @@ const std::vector<std::pair<const char*, const char*>> columns{
 
 std::string figure(double value)
 {
-    return fmt::format("{:.{}f}", value, value < 10 ? 2 : value < 100 ? 1 : 0);
+    const int exponent =
+        std::isnormal(value) ? static_cast<int>(std::floor(std::log10(std::abs(value)))) : 0;
+    return fmt::format("{:.{}f}", value, std::clamp(2 - exponent, 0, 6));
 }
 
 harness::spread scaled(harness::spread values, double factor)
@@ -29,9 +34,9 @@ harness::spread scaled(harness::spread values, double factor)
 
 void print(std::ostream& out, const row& line, bool first_of_section)
 {
-    std::string heading = fmt::format("\n{:<62}{:>12}  {:<14}", line.section, "median", "range");
+    std::string heading = fmt::format("\n{:<62}{:>12}  {:<17}", line.section, "median", "range");
     std::string text =
-        fmt::format("{:<62}{:>7} {:<4}  {:<14}", line.title, figure(line.value.median), line.unit,
+        fmt::format("{:<62}{:>7} {:<4}  {:<17}", line.title, figure(line.value.median), line.unit,
                     figure(line.value.least) + " - " + figure(line.value.most));
     for (const auto& [name, title] : columns) {
         const auto found = line.extras.find(name);

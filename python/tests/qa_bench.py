@@ -32,6 +32,10 @@ class qa_bench(support.TestCase):
             self.assertGreater(rows[0][figure], 0, figure)
         self.assertIn(rows[0]["title"], words)
 
+    def test_a_small_figure_keeps_three_digits(self):
+        done = bench("^device/fft-1024$")  # A CPU does less than 1 GS/s.
+        self.assertRegex(done.stdout, r" [0.]*[1-9](\.?\d){2,} GS/s")
+
     def test_a_failed_row_is_reported_and_fails_the_run(self):
         done = bench("--json", "--max-batch", "-1", "flowgraph/conjugate_cc")
         self.assertEqual(done.returncode, 1)
