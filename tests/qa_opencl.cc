@@ -148,13 +148,18 @@ class qa_opencl : public CppUnit::TestFixture
     void copy_team_copies_exactly()
     {
         opencl::copy_team team(3);
-        for (const size_t count : { 0, 37, 1'000'003, 300'007 }) {
-            std::vector<int> from(count + 1);
-            std::iota(from.begin(), from.end(), 1);
-            std::vector<int> to(from.size());
-            team.copy(to.data(), from.data(), count * sizeof(int));
-            from.back() = 0;
-            CPPUNIT_ASSERT(to == from);
+        std::vector<char> from(5'000'000);
+        std::generate(from.begin(), from.end(),
+                      [n = 0]() mutable { return static_cast<char>(n++ % 127 + 1); });
+        // The last size ends in a slice that is shorter than the way to the next cache line.
+        for (const size_t bytes : { 0, 37, 4'000'037, 1 << 20, (1 << 20) + 1 }) {
+            for (const size_t offset : { 0, 1, 16, 32, 48, 63 }) {
+                std::vector<char> to(bytes + 128);
+                std::vector<char> expected = to;
+                std::copy_n(from.data() + 3, bytes, expected.data() + offset);
+                team.copy(to.data() + offset, from.data() + 3, bytes);
+                CPPUNIT_ASSERT(to == expected);
+            }
         }
     }
 };

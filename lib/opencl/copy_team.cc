@@ -1,7 +1,13 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "opencl/copy_team.h"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #include <algorithm>
+#include <chrono>
+#include <cstdint>
 #include <cstring>
 
 namespace gr::cldsp::opencl {
@@ -11,6 +17,28 @@ namespace {
 constexpr size_t slice_bytes = size_t{ 128 } << 10;
 constexpr size_t least_shared_bytes =
     8 * slice_bytes; // Below this, waking costs more than it saves.
+
+//! Waking a thread takes about as long as a copy, so helpers stay awake between those of a launch.
+constexpr std::chrono::microseconds linger{ 200 };
+
+//! No core reads a slice that it wrote, so its stores may skip the cache, which is faster.
+void copy_past_cache(char* to, const char* from, size_t bytes)
+{
+    size_t done = 0;
+#ifdef __SSE2__
+    constexpr size_t line = 64;
+    done = std::min(bytes, -reinterpret_cast<uintptr_t>(to) % line);
+    std::memcpy(to, from, done);
+    for (; done + line <= bytes; done += line) {
+        for (size_t at = done; at < done + line; at += sizeof(__m128i)) {
+            _mm_stream_si128(reinterpret_cast<__m128i*>(to + at),
+                             _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + at)));
+        }
+    }
+    _mm_sfence();
+#endif
+    std::memcpy(to + done, from + done, bytes - done);
+}
 
 } // namespace
 
@@ -40,41 +68,51 @@ void copy_team::copy(void* to, const void* from, size_t bytes)
     while (d_threads.size() < d_helpers) {
         d_threads.emplace_back(&copy_team::help, this);
     }
-    std::unique_lock lock(d_mutex);
     d_to = static_cast<char*>(to);
     d_from = static_cast<const char*>(from);
-    d_unclaimed = d_unfinished = bytes;
+    d_bytes = bytes;
+    const size_t slices = (bytes + slice_bytes - 1) / slice_bytes;
+    d_unfinished_slices = slices;
+    {
+        const std::lock_guard lock(d_mutex);
+        d_unclaimed_slices = slices;
+    }
     d_work_ready.notify_all();
-    copy_slices(lock);
-    d_work_done.wait(lock, [this] { return d_unfinished == 0; });
+    copy_slices();
+    while (d_unfinished_slices > 0) {
+        std::this_thread::yield();
+    }
 }
 
 void copy_team::help()
 {
-    std::unique_lock lock(d_mutex);
     while (!d_closing) {
-        d_work_ready.wait(lock, [this] { return d_closing || d_unclaimed > 0; });
-        copy_slices(lock);
+        await_work();
+        copy_slices();
     }
 }
 
-void copy_team::copy_slices(std::unique_lock<std::mutex>& lock)
+void copy_team::await_work()
 {
-    while (d_unclaimed > 0) {
-        const size_t bytes = std::min(d_unclaimed, slice_bytes);
-        char* const to = d_to;
-        const char* const from = d_from;
-        d_to += bytes;
-        d_from += bytes;
-        d_unclaimed -= bytes;
+    const auto wanted = [this] { return d_closing || d_unclaimed_slices > 0; };
+    const auto bedtime = std::chrono::steady_clock::now() + linger;
+    while (std::chrono::steady_clock::now() < bedtime) {
+        if (wanted()) {
+            return;
+        }
+        std::this_thread::yield();
+    }
+    std::unique_lock lock(d_mutex);
+    d_work_ready.wait(lock, wanted);
+}
 
-        lock.unlock();
-        std::memcpy(to, from, bytes);
-        lock.lock();
-
-        d_unfinished -= bytes;
-        if (d_unfinished == 0) {
-            d_work_done.notify_one();
+void copy_team::copy_slices()
+{
+    for (size_t left = d_unclaimed_slices; left > 0; left = d_unclaimed_slices) {
+        if (d_unclaimed_slices.compare_exchange_weak(left, left - 1)) {
+            const size_t start = (left - 1) * slice_bytes;
+            copy_past_cache(d_to + start, d_from + start, std::min(slice_bytes, d_bytes - start));
+            --d_unfinished_slices;
         }
     }
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <cstddef>
 #include <mutex>
@@ -22,22 +23,27 @@ public:
     //! None on small machines, whose cores the flowgraph needs.
     static size_t default_helpers();
 
+    //! One caller at a time.
     void copy(void* to, const void* from, size_t bytes);
 
 private:
     void help();
-    void copy_slices(std::unique_lock<std::mutex>& lock);
+    void await_work();
+    void copy_slices();
 
     const size_t d_helpers;
     std::vector<std::thread> d_threads;
-    std::mutex d_mutex;
+    std::mutex d_mutex; //!< Only for going to sleep and waking
     std::condition_variable d_work_ready;
-    std::condition_variable d_work_done;
+    std::atomic<bool> d_closing = false;
+
+    // A helper reads these three only while it holds a slice, when they cannot change.
     char* d_to = nullptr;
     const char* d_from = nullptr;
-    size_t d_unclaimed = 0;
-    size_t d_unfinished = 0;
-    bool d_closing = false;
+    size_t d_bytes = 0;
+
+    std::atomic<size_t> d_unclaimed_slices = 0;
+    std::atomic<size_t> d_unfinished_slices = 0;
 };
 
 } // namespace gr::cldsp::opencl
