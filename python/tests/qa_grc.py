@@ -169,6 +169,9 @@ class qa_blocks(support.TestCase):
                                  - NO_FIELD.get(block_id, set()), set())
 
     def test_the_editor_catches_the_small_values_that_a_block_refuses(self):
+        scope = cldsp.shared_context()  # A GPU would take minutes to make a context for each.
+        scope.__enter__()
+        self.addCleanup(scope.__exit__, None, None, None)
         refused = 0
         for block_id, case in CASES.items():
             settings, values = choices(block_id)[0], {**case.values, "max_batch": 0}

@@ -230,7 +230,8 @@ class qa_whole_chain(FolderTest):
             done = subprocess.run([sys.executable, "-c", textwrap.dedent(script), *shape.split()],
                                   cwd=self.folder, text=True, stdout=subprocess.PIPE,
                                   stderr=subprocess.STDOUT,
-                                  env={**os.environ, "GR_CONF_LOG_LOG_LEVEL": "warn"})
+                                  env={**os.environ, "GR_CONF_LOG_LOG_LEVEL": "warn",
+                                       "GR_CONF_LOG_LOG_FILE": "stdout"})
             self.assertRegex(done.stdout, pattern)
 
     def test_both_polarizations_are_aligned_and_gaps_are_recorded(self):
