@@ -21,7 +21,7 @@ constexpr size_t least_shared_bytes =
 //! Waking a thread takes about as long as a copy, so helpers stay awake between those of a launch.
 constexpr std::chrono::microseconds linger{ 200 };
 
-//! No core reads a slice that it wrote, so its stores may skip the cache, which is faster.
+//! Faster than memcpy on a slice. Whoever reads the copy next, bus or block, finds it in memory.
 void copy_past_cache(char* to, const char* from, size_t bytes)
 {
     size_t done = 0;
