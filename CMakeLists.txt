@@ -8,6 +8,9 @@ option(ENABLE_APPS "Build the diagnostics and the benchmark" ON)
 option(ENABLE_TESTING "Build the tests" ON)
 option(ENABLE_SANITIZERS "Also test under AddressSanitizer, UBSan and ThreadSanitizer" OFF)
 option(ENABLE_RPATH "Let installed programs find the library by a relative path" ON)
+# Nearly all the time of compiling one file goes into GNU Radio's headers.
+option(CMAKE_UNITY_BUILD "Compile the files of each part as one" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 set(CLDSP_OPENCL_TARGET 120 CACHE STRING "OpenCL version that the headers declare: 120, 200 or 300")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -24,12 +27,13 @@ include(GNUInstallDirs)
 include(dependencies)
 include(folders)
 include(man_pages)
+include(table)
 
-# Kernels do the heavy work, so more than -O1 would only make the build slower.
-set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-ignored-attributes)
+# In a unity build GCC takes every source file for a header.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 if(ENABLE_RPATH)
     file(RELATIVE_PATH to_libraries "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")

@@ -18,8 +18,6 @@ add_library(cldsp-checker MODULE
 target_include_directories(cldsp-checker SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 target_compile_definitions(cldsp-checker PRIVATE
     CL_TARGET_OPENCL_VERSION=300 CL_USE_DEPRECATED_OPENCL_1_2_APIS)
-# One translation unit reads the standard headers once instead of thirteen times.
-set_target_properties(cldsp-checker PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 # Leaks are counted when the library is unloaded, which must not be before the program ends.
 target_link_options(cldsp-checker PRIVATE LINKER:-z,nodelete)
 

@@ -50,10 +50,18 @@ if(ENABLE_PYTHON AND NOT PYTHON_EXECUTABLE)
     endif()
 endif()
 
+# What follows from the table of blocks is written by GNU Radio's Python, or else by any.
+set(CLDSP_PYTHON python3)
+if(PYTHON_EXECUTABLE)
+    set(CLDSP_PYTHON "${PYTHON_EXECUTABLE}")
+endif()
+
 find_package(Gnuradio 3.10 REQUIRED COMPONENTS analog blocks digital fft filter)
 find_package(OpenCL 1.2 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_path(UNISTRING_INCLUDE_DIR uniconv.h REQUIRED)
+find_library(UNISTRING_LIBRARY unistring REQUIRED)
 find_path(VKFFT_INCLUDE_DIR vkFFT.h PATH_SUFFIXES vkFFT VkFFT REQUIRED)
 find_path(CLHPP_INCLUDE_DIR NAMES CL/opencl.hpp CL/cl2.hpp REQUIRED)
 if(ENABLE_PYTHON)

@@ -1,18 +1,23 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 
+find_program(HELP2MAN help2man)
+if(NOT HELP2MAN)
+    message(STATUS "There is no help2man, so no man pages are made")
+endif()
+
 # Makes and installs the man page of bin/`name`. Further arguments are the targets that it runs on.
-function(cldsp_add_man_page name)
-    if(CMAKE_CROSSCOMPILING)
+function(cldsp_add_man_page name summary)
+    if(CMAKE_CROSSCOMPILING OR NOT HELP2MAN)
         return()
     endif()
-    set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/write_man_page.cmake")
-    set(program "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name}")
     set(page "${PROJECT_BINARY_DIR}/man/${name}.1")
+    file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/man")
     add_custom_command(
         OUTPUT "${page}"
-        COMMAND ${CMAKE_COMMAND} "-DPROGRAM=${program}" -DVERSION=${PROJECT_VERSION}
-                "-DOUTPUT=${page}" -P "${script}"
-        DEPENDS "${script}" ${ARGN}
+        COMMAND "${HELP2MAN}" --no-info "--name=${summary}" --version-string=${PROJECT_VERSION}
+                "--source=gr-cldsp ${PROJECT_VERSION}" "--output=${page}"
+                "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name}"
+        DEPENDS ${ARGN}
         VERBATIM)
     add_custom_target(${name}-man ALL DEPENDS "${page}")
     install(FILES "${page}" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")

@@ -14,10 +14,10 @@ function(cldsp_add_sanitized_library flavour sanitizers)
         target_compile_definitions(${target} PRIVATE
             $<TARGET_PROPERTY:${original},COMPILE_DEFINITIONS>)
     endforeach()
-    add_dependencies(${target} cldsp-core) # It generates a source.
+    add_dependencies(${target} gnuradio-cldsp) # The two generate sources.
     get_target_property(libraries gnuradio-cldsp LINK_LIBRARIES)
     list(FILTER libraries EXCLUDE REGEX cldsp-core)
-    target_link_libraries(${target} PRIVATE ${libraries} OpenCL::OpenCL Threads::Threads)
+    target_link_libraries(${target} PRIVATE ${libraries} $<TARGET_PROPERTY:cldsp-core,LINK_LIBRARIES>)
     target_compile_options(${target} PRIVATE
         -O0 -g1 -w -fsanitize=${sanitizers} -fno-sanitize-recover=all)
     target_link_options(${target} PRIVATE -fsanitize=${sanitizers})
@@ -28,7 +28,5 @@ function(cldsp_add_sanitized_library flavour sanitizers)
         EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
-# Its macros redirect malloc() and OpenCL calls, and must not reach other files.
-set_source_files_properties(ops/library_fft.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 cldsp_add_sanitized_library(asan address,undefined)
 cldsp_add_sanitized_library(tsan thread)

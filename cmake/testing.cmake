@@ -35,30 +35,48 @@ endif()
 
 find_program(OCLGRIND oclgrind)
 
-# cldsp_add_test(NAME name [FLAVOURS flavour...] COMMAND command...) adds name.flavour for each
-# flavour, by default only `mapped`. The label of each test is its flavour.
-function(cldsp_add_test)
-    cmake_parse_arguments(test "" NAME "FLAVOURS;COMMAND" ${ARGN})
-    if(NOT test_FLAVOURS)
-        set(test_FLAVOURS mapped)
+function(cldsp_add_flavoured_test name flavour label)
+    if(flavour STREQUAL oclgrind)
+        add_test(NAME ${name} COMMAND ${OCLGRIND} --data-races ${ARGN})
+        # Oclgrind reports faults in words and leaves the exit status alone.
+        set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION
+            "data race;Invalid (read|write);divergence detected;Unaligned;OCLGRIND FATAL")
+    else()
+        add_test(NAME ${name} COMMAND ${ARGN})
     endif()
-    foreach(flavour IN LISTS test_FLAVOURS)
-        set(name ${test_NAME}.${flavour})
-        if(flavour STREQUAL oclgrind)
-            add_test(NAME ${name} COMMAND ${OCLGRIND} --data-races ${test_COMMAND})
-            # Oclgrind reports faults in words and leaves the exit status alone.
-            set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION
-                "data race;Invalid (read|write);divergence detected;Unaligned;OCLGRIND FATAL")
-        else()
-            add_test(NAME ${name} COMMAND ${test_COMMAND})
+    set(environment
+        ${CLDSP_FLAVOUR_${flavour}}
+        "PYTHONPATH=${PROJECT_BINARY_DIR}/site:${PROJECT_SOURCE_DIR}/python/tests:${PROJECT_SOURCE_DIR}"
+        "PATH=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}:$ENV{PATH}"
+        PYTHONDONTWRITEBYTECODE=1
+        CLDSP_SHARE_CONTEXT=0)
+    if(name MATCHES "[.]quick$" AND NOT flavour STREQUAL oclgrind)
+        list(APPEND environment CLDSP_TEST_SIZE=quick)
+    endif()
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" LABELS ${label}
+                                            TIMEOUT 1200)
+endfunction()
+
+# cldsp_add_test(NAME name [FLAVOURS flavour...] [QUICK flavour...] COMMAND command...) adds
+# name.flavour for each of FLAVOURS, labelled with the flavour: the whole matrix. For each of QUICK
+# it adds name.flavour.quick, labelled `quick`, which does less. Both are `mapped` by default, and
+# QUICK may be `none`.
+function(cldsp_add_test)
+    cmake_parse_arguments(test "" NAME "FLAVOURS;QUICK;COMMAND" ${ARGN})
+    foreach(list test_FLAVOURS test_QUICK)
+        if(NOT ${list})
+            set(${list} mapped)
         endif()
-        set(environment
-            ${CLDSP_FLAVOUR_${flavour}}
-            "PYTHONPATH=${PROJECT_BINARY_DIR}/site:${PROJECT_SOURCE_DIR}/python/tests"
-            "PATH=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}:$ENV{PATH}"
-            PYTHONDONTWRITEBYTECODE=1
-            CLDSP_SHARE_CONTEXT=0)
-        set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" LABELS ${flavour}
-                                                TIMEOUT 1200)
+    endforeach()
+    list(REMOVE_ITEM test_QUICK none)
+    foreach(flavour IN LISTS test_FLAVOURS)
+        cldsp_add_flavoured_test(${test_NAME}.${flavour} ${flavour} ${flavour} ${test_COMMAND})
+    endforeach()
+    foreach(flavour IN LISTS test_QUICK)
+        set(label quick)
+        if(flavour MATCHES "san$")
+            set(label ${flavour}) # ./bootstrap sanitize runs these.
+        endif()
+        cldsp_add_flavoured_test(${test_NAME}.${flavour}.quick ${flavour} ${label} ${test_COMMAND})
     endforeach()
 endfunction()

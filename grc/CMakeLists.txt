@@ -1,16 +1,14 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-install(DIRECTORY ./ DESTINATION "${CLDSP_GRC_DIR}" FILES_MATCHING PATTERN "*.block.yml")
+# The definitions are written to grc/ in the build tree, which GRC_BLOCKS_PATH can name.
+set(folder "${CMAKE_CURRENT_BINARY_DIR}")
+
+cldsp_from_table(cldsp.stamp -m table grc "${folder}/cldsp")
+add_custom_target(cldsp-grc ALL DEPENDS cldsp.stamp)
+install(DIRECTORY "${folder}/cldsp/" DESTINATION "${CLDSP_GRC_DIR}")
 
 if(ENABLE_CLENABLED)
-    set(generated "${CMAKE_CURRENT_BINARY_DIR}/clenabled")
-    add_custom_command(
-        OUTPUT clenabled.stamp
-        COMMAND ${CMAKE_COMMAND} -E rm -rf "${generated}"
-        COMMAND "${PYTHON_EXECUTABLE}" -B "${CMAKE_CURRENT_SOURCE_DIR}/clenabled_generate.py"
-                "${generated}"
-        COMMAND ${CMAKE_COMMAND} -E touch clenabled.stamp
-        DEPENDS clenabled_generate.py clenabled_table.py
-        VERBATIM)
+    cldsp_from_table(clenabled.stamp "${CMAKE_CURRENT_SOURCE_DIR}/clenabled_generate.py"
+                     "${folder}/clenabled" DEPENDS clenabled_generate.py clenabled_table.py)
     add_custom_target(clenabled-grc ALL DEPENDS clenabled.stamp)
-    install(DIRECTORY "${generated}/" DESTINATION "${CLDSP_GRC_DIR}")
+    install(DIRECTORY "${folder}/clenabled/" DESTINATION "${CLDSP_GRC_DIR}")
 endif()

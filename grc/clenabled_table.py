@@ -4,7 +4,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-Entry = dict[str, Any]
+from table import fields
+from table.fields import C, F, TYPED, Entry, Field, menu, message, port
 
 
 @dataclass
@@ -15,37 +16,27 @@ class Row:
     call: str  # DEV and DEBUG stand for the shared parameters.
     inputs: list[Entry]
     outputs: list[Entry]
-    parameters: list[Entry] = field(default_factory=list)
+    parameters: list[Field] = field(default_factory=list)
     callback: str = ""
     imports: list[str] = field(default_factory=list)
     asserts: list[str] = field(default_factory=list)
     debug: tuple[str, ...] = ("0", "1")  # The stored values of setDebug, if the block has it
 
 
-def value(key: str, label: str, dtype: str, default: str = "", **more: Any) -> Entry:
-    return {"id": key, "label": label, "dtype": dtype, "default": default, **more}
+def value(key: str, label: str, dtype: str, default: str = "", **more: Any) -> Field:
+    return Field(key, label, dtype, default, more=more)
 
 
-def menu(key: str, label: str, options: dict[str, str], dtype: str = "enum", **more: Any) -> Entry:
-    """`options` has a label for each stored value, and starts with the default."""
-    return value(key, label, dtype, next(iter(options)), options=list(options),
-                 option_labels=list(options.values()), **more)
+def needed(key: str, label: str, dtype: str) -> Field:
+    """A list or a text that may not be left blank."""
+    return Field(key, label, dtype, "", rule=f"len({key}) > 0")
 
 
-def types(codes: dict[str, int]) -> Entry:
-    return menu("type", "Type", {name: name[0].upper() + name[1:] for name in codes}, hide="part",
-                option_attributes={"code": list(map(str, codes.values()))})
+def types(codes: dict[str, int]) -> Field:
+    return fields.types("Type", {name: name[0].upper() + name[1:] for name in codes},
+                        code=list(map(str, codes.values())))
 
 
-def port(dtype: str, **more: Any) -> Entry:
-    return {"domain": "stream", "dtype": dtype, **more}
-
-
-def message(key: str, **more: Any) -> Entry:
-    return {"domain": "message", "id": key, "optional": True, **more}
-
-
-C, F, TYPED = [port("complex")], [port("float")], [port("${ type }")]
 POLAR = [port("float", label="mag"), port("float", label="phase")]
 TYPE = types({"complex": 1, "float": 2, "int": 3})
 NO_YES = {"False": "No", "True": "Yes"}
@@ -53,8 +44,8 @@ LOG = [value("n_val", "n", "float", "1"), value("k_val", "k", "float", "0")]
 NUM_INPUTS = value("num_inputs", "Inputs", "int", "2")
 
 FIRDES = ["from gnuradio.fft import window", "from gnuradio.filter import firdes"]
-USE_TIME = menu("use_time", "Domain (no effect)", {"True": "Time", "False": "Frequency"},
-                hide="part")
+USE_TIME = menu("use_time", "Domain (no effect)", {"True": "Time", "False": "Frequency"}
+                ).but(hide="part")
 DECIMATION = value("decimation", "Decimation", "int", "1")
 RATE = value("samp_rate", "Sample Rate", "real", "samp_rate")
 EDGE = [value("cutoff_freq", "Cutoff Freq", "real")]
@@ -77,29 +68,29 @@ def user_kernel(inputs: int) -> Row:
     return Row(f"clKernel{inputs}To1", f"Custom Kernel {inputs}-to-1", "kernel",
                f"clKernel{inputs}To1(${{type.code}}, DEV, ${{fnname}}, ${{file}}, DEBUG)",
                TYPED * inputs, TYPED,
-               [TYPE, value("file", "Kernel File", "file_open"),
-                value("fnname", "Function", "string")])
+               [TYPE, needed("file", "Kernel File", "file_open"),
+                needed("fnname", "Function", "string")])
 
 
-def fir(key: str, label: str, successor: str, parameters: list[Entry], taps: str,
+def fir(key: str, label: str, successor: str, parameters: list[Field], taps: str,
         complex_taps: bool = False) -> Row:
     call = (f"clComplexFilter(DEV, ${{decimation}}, {taps}, 1, DEBUG)" if complex_taps
             else f"clFilter(DEV, ${{decimation}}, {taps}, 1, DEBUG, ${{use_time}})")
     return Row(key, label, successor, call, C, C, parameters, f"set_taps2({taps})", FIRDES)
 
 
-def designed(label: str, function: str, own: list[Entry]) -> Row:
+def designed(label: str, function: str, own: list[Field]) -> Row:
     """A filter whose taps come from a function of firdes, given gain, rate and `own`."""
     arguments = [value("gain", "Gain", "real", "1"), RATE, *own]
     # `win` is text to GRC, which could not evaluate the firdes.WIN_ names of old files.
-    code = ", ".join("${win.strip(chr(39)).replace('firdes.', 'window.')}" if each["id"] == "win"
-                     else f"${{{each['id']}}}" for each in arguments)
+    code = ", ".join("${win.strip(chr(39)).replace('firdes.', 'window.')}" if each.key == "win"
+                     else each.template for each in arguments)
     return fir(f"cl{label.replace(' ', '')}Filter", f"{label} Filter",
                f"{label.lower().replace(' ', '_')}_filter", [USE_TIME, DECIMATION, *arguments],
                f"firdes.{function}({code})", function.startswith("complex"))
 
 
-def skirt(module: str) -> list[Entry]:
+def skirt(module: str) -> list[Field]:
     names = ("Hamming", "Hann", "Blackman", "Rectangular", "Kaiser")
     return [value("width", "Transition Width", "real"),
             menu("win", "Window", {f"{module}.WIN_{name.upper()}": name for name in names},
@@ -157,29 +148,29 @@ ROWS = [
               value("alpha", "Alpha", "real", "0.35"),
               value("ntaps", "Num Taps", "int", "11*samp_rate")]),
     fir("cltapfirfilter", "Tap-based Filter", "fir_filter",
-        [value("taps", "Taps", "real_vector"), USE_TIME, DECIMATION, RATE], "${taps}"),
+        [needed("taps", "Taps", "real_vector"), USE_TIME, DECIMATION, RATE], "${taps}"),
     fir("clcomplexfilter", "Complex FIR Filter", "fir_filter",
-        [value("taps", "Taps", "complex_vector"), DECIMATION, RATE], "${taps}", True),
+        [needed("taps", "Taps", "complex_vector"), DECIMATION, RATE], "${taps}", True),
 
     Row("clFFT", "FFT", "fft",
-        "clFFT(${fft_size}, ${fft_dir}, ${window}, ${type.code}, DEV, DEBUG, ${num_streams}, "
-        "${shift})",
+        "clFFT(${fft_size}, ${fft_dir}, ${window or []}, ${type.code}, DEV, DEBUG, "
+        "${num_streams}, ${shift})",
         [port("${ type }", vlen="${ fft_size }", multiplicity="${ num_streams }")],
         [port("complex", vlen="${ fft_size }", multiplicity="${ num_streams }")],
         [types({"complex": 1, "float": 2}),
          menu("fft_dir", "Direction", {"-1": "Forward", "1": "Reverse"}),
          value("fft_size", "FFT Size", "int", "1024"),
          value("window", "Window", "real_vector", "window.blackmanharris(1024)"),
-         menu("shift", "Shift", {"True": "Yes", "False": "No"},
-              hide="${ 'all' if type == 'float' else 'none' }"),
+         menu("shift", "Shift", {"True": "Yes", "False": "No"})
+         .but(hide="${ 'all' if type == 'float' else 'none' }"),
          value("num_streams", "Streams", "int", "1")], imports=FIRDES[:1]),
     Row("clPolyphaseChannelizer", "Polyphase Channelizer", "pfb_channelizer",
         "clPolyphaseChannelizer(DEV, ${taps}, ${buf_items}, ${num_channels}, "
         "${ninputs_per_iter}, ${chmap}, DEBUG)", C, C,
-        [value("taps", "Taps", "real_vector"), value("buf_items", "Buffer Items", "int"),
+        [needed("taps", "Taps", "real_vector"), value("buf_items", "Buffer Items", "int"),
          value("num_channels", "Channels", "int"),
          value("ninputs_per_iter", "Inputs per Step", "int"),
-         value("chmap", "Channel Map", "int_vector")]),
+         needed("chmap", "Channel Map", "int_vector")]),
     # `async` is a reserved word, so a template cannot name it.
     Row("XCorrelate", "Ref Correlate TD", "xcorrelate",
         "clXCorrelate(DEV, DEBUG, ${num_inputs}, ${signal_length}, ${type.code}, "

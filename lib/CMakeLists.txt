@@ -1,32 +1,51 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
+
+# Writes `namespace`_kernels.cc, which holds the kernel files under `folder`.
+function(cldsp_embed_kernels namespace folder)
+    set(helpers ${PROJECT_SOURCE_DIR}/cmake)
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS "${folder}/*.cl")
+    add_custom_command(
+        OUTPUT ${namespace}_kernels.cc
+        COMMAND ${CMAKE_COMMAND} -DFOLDER=${folder} -DNAMESPACE=${namespace}
+                -DOUTPUT=${namespace}_kernels.cc -P ${helpers}/embed_kernels.cmake
+        DEPENDS ${files} ${helpers}/embed_kernels.cmake ${helpers}/kernel_files.cc.in
+        VERBATIM)
+endfunction()
+
+# Adds the C++ files under each folder to `target`. A unity build makes one unit of each folder.
+function(cldsp_add_folders target)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+    foreach(folder IN LISTS ARGN)
+        file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cc)
+        target_sources(${target} PRIVATE ${sources})
+        set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
+    endforeach()
+endfunction()
+
 # The two lower layers, which know nothing of GNU Radio's scheduler. The tests and the benchmark
 # link them too.
-file(GLOB kernel_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/kernels/*.cl")
-file(GLOB core_sources CONFIGURE_DEPENDS opencl/*.cc ops/*.cc)
-add_custom_command(
-    OUTPUT kernel_source.cc
-    COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/kernels -DOUTPUT=kernel_source.cc
-            -P ${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake
-    DEPENDS ${kernel_files} ${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake
-            ${PROJECT_SOURCE_DIR}/cmake/kernel_source.cc.in
-    VERBATIM)
-add_library(cldsp-core STATIC ${core_sources} kernel_source.cc)
+cldsp_embed_kernels(ops ${PROJECT_SOURCE_DIR}/kernels)
+add_library(cldsp-core STATIC ops_kernels.cc)
+cldsp_add_folders(cldsp-core opencl ops)
 target_include_directories(cldsp-core PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(cldsp-core SYSTEM
     PUBLIC ${CLHPP_INCLUDE_DIR}
            $<TARGET_PROPERTY:gnuradio::gnuradio-runtime,INTERFACE_INCLUDE_DIRECTORIES>
-    PRIVATE ${VKFFT_INCLUDE_DIR})
+    PRIVATE ${VKFFT_INCLUDE_DIR} ${UNISTRING_INCLUDE_DIR})
 target_compile_definitions(cldsp-core PUBLIC CLDSP_OPENCL_TARGET=${CLDSP_OPENCL_TARGET})
-target_link_libraries(cldsp-core PUBLIC OpenCL::OpenCL Threads::Threads)
-# VkFFT is 35,000 lines of string handling that run once a plan.
-set_source_files_properties(ops/library_fft.cc PROPERTIES COMPILE_OPTIONS "-O0;-w")
+target_link_libraries(cldsp-core PUBLIC OpenCL::OpenCL Threads::Threads ${UNISTRING_LIBRARY})
+# VkFFT is 35,000 lines of string handling that run once a plan, and take minutes to optimise. Its
+# macros redirect malloc() and OpenCL calls, and must not reach other files.
+set_source_files_properties(ops/spectra/library_fft.cc PROPERTIES
+    COMPILE_OPTIONS "-O0;-w" SKIP_UNITY_BUILD_INCLUSION ON)
 
-file(GLOB block_sources CONFIGURE_DEPENDS blocks/*.cc files/*.cc)
+add_library(gnuradio-cldsp SHARED)
+cldsp_add_folders(gnuradio-cldsp driver blocks files)
 if(ENABLE_PYTHON AND ENABLE_CLENABLED)
-    file(GLOB compat_sources CONFIGURE_DEPENDS compat/*.cc)
-    list(APPEND block_sources ${compat_sources})
+    cldsp_embed_kernels(compat ${CMAKE_CURRENT_SOURCE_DIR}/compat/kernels)
+    target_sources(gnuradio-cldsp PRIVATE compat_kernels.cc)
+    cldsp_add_folders(gnuradio-cldsp compat)
 endif()
-add_library(gnuradio-cldsp SHARED ${block_sources})
 target_include_directories(gnuradio-cldsp
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

@@ -18,20 +18,21 @@ function(cldsp_add_package package place)
 endfunction()
 
 # Makes the program `name`, in the build tree and installed, which runs the Python `module`.
-function(cldsp_add_python_program name module)
+function(cldsp_add_python_program name module summary)
     set(template "${PROJECT_SOURCE_DIR}/cmake/python_program.py.in")
     file(RELATIVE_PATH to_packages "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" "${site_folder}")
     configure_file("${template}" "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name}" @ONLY)
     file(RELATIVE_PATH to_packages "${CMAKE_INSTALL_FULL_BINDIR}" "${installed_packages}")
     configure_file("${template}" "installed/${name}" @ONLY)
     install(PROGRAMS "${CMAKE_CURRENT_BINARY_DIR}/installed/${name}" TYPE BIN)
-    cldsp_add_man_page(${name} cldsp_python)
+    cldsp_add_man_page(${name} "${summary}" cldsp_python)
 endfunction()
 
 # Builds the module `name` from the C++ files in `folder`, at `place` under site/, and installs it.
 function(cldsp_add_extension name folder place)
     file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cc")
     pybind11_add_module(${name} NO_EXTRAS ${sources})
+    target_include_directories(${name} PRIVATE bindings)
     target_link_libraries(${name} PRIVATE gnuradio-cldsp)
     set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${site_folder}/${place}")
     if(ENABLE_RPATH)
@@ -44,13 +45,19 @@ endfunction()
 
 cldsp_add_package(cldsp gnuradio/cldsp)
 cldsp_add_extension(cldsp_python bindings gnuradio/cldsp)
+cldsp_from_table(table_bindings.cc -m table bindings table_bindings.cc)
+target_sources(cldsp_python PRIVATE table_bindings.cc)
+# By itself, it is compiled beside the rest, and stays out of the linter's way.
+set_source_files_properties(table_bindings.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(cldsp_python PRIVATE CLDSP_VERSION="${PROJECT_VERSION}")
-cldsp_add_python_program(cldsp-survey gnuradio.cldsp.survey)
+cldsp_add_python_program(cldsp-survey gnuradio.cldsp.survey
+                         "Draws the spectrum of a recording and lists its signals")
 
 if(ENABLE_CLENABLED)
     cldsp_add_package(clenabled clenabled)
     cldsp_add_extension(_adapters bindings/compat clenabled)
-    target_include_directories(_adapters PRIVATE bindings "${PROJECT_SOURCE_DIR}/lib")
+    target_sources(_adapters PRIVATE bindings/gil.cc)
+    target_include_directories(_adapters PRIVATE "${PROJECT_SOURCE_DIR}/lib")
     install(FILES "${PROJECT_SOURCE_DIR}/cmake/clenabledConfig.cmake"
             DESTINATION "${CMAKE_INSTALL_LIBDIR}/cmake/clenabled")
 endif()

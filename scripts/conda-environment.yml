@@ -15,6 +15,8 @@ dependencies:
   - pkg-config
   - libboost-devel
   - nlohmann_json
+  - libunistring
+  - help2man
   - cppunit
   - matplotlib-base
   - clhpp

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "ops/frame_correlation.h"
+#include "ops/correlators/frame_correlation.h"
 #include "ops/workspace.h"
 #include "support.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "ops/fft.h"
-#include "ops/fir.h"
+#include "ops/filters/fir.h"
+#include "ops/spectra/fft.h"
 #include "support.h"
 
 #include <set>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "blocks/pacing.h"
+#include "driver/pacing.h"
 
 #include <cppunit/extensions/HelperMacros.h>
 

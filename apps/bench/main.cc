@@ -7,7 +7,6 @@
 #include <boost/program_options.hpp>
 #include <nlohmann/json.hpp>
 
-#include <fstream>
 #include <iostream>
 #include <optional>
 #include <regex>
@@ -90,13 +89,6 @@ std::vector<measurement> matching(const std::string& filter)
     return found;
 }
 
-void require_written(const std::ofstream& file, const std::string& name)
-{
-    if (!file) {
-        throw std::system_error(errno, std::generic_category(), "cannot write " + name);
-    }
-}
-
 int run(const options& chosen)
 {
     const std::vector<measurement> wanted = matching(chosen.filter);
@@ -110,15 +102,19 @@ int run(const options& chosen)
     const auto probe = multiply_ff::make(1, chosen.asked.where.device, 1);
     const std::string heading =
         probe->device_name() + ", " + probe->stats().transfer + " transfers";
-    std::ofstream picture;
-    if (!chosen.plot.empty()) { // Opened now, so that a bad name does not cost a whole run.
-        picture.open(chosen.plot);
-        require_written(picture, chosen.plot);
+    std::vector<row> rows;
+    const auto results = [&] {
+        const nlohmann::ordered_json all{ { "device", probe->device_name() },
+                                          { "transfer", probe->stats().transfer },
+                                          { "rows", rows } };
+        return all.dump(2, ' ', false, nlohmann::json::error_handler_t::replace);
+    };
+    if (!chosen.plot.empty()) { // Tried now, so that a bad name does not cost a whole run.
+        plot(results(), chosen.plot);
     }
     std::ostream& table = chosen.json ? std::cerr : std::cout;
     table << heading << '\n' << legend;
 
-    std::vector<row> rows;
     bool failed = false;
     for (const measurement& each : wanted) {
         row line = each.blank;
@@ -132,15 +128,10 @@ int run(const options& chosen)
         rows.push_back(line);
     }
     if (chosen.json) {
-        const nlohmann::ordered_json all{ { "device", probe->device_name() },
-                                          { "transfer", probe->stats().transfer },
-                                          { "rows", rows } };
-        std::cout << all.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
+        std::cout << results() << std::endl;
     }
-    if (picture.is_open()) {
-        plot(picture, heading, rows);
-        picture.close();
-        require_written(picture, chosen.plot);
+    if (!chosen.plot.empty()) {
+        plot(results(), chosen.plot);
     }
     return failed ? 1 : 0;
 }

@@ -3,14 +3,14 @@
 #include "harness/catalogue.h"
 #include "harness/checking.h"
 #include "opencl/selector.h"
-#include "ops/channelizer.h"
-#include "ops/delay_finder.h"
-#include "ops/elementwise.h"
-#include "ops/fft.h"
-#include "ops/fir.h"
-#include "ops/power_spectrum.h"
+#include "ops/arrays/xengine.h"
+#include "ops/correlators/delay_finder.h"
+#include "ops/elementwise/elementwise.h"
+#include "ops/filters/channelizer.h"
+#include "ops/filters/fir.h"
+#include "ops/spectra/fft.h"
+#include "ops/spectra/power_spectrum.h"
 #include "ops/workspace.h"
-#include "ops/xengine.h"
 
 #include <gnuradio/cldsp/multiply.h>
 

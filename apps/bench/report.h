@@ -70,8 +70,8 @@ harness::spread scaled(harness::spread values, double factor);
 //! Prints a row, under its section's heading if it is the section's first.
 void print(std::ostream& out, const row& line, bool first_of_section);
 
-//! An SVG picture of the rows that have a stock figure to stand beside.
-void plot(std::ostream& out, const std::string& heading, const std::vector<row>& rows);
+//! Has Matplotlib draw the rows of `results`, which is what --json prints, that stock also ran.
+void plot(const std::string& results, std::string path);
 
 void to_json(nlohmann::ordered_json& out, const row& line);
 

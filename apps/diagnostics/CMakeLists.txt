@@ -1,8 +1,12 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-cldsp_add_program(clview clview.cc ${PROJECT_SOURCE_DIR}/lib/blocks/settings.cc)
-foreach(name enabled fft filter kernel xcorrelate xengine)
-    cldsp_add_program(test-cl${name} test-cl${name}.cc)
-endforeach()
+cldsp_add_program(clview "Lists OpenCL platforms and devices"
+                  clview.cc ${PROJECT_SOURCE_DIR}/lib/driver/settings.cc)
+cldsp_add_program(test-clenabled "Checks and times every block" test-clenabled.cc)
+cldsp_add_program(test-clfft "Checks and times the FFT" test-clfft.cc)
+cldsp_add_program(test-clfilter "Checks and times the filters" test-clfilter.cc)
+cldsp_add_program(test-clkernel "Checks and times a custom kernel" test-clkernel.cc)
+cldsp_add_program(test-clxcorrelate "Checks and times the correlators" test-clxcorrelate.cc)
+cldsp_add_program(test-clxengine "Checks and times the X-engine" test-clxengine.cc)
 
 if(ENABLE_TESTING AND ENABLE_PYTHON)
     cldsp_add_test(NAME diagnostics

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "blocks/settings.h"
+#include "driver/settings.h"
 #include "opencl/selector.h"
 #include "opencl/status.h"
 #include "opencl/transfer.h"

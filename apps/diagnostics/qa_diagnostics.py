@@ -11,6 +11,8 @@ from pathlib import Path
 
 from gnuradio import cldsp
 
+import support
+
 KERNELS = Path(__file__).resolve().parents[2] / "examples" / "kernels"
 PRODUCT = ["--2to1", "--complex", f"--kernelfile={KERNELS}/kernel2to1_multiply_complex.cl",
            "--fnname=multiply_complex"]
@@ -56,13 +58,22 @@ class qa_timing_tools(unittest.TestCase):
                 if name not in ("test-clfilter", "test-clxengine"):
                     self.assertRegex(text, "CPU-only " + RUN_TIME)
 
-    def test_clenabled_covers_every_block(self):
-        tests, _ = self.passing("test-clenabled", "--testcostas")
+    def assert_covers_every_block(self, names):
         blocks = {stem(name) for name, value in vars(cldsp).items()
                   if isinstance(value, type) and cldsp.block in value.__bases__}
         self.assertIn("kernel", blocks)
-        self.assertEqual(blocks - {stem(each["name"]) for each in tests}, set())
+        self.assertEqual(blocks - set(map(stem, names)), set())
 
+    @support.not_quick
+    def test_clenabled_covers_every_block(self):
+        tests, _ = self.passing("test-clenabled", "--testcostas")
+        self.assert_covers_every_block(each["name"] for each in tests)
+
+    def test_the_benchmark_lists_every_block(self):
+        self.assert_covers_every_block(
+            re.findall("flowgraph/(.*)", run("cldsp-bench", "--list").stdout))
+
+    @support.not_quick
     def test_the_search_fits_a_short_frame(self):
         for arguments in ["256"], ["256", "--maxsearch=0"]:
             self.assertIn("lags to 179", self.passing("test-clxcorrelate", *arguments)[1])
@@ -72,6 +83,7 @@ class qa_timing_tools(unittest.TestCase):
                                f"--kernelfile={KERNELS / 'median3.cl'}", "--history=2")
         self.assertIn("there is no reference", text)
 
+    @support.not_quick
     def test_baseline_ends_with_snr(self):
         tests, _ = self.passing("test-clenabled", "--baseline-only", "--any", "4096")
         self.assertEqual([each["name"] for each in tests],
@@ -80,7 +92,8 @@ class qa_timing_tools(unittest.TestCase):
     def test_a_driver_that_computes_wrongly_fails_each(self):
         # PoCL is made to tell every work-item and group that it is the first.
         flags = "-Dget_global_id=get_global_offset -Dget_group_id=get_global_offset"
-        for name, arguments in {**TOOLS, "test-clenabled": ["--baseline-only"]}.items():
+        for name, arguments in support.sample(
+                list({**TOOLS, "test-clenabled": ["--baseline-only"]}.items())):
             with self.subTest(name):
                 done = run(name, *arguments, *QUICK, "--json", "--device=portable computing",
                            POCL_EXTRA_BUILD_FLAGS=flags)

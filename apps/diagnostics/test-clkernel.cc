@@ -2,7 +2,7 @@
 #include "harness/catalogue.h"
 #include "harness/checking.h"
 #include "harness/tool.h"
-#include "ops/user_source.h"
+#include "ops/custom/user_source.h"
 
 #include <gnuradio/cldsp/kernel.h>
 

@@ -14,6 +14,7 @@ std::vector<workload> catalogue();
 workload workload_named(const std::string& name);
 
 // The parts of the catalogue.
+std::vector<workload> table_workloads(); //!< Written by the build, from table/
 std::vector<workload> elementwise_workloads();
 std::vector<workload> analog_workloads();
 std::vector<workload> filter_workloads();
@@ -41,6 +42,35 @@ workload twins_of(const std::string& name, const std::string& title, Arguments..
                  return chain({ Ours::make(arguments..., on.device, on.max_batch) });
              },
              { { name, [=] { return chain({ Stock::make(arguments...) }); } } } };
+}
+
+//! What the table of blocks knows of a twin's streams.
+struct twin_facts {
+    element input;
+    element output;
+    double sample_bytes;
+    double tolerance;
+};
+
+//! As twins_of(), for the table. A block that takes any number of inputs gets two.
+template <class Ours, class Stock, class... Arguments>
+workload twin_workload(const std::string& name, const std::string& title, twin_facts facts,
+                       Arguments... arguments)
+{
+    const auto alone = [](const gr::block_sptr& one) {
+        return chain({ one }, one->input_signature()->max_streams() < 0 ? 2 : 0);
+    };
+    return { name,
+             title,
+             [=](const target& on) {
+                 return alone(Ours::make(arguments..., on.device, on.max_batch));
+             },
+             { { name, [=] { return alone(Stock::make(arguments...)); } } },
+             facts.input,
+             facts.output,
+             facts.sample_bytes,
+             workload().check_samples,
+             facts.tolerance };
 }
 
 //! Stock keeps its frequency and its phase in single precision, so it drifts from the true values.

@@ -21,8 +21,6 @@ namespace gr::cldsp::harness {
 
 namespace {
 
-namespace stock = gr::filter;
-
 constexpr double rate = 1e6;
 
 workload complex_taps()
@@ -37,7 +35,7 @@ workload complex_taps()
                  return chain({ fft_filter_ccc::make(1, taps, 1, on.device, on.max_batch) });
              },
              { { "fft_filter_ccc",
-                 [=] { return chain({ stock::fft_filter_ccc::make(1, taps) }); } } } };
+                 [=] { return chain({ gr::filter::fft_filter_ccc::make(1, taps) }); } } } };
 }
 
 workload translating()
@@ -52,7 +50,8 @@ workload translating()
         },
         { { "freq_xlating_fir_filter_ccf",
             [=] {
-                return chain({ stock::freq_xlating_fir_filter_ccf::make(16, taps, 100e3, rate) });
+                return chain(
+                    { gr::filter::freq_xlating_fir_filter_ccf::make(16, taps, 100e3, rate) });
             } } },
     };
     allow_for_drift(work);
@@ -68,12 +67,12 @@ workload resampler()
                      { rational_resampler_ccf::make(3, 4, {}, 0, on.device, on.max_batch) });
              },
              { { "rational_resampler_ccf",
-                 [] { return chain({ stock::rational_resampler_ccf::make(3, 4) }); } } } };
+                 [] { return chain({ gr::filter::rational_resampler_ccf::make(3, 4) }); } } } };
 }
 
 workload interpolator()
 {
-    return twins_of<interp_fir_filter_ccf, stock::interp_fir_filter_ccf>(
+    return twins_of<interp_fir_filter_ccf, gr::filter::interp_fir_filter_ccf>(
         "interp_fir_filter_ccf", "Interpolator, 4 times, 256 taps", 4U, low_pass_taps(256, 4));
 }
 
@@ -89,7 +88,7 @@ workload tuner_bank()
         made.inputs.emplace_back();
         for (const double frequency : frequencies) {
             const gr::block_sptr tuner =
-                stock::freq_xlating_fir_filter_ccf::make(64, taps, frequency, rate);
+                gr::filter::freq_xlating_fir_filter_ccf::make(64, taps, frequency, rate);
             made.blocks.push_back(tuner);
             made.inputs[0].push_back({ tuner });
             made.outputs.push_back({ tuner });
@@ -117,7 +116,7 @@ workload channelizer_workload(int channels, size_t count)
     const auto split_and_filter = [=] {
         const gr::block_sptr split =
             gr::blocks::stream_to_streams::make(sizeof(gr_complex), channels);
-        const gr::block_sptr bank = stock::pfb_channelizer_ccf::make(channels, taps, 1);
+        const gr::block_sptr bank = gr::filter::pfb_channelizer_ccf::make(channels, taps, 1);
         circuit made{ { split, bank }, {}, { { { split } } }, {} };
         for (int port = 0; port < channels; ++port) {
             made.wires.emplace_back(endpoint{ split, port }, endpoint{ bank, port });
@@ -144,11 +143,13 @@ workload filter_workload(size_t taps)
         [=](const target& on) {
             return chain({ fir_filter_ccf::make(1, values, on.device, on.max_batch) });
         },
-        { { "fft_filter_ccf", [=] { return chain({ stock::fft_filter_ccf::make(1, values) }); } } },
+        { { "fft_filter_ccf",
+            [=] { return chain({ gr::filter::fft_filter_ccf::make(1, values) }); } } },
     };
     if (taps <= 256) { // Beyond this the FFT form is always the faster.
-        work.stock.push_back({ "fir_filter_ccf",
-                               [=] { return chain({ stock::fir_filter_ccf::make(1, values) }); } });
+        work.stock.push_back({ "fir_filter_ccf", [=] {
+                                  return chain({ gr::filter::fir_filter_ccf::make(1, values) });
+                              } });
     }
     work.check_samples += 4 * taps;
     return work;

@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 
 add_executable(test-clresidency cases.cc child.cc flowgraph_case.cc main.cc opencl_cases.cc report.cc
-               ${PROJECT_SOURCE_DIR}/lib/blocks/settings.cc)
+               ${PROJECT_SOURCE_DIR}/lib/driver/settings.cc)
 target_link_libraries(test-clresidency PRIVATE
     gnuradio-cldsp cldsp-core gnuradio::gnuradio-analog gnuradio::gnuradio-blocks
     Boost::program_options nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 add_dependencies(test-clresidency cldsp-checker)
+set_source_files_properties(opencl_cases.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # The layer is looked for relative to the program, so that an installed tree can be moved.
 file(RELATIVE_PATH installed ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
@@ -16,7 +17,8 @@ target_compile_definitions(test-clresidency PRIVATE
     CHECKER_BUILT="${built}/$<TARGET_FILE_NAME:cldsp-checker>")
 
 install(TARGETS test-clresidency RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})
-cldsp_add_man_page(test-clresidency test-clresidency)
+cldsp_add_man_page(test-clresidency "Reproduces the crash of Intel's OpenCL driver"
+                   test-clresidency)
 install(FILES opencl_cases.cc DESTINATION ${CMAKE_INSTALL_DATADIR}/gnuradio/cldsp)
 
 if(ENABLE_TESTING AND ENABLE_PYTHON)

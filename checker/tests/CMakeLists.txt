@@ -10,5 +10,5 @@ add_dependencies(qa_checker cldsp-checker)
 cldsp_add_test(NAME checker COMMAND $<TARGET_FILE:qa_checker>)
 cldsp_add_test(NAME checker_fails_a_leak
     COMMAND sh -c "\"$0\" --leak-an-event 2>&1 || echo status $?" $<TARGET_FILE:qa_checker>)
-set_tests_properties(checker_fails_a_leak.mapped PROPERTIES
+set_tests_properties(checker_fails_a_leak.mapped checker_fails_a_leak.mapped.quick PROPERTIES
     PASS_REGULAR_EXPRESSION "leak: 1 object.s. from clCreateUserEvent.*status 86")

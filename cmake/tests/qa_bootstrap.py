@@ -44,6 +44,20 @@ class qa_bootstrap(unittest.TestCase):
             self.assertIn(f"Installing missing packages: {expected}\n", said)
             self.assertRegex(said, rf"apt-get install( -\S+| \S+=\S+)* {expected}\n")
 
+    def test_run_leaves_out_what_it_does_not_need(self):
+        done = self.bootstrap("run")
+        self.assertIn("-DENABLE_APPS=OFF -DENABLE_TESTING=OFF -DENABLE_CLENABLED=OFF", done.stderr)
+        self.assertEqual(done.stdout, f"<--output><{self.folder}/scene-survey.png>")
+        self.assertIn("-DENABLE_TESTING=ON", self.bootstrap("test").stderr)
+
+    def test_which_tests_run(self):
+        for arguments, passed in (("", "--label-regex ^quick$"), ("-V", "--label-regex ^quick$ -V"),
+                                  ("--all", "--exclude-regex [.]quick$"),
+                                  ("-L rusticl", "-L rusticl"), ("-R filters", "-R filters"),
+                                  ("--all -R fft", "--exclude-regex [.]quick$ -R fft")):
+            said = self.bootstrap("test", *arguments.split()).stdout
+            self.assertEqual(said.partition("--no-tests=error")[2].strip(), passed)
+
     def test_other_users_need_sudo(self):
         done = self.bootstrap("run", missing="cmake", user=1000)
         self.assertEqual((done.returncode, done.stdout), (1, ""))

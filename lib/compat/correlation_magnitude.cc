@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "compat/correlation_magnitude.h"
 
+#include "compat/kernel_file.h"
 #include "ops/kernel_source.h"
 
 namespace gr::cldsp::compat {
@@ -12,7 +13,8 @@ correlation_magnitude::correlation_magnitude(const opencl::queue& owner, int siz
     : circular_correlation(owner, size, inputs, from_spectra),
       d_queue(owner),
       d_points(size),
-      d_kernel(owner, ops::kernel_source({ "correlation_magnitude" }), {}, "correlation_magnitude")
+      d_kernel(owner, ops::kernel_source({}) + kernel_file("correlation_magnitude"), {},
+               "correlation_magnitude")
 {
     d_shape.outputs.front().item_size = d_points * sizeof(float);
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "ops/correlation.h"
+#include "ops/correlators/correlation.h"
 
 namespace gr::cldsp::compat {
 

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "blocks/driver.h"
 #include "compat/adapters.h"
 #include "compat/correlation_magnitude.h"
 #include "compat/lag_search.h"
+#include "compat/skipping.h"
+#include "driver/driver.h"
 
 #include <gnuradio/io_signature.h>
 
@@ -54,16 +55,16 @@ private:
         if (!d_backlog_seconds) {
             return offered;
         }
-        size_t waiting = drive().waiting(0) / d_frame;
+        size_t waiting = waiting_at(drive(), 0) / d_frame;
         for (size_t port = 1; port <= d_others; ++port) {
-            waiting = std::min(waiting, drive().waiting(port) / d_frame);
+            waiting = std::min(waiting, waiting_at(drive(), port) / d_frame);
         }
         const size_t kept = frames_done_in(*d_backlog_seconds);
         d_lagging_launches = waiting > kept ? d_lagging_launches + 1 : 0;
         // A frame that is partly on the device must be finished first.
         if (d_lagging_launches > patience && nitems_read(0) % d_frame == 0) {
             for (size_t port = 0; port <= d_others; ++port) {
-                drive().discard(port, (waiting - kept) * d_frame);
+                discard(drive(), port, (waiting - kept) * d_frame);
             }
         }
         return std::min(offered, kept * d_frame);

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "ops/elementwise.h"
-#include "blocks/driver.h"
+#include "ops/elementwise/elementwise.h"
 #include "compat/adapters.h"
+#include "compat/kernel_file.h"
+#include "driver/driver.h"
 
 #include <atomic>
 #include <cmath>
 #include <map>
+#include <set>
 
 namespace gr::cldsp::compat {
 
@@ -39,10 +41,14 @@ formula formula_for(const std::string& function, int type)
         { "to polar", { "to_polar", formula::split, c, f } },
         { "from polar", { "from_polar", formula::join, f, c } },
         { "log", { "unfloored_log10", formula::map, f, f, pair } },
-        { "snr", { "level_gap", formula::combine, f, f, pair } },
+        { "snr", { "level_gap", formula::join, f, f, pair } },
         { "phase step", { "phase_step", formula::pair, c, f } },
     };
-    return formulas.at(function);
+    formula found = formulas.at(function);
+    if (std::set<std::string>{ "zero", "unfloored_log10", "level_gap" }.count(found.function) > 0) {
+        found.definitions = kernel_file("formulas");
+    }
+    return found;
 }
 
 opencl::argument encode(int type, const std::vector<double>& constants)

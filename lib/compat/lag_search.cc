@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "compat/lag_search.h"
 
+#include "compat/kernel_file.h"
 #include "ops/kernel_source.h"
 
 #include <algorithm>
@@ -14,7 +15,7 @@ namespace {
 
 opencl::kernel build(const opencl::queue& owner, ops::samples kind, size_t group, const char* name)
 {
-    return { owner, ops::kernel_source({ "lag_search" }),
+    return { owner, ops::kernel_source({}) + kernel_file("lag_search"),
              ops::defines_for(kind).set("GROUP", group), name };
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "ops/frame_correlation.h"
+#include "ops/correlators/frame_correlation.h"
 
 #include <cstdint>
 

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "blocks/filter_block.h"
+#include "blocks/filters/filter_block.h"
 #include "compat/adapters.h"
 #include "compat/each_stream.h"
-#include "ops/channelizer.h"
-#include "ops/costas_loop.h"
-#include "ops/fft.h"
-#include "ops/oscillators.h"
-#include "ops/user_kernel.h"
+#include "ops/analog/costas_loop.h"
+#include "ops/analog/oscillators.h"
+#include "ops/custom/user_kernel.h"
+#include "ops/filters/channelizer.h"
+#include "ops/spectra/fft.h"
 
 #include <gnuradio/io_signature.h>
 

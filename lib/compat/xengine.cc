@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "ops/xengine.h"
-#include "blocks/driver.h"
-#include "blocks/sequence_count.h"
+#include "ops/arrays/xengine.h"
+#include "blocks/arrays/sequence_count.h"
 #include "compat/adapters.h"
+#include "compat/skipping.h"
+#include "driver/driver.h"
 #include "files/visibility_writer.h"
 
 #include <gnuradio/io_signature.h>
@@ -70,7 +71,7 @@ private:
     {
         sequence_number target;
         for (size_t port = 0; port < d_counts.size(); ++port) {
-            const size_t waiting = drive().waiting(port);
+            const size_t waiting = waiting_at(drive(), port);
             get_tags_in_window(d_tags, port, 0, waiting);
             d_counts[port].read(d_tags, nitems_read(port), waiting, unsigned_in);
             target = std::max(target, d_counts[port].next);
@@ -87,7 +88,7 @@ private:
             return;
         }
         for (size_t port = 0; port < d_counts.size(); ++port) {
-            drive().discard(port, d_counts[port].skip_toward(target));
+            discard(drive(), port, d_counts[port].skip_toward(target));
         }
     }
 
@@ -175,8 +176,8 @@ auto xengine::make(const visibility_info& info, const std::string& sample_format
                                                          format, info.full_matrix, true });
     // Last, so that a block that is refused leaves an earlier recording alone.
     auto writer = driver::naming_errors(block_name, [&] {
-        return file_base ? std::make_unique<files::visibility_writer>(*file_base, info,
-                                                                      rollover_size_mb, true)
+        return file_base ? std::make_unique<files::visibility_writer>(
+                               *file_base, info, rollover_size_mb, files::earlier::replace_own_kind)
                          : nullptr;
     });
     return gnuradio::make_block_sptr<xengine_impl>(std::move(made), info, scale_of(format),

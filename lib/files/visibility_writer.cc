@@ -15,6 +15,14 @@ namespace {
 
 std::string side_path(const std::string& data_path) { return data_path + ".json"; }
 
+bool has_side_file(const std::string& data_path) { return fs::exists(side_path(data_path)); }
+
+std::string numbered(const std::string& base, size_t part)
+{
+    const std::string digits = std::to_string(part);
+    return base + "_" + std::string(3 - std::min<size_t>(digits.size(), 3), '0') + digits;
+}
+
 //! The number that integration `index` has if nothing broke the sequence since the last break.
 sequence_number expected(const sequence_breaks& breaks, uint64_t index, uint64_t integration)
 {
@@ -28,16 +36,17 @@ sequence_number expected(const sequence_breaks& breaks, uint64_t index, uint64_t
 } // namespace
 
 visibility_writer::visibility_writer(std::string base, visibility_info info,
-                                     double rollover_size_mb, bool overwrite)
+                                     double rollover_size_mb, earlier found)
     : d_base(std::move(base)),
       d_info(std::move(info)),
-      d_rollover_bytes(1e6 * ops::finite("rollover_size_mb", rollover_size_mb))
+      d_rollover_bytes(1e6 * ops::finite("rollover_size_mb", rollover_size_mb)),
+      d_earlier(found)
 {
     if (!fs::path(d_base).has_filename() || d_base.find('\0') != std::string::npos) {
         throw std::invalid_argument("file_base is \"" + d_base + "\", but must name a file");
     }
     check(d_info);
-    remove_earlier_recording(overwrite);
+    remove_earlier_recording();
     open_next();
 }
 
@@ -64,35 +73,43 @@ void visibility_writer::drop_unfinished()
 
 std::string visibility_writer::path_of(size_t part) const
 {
-    if (d_rollover_bytes <= 0) {
-        return d_base;
-    }
-    const std::string digits = std::to_string(part);
-    return d_base + "_" + std::string(3 - std::min<size_t>(digits.size(), 3), '0') + digits;
+    return d_rollover_bytes > 0 ? numbered(d_base, part) : d_base;
 }
 
-void visibility_writer::remove_earlier_recording(bool overwrite) const
+void visibility_writer::remove_earlier_recording() const
 {
-    const auto holds_data = [](const std::string& path) {
-        return fs::is_regular_file(path) && fs::file_size(path) > 0;
-    };
-    // Later parts must go too, or they would be read as the rest of the new recording.
-    std::vector<std::string> later;
-    while (d_rollover_bytes > 0 && fs::exists(side_path(path_of(later.size() + 2)))) {
-        later.push_back(path_of(later.size() + 2));
+    // Whatever else has this name must go too, or it would be read as part of the new recording.
+    const bool rolling = d_rollover_bytes > 0;
+    const bool either_kind = d_earlier != earlier::replace_own_kind;
+    std::vector<std::string> others;
+    if (rolling && either_kind && has_side_file(d_base)) {
+        others.push_back(d_base);
     }
-    if (!overwrite && (holds_data(path_of(1)) || !later.empty())) {
-        throw std::runtime_error((later.empty() ? path_of(1) : later.front()) +
-                                 " exists already; choose another name, or set overwrite");
+    if (rolling || either_kind) {
+        for (size_t part = rolling ? 2 : 1; has_side_file(numbered(d_base, part)); ++part) {
+            others.push_back(numbered(d_base, part));
+        }
     }
-    for (const std::string& path : later) {
+    require_free(path_of(1));
+    for (const std::string& path : others) {
+        require_free(path);
+    }
+    for (const std::string& path : others) {
         fs::remove(path);
         fs::remove(side_path(path));
     }
 }
 
+void visibility_writer::require_free(const std::string& path) const
+{
+    if (d_earlier == earlier::keep && fs::is_regular_file(path) && fs::file_size(path) > 0) {
+        throw std::runtime_error(path + " exists already; choose another name, or set overwrite");
+    }
+}
+
 void visibility_writer::open_next()
 {
+    require_free(path_of(d_part + 1));
     auto next = std::make_unique<output_file>(path_of(d_part + 1));
     replace_file(side_path(next->path()), side_file_text(d_info, {}));
     d_file = std::move(next);

@@ -8,6 +8,13 @@
 
 namespace gr::cldsp::files {
 
+//! What becomes of a recording that has the new one's name, with rollover or without.
+enum class earlier {
+    keep, //!< It is an error
+    replace,
+    replace_own_kind, //!< Only one that rolled over as the new one does. Another stays beside it.
+};
+
 /*!
  * Writes integrations to data files and keeps their side files up to date. It knows no scheduler.
  *
@@ -18,7 +25,7 @@ class visibility_writer
 public:
     //! Creates the first pair of files. The arguments are those of visibility_sink.
     visibility_writer(std::string base, visibility_info info, double rollover_size_mb,
-                      bool overwrite);
+                      earlier found);
 
     const visibility_info& info() const { return d_info; }
 
@@ -39,13 +46,15 @@ public:
 
 private:
     std::string path_of(size_t part) const;
-    void remove_earlier_recording(bool overwrite) const;
+    void remove_earlier_recording() const;
+    void require_free(const std::string& path) const;
     void open_next();
     uint64_t finished_bytes() const;
 
     const std::string d_base;
     const visibility_info d_info;
     const double d_rollover_bytes;
+    const earlier d_earlier;
 
     std::unique_ptr<output_file> d_file;
     size_t d_part = 0;

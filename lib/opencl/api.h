@@ -18,7 +18,7 @@
 #endif
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 
-#if !defined(CLDSP_USE_CL2_HPP) && __has_include(<CL/opencl.hpp>)
+#if __has_include(<CL/opencl.hpp>)
 #include <CL/opencl.hpp>
 #else
 #include <CL/cl2.hpp>

@@ -9,6 +9,19 @@
 
 namespace gr::cldsp::opencl {
 
+namespace {
+
+cl_mem_flags flags_for(const device& target, placement where)
+{
+    // PoCL allocates host memory at once, and says if it cannot. Other memory it allocates at the
+    // first use, and aborts if it cannot. On a CPU the two are the same.
+    const bool host =
+        where == placement::host || (target.pocl_driver() && target.type == device_type::cpu);
+    return CL_MEM_READ_WRITE | (host ? CL_MEM_ALLOC_HOST_PTR : 0);
+}
+
+} // namespace
+
 buffer::buffer(const queue& owner, size_t bytes, cl_mem_flags flags, void* memory)
     : d_queue(&owner), d_size(bytes)
 {
@@ -26,8 +39,7 @@ buffer::buffer(const queue& owner, size_t bytes, cl_mem_flags flags, void* memor
 }
 
 buffer::buffer(const queue& owner, size_t bytes, placement where)
-    : buffer(owner, bytes,
-             CL_MEM_READ_WRITE | (where == placement::host ? CL_MEM_ALLOC_HOST_PTR : 0), nullptr)
+    : buffer(owner, bytes, flags_for(owner.device(), where), nullptr)
 {
     d_allocated = true;
     owner.d_allocated_bytes += bytes;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "opencl/device.h"
 
+#include "opencl/fork.h"
 #include "opencl/status.h"
 
 #include <algorithm>
@@ -94,6 +95,7 @@ platform describe(const cl::Platform& handle, size_t index)
 
 std::vector<platform> discover()
 {
+    note_drivers_started();
     std::vector<cl::Platform> handles;
     const cl_int status = cl::Platform::get(&handles);
     if (status == no_platform) {

@@ -29,12 +29,11 @@ PYBIND11_MODULE(cldsp_python, module)
     import_base_classes();
     module.attr("__version__") = CLDSP_VERSION;
 
+    released_gil::watch_exit();
+    py::module::import("gnuradio.analog"); // It binds the waveforms.
+
     bind_runtime(module);
-    bind_elementwise(module);
-    bind_analog(module);
+    bind_table(module);
     bind_kernel(module);
-    bind_filters(module);
-    bind_spectra(module);
-    bind_arrays(module);
     bind_recording(module);
 }

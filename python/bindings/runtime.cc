@@ -12,7 +12,7 @@ py::dict stats_of(const block& source)
 {
     block_stats found;
     {
-        const py::gil_scoped_release release;
+        const released_gil release;
         found = source.stats();
     }
     return py::dict(

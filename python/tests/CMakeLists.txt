@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-# cldsp_add_flowgraph_test(name [flavour...]) registers qa_<name>.py.
+# cldsp_add_flowgraph_test(name [flavour...] [QUICK flavour...]) registers qa_<name>.py.
 function(cldsp_add_flowgraph_test name)
     cldsp_add_test(NAME ${name} FLAVOURS ${ARGN}
                    COMMAND "${PYTHON_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/qa_${name}.py")
@@ -8,6 +8,7 @@ endfunction()
 set(strategies mapped staged direct)
 set(everywhere ${strategies} rusticl oclgrind ${CLDSP_asan})
 
+cldsp_add_flowgraph_test(twins mapped direct rusticl)
 cldsp_add_flowgraph_test(elementwise ${everywhere})
 cldsp_add_flowgraph_test(oscillators ${everywhere})
 cldsp_add_flowgraph_test(costas_loop ${everywhere})
@@ -19,8 +20,8 @@ cldsp_add_flowgraph_test(power_spectrum ${everywhere})
 cldsp_add_flowgraph_test(correlators ${everywhere})
 cldsp_add_flowgraph_test(channelizer ${everywhere})
 cldsp_add_flowgraph_test(xengine ${everywhere})
-cldsp_add_flowgraph_test(flowgraphs ${strategies} rusticl)
-cldsp_add_flowgraph_test(sharing ${strategies} rusticl)
+cldsp_add_flowgraph_test(flowgraphs ${strategies} rusticl QUICK staged)
+cldsp_add_flowgraph_test(sharing ${strategies} rusticl QUICK direct)
 cldsp_add_flowgraph_test(aligner)
 cldsp_add_flowgraph_test(visibilities)
 cldsp_add_flowgraph_test(array_examples)
@@ -36,10 +37,12 @@ else()
 endif()
 
 cldsp_add_flowgraph_test(machines)
+cldsp_add_flowgraph_test(processes mapped rusticl)
 cldsp_add_flowgraph_test(python_api)
 cldsp_add_flowgraph_test(troubleshooting)
-cldsp_add_flowgraph_test(faults ${strategies} ${CLDSP_asan})
-cldsp_add_flowgraph_test(endurance ${strategies} ${CLDSP_asan} ${CLDSP_tsan})
+cldsp_add_flowgraph_test(faults ${strategies} ${CLDSP_asan} QUICK staged ${CLDSP_asan})
+cldsp_add_flowgraph_test(endurance ${strategies} ${CLDSP_asan} ${CLDSP_tsan}
+                         QUICK mapped ${CLDSP_asan} ${CLDSP_tsan})
 if(ENABLE_APPS)
     cldsp_add_flowgraph_test(bench)
     cldsp_add_flowgraph_test(manual)

@@ -12,28 +12,24 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-import numpy as np
 import yaml
 from gnuradio import gr
 
 import support
+from table import write_grc
 
 ROOT = Path(__file__).resolve().parents[2]
 
 _home = tempfile.TemporaryDirectory()
 _serial = itertools.count()
 FOLDER = Path(_home.name)
-_ENVIRONMENT = {"GRC_BLOCKS_PATH": str(ROOT / "grc"), "GRC_HIER_PATH": str(FOLDER)}
-
-DTYPES = {"complex": np.complex64, "float": np.float32, "int": np.int32, "short": np.int16,
-          "byte": np.uint8}
+DEFINITIONS = FOLDER / "blocks"
+write_grc.write(DEFINITIONS, write_grc.definitions())
+_ENVIRONMENT = {"GRC_BLOCKS_PATH": str(DEFINITIONS), "GRC_HIER_PATH": str(FOLDER)}
 
 
 def stimulus(port, items, seed):
-    values = support.noise(items * port.vlen, DTYPES[port.dtype], seed)
-    if port.dtype == "int":
-        return values // 10 ** 7
-    return np.abs(values) if port.dtype == "float" else values
+    return support.stimulus(port.dtype, items * port.vlen, seed)
 
 
 @functools.cache
@@ -54,6 +50,9 @@ def platform():
 def block(name, block_id, **parameters):
     return {"name": name, "id": block_id, "states": {"state": "enabled"},
             "parameters": {key: str(value) for key, value in parameters.items()}}
+
+
+_IMPORTS = block("imports", "import", imports="from gnuradio.fft import window")
 
 
 def _write(blocks, connections):
@@ -79,6 +78,20 @@ def view(subject, *others):
     return _load([subject, *others]).get_block(subject["name"])
 
 
+def unflagged_blanks(block_id, given):
+    """(key, make) for each field that GRC lets a user leave blank; make() builds the result."""
+    for each in platform().blocks[block_id].parameters_data:
+        key = each["id"]
+        # GRC itself flags a blank number, which the quick form takes on trust.
+        passed_over = ("enum", "int", "real", "float") if support.QUICK else ("enum",)
+        if each.get("dtype") not in passed_over and key not in (
+                "id", "alias", "affinity", "minoutbuf", "maxoutbuf", "comment"):
+            blanked = {**given, key: ""}
+            errors = view(block("a", block_id, **blanked), _IMPORTS).get_error_messages()
+            if all("not connected" in each for each in errors):
+                yield key, lambda: wrap(block_id, blanked, {})[0]()
+
+
 def compile_hier(blocks, connections):
     """The class of a hierarchical block."""
     graph = _load(blocks, connections)
@@ -91,7 +104,7 @@ def compile_hier(blocks, connections):
 
 def _between_pads(block_id, settings, variables):
     blocks = [block("subject", block_id, **settings, **{key: f"my_{key}" for key in variables}),
-              block("imports", "import", imports="from gnuradio.fft import window"),
+              _IMPORTS,
               *(block(f"my_{key}", "parameter", value=repr(value))
                 for key, value in variables.items())]
     subject = view(*blocks)

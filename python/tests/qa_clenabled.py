@@ -363,6 +363,7 @@ class qa_correlators(old.TestCase):
     def test_async_loses_nothing_of_a_short_burst(self):
         self.assertEqual(self.lags_from_a_burst(12, 8192, 4, async_=True), [3, 7, 11])
 
+    @support.not_quick
     def test_a_rounded_search_is_announced(self):
         for asked, notice in (np.uint64(50), "from -64 to 63"), (64, "^$"), (0, "^$"):
             with contextlib.redirect_stdout(io.StringIO()) as printed:

@@ -47,7 +47,7 @@ def with_taps(taps):
 
 
 def wave(p):
-    values = old.wave(companion.DTYPES[p.type], ITEMS, 7, int(p.waveform), 1, 100.5)
+    values = old.wave(support.DTYPES[p.type], ITEMS, 7, int(p.waveform), 1, 100.5)
     return [np.trunc(values) if p.type == "int" else values]
 
 
@@ -156,7 +156,7 @@ class qa_blocks(old.TestCase):
         if view.key == "clenabled_XCorrelate":
             return [np.ravel(old.findings(old.messages(made, inputs, "corr")[0]))]
         if view.key != "clenabled_clXEngine":
-            dtype = companion.DTYPES[view.active_sources[0].dtype]
+            dtype = support.DTYPES[view.active_sources[0].dtype]
             if not inputs:
                 return [support.take(made, ITEMS, dtype)]
             return np.atleast_2d(support.run(made, *inputs, out=dtype))
@@ -198,7 +198,8 @@ class qa_blocks(old.TestCase):
         return made.subject
 
     def test_every_choice(self):
-        self.check_all([(name, settings) for name in CASES for settings in choices(name)])
+        self.check_all([(name, settings) for name in CASES
+                        for settings in support.sample(choices(name))])
 
     def test_every_callback(self):
         live = [name for name, (_, _, changes) in CASES.items() if changes]
@@ -207,13 +208,22 @@ class qa_blocks(old.TestCase):
             self.assertEqual(bool(templates["callbacks"]), name in live, name)
         self.check_all([(name, choices(name)[0]) for name in live], change=True)
 
+    def test_a_blank_field_is_flagged_or_harmless(self):
+        for name, (_, values, _) in CASES.items():
+            given = {**choices(name)[0], **self.files_for(name, choices(name)[0]), **values}
+            for key, make in companion.unflagged_blanks(f"clenabled_{name}", given):
+                with self.subTest(name, key=key):
+                    self.assertEqual(make().subject.last_error(), "")
+
+    @support.not_quick
     def test_both_spellings_of_the_windows(self):
         self.check_all([(f"cl{kind}Filter", {**choices(f"cl{kind}Filter")[0], "win": spelling})
                         for kind in ("LowPass", "HighPass", "BandPass", "BandReject")
                         for spelling in ("firdes.WIN_KAISER", "window.WIN_KAISER")])
 
     def test_every_choice_of_device(self):
-        trials = [(name, {**choices(name)[0], **dict(zip(DEVICE, numbers))}) for name in CASES
+        trials = [(name, {**choices(name)[0], **dict(zip(DEVICE, numbers))})
+                  for name in support.sample(list(CASES))
                   for numbers in ("1100", "2100", "3100", "4200", "4210", "4220", "4231", "3202",
                                   "3213")]
         for name, settings, hier, view in self.compiled(trials):

@@ -74,6 +74,7 @@ class qa_xcorrelate(support.TestCase):
                 self.assertGreater(min(found["score"]), 0.9)
 
     @support.not_small
+    @support.not_quick
     def test_broad_peaks_are_not_pulled_toward_zero(self):
         delays = [40, -300.5, 12.25]
         for width, slack in (0.02, 0.02), (0.005, 0.1), (0.002, 0.5):
@@ -90,12 +91,14 @@ class qa_xcorrelate(support.TestCase):
         # A peak 1e-4 high under roundings of 1e-7 is blurred by the root of their ratio.
         self.assert_close([found["delay"][0], found["phase"][0]], [0, 1], np.sqrt(1e-3))
 
+    @support.not_quick
     def test_a_few_overlapping_samples_do_not_win(self):
         x = noise(FRAME)
         [found] = findings(cldsp.xcorrelate_c(2, FRAME, FRAME - 1), x,
                            np.roll(x, 5) + noise(FRAME, C, 2))
         self.assertEqual(round(found["delay"][0]), 5)
 
+    @support.not_quick
     def test_score_of_an_overlap_far_weaker_than_the_frame(self):
         x, y = np.zeros((2, FRAME), C)
         x[:20] = y[MAX_LAG:MAX_LAG + 20] = noise(20)
@@ -104,6 +107,7 @@ class qa_xcorrelate(support.TestCase):
         self.assert_close([found["delay"][0], found["score"][0]], [MAX_LAG, 1], 1e-3, 1)
 
     @support.not_small
+    @support.not_quick
     def test_whitening_of_a_strong_signal_in_part_of_the_band(self):
         for level in 1e-2, 1e-3, 1e-5, 0:
             x, y = (band_limited(8 * 8192, 0.2, delay) + F(level) * noise(8 * 8192, C, seed)
@@ -143,6 +147,7 @@ class qa_xcorrelate(support.TestCase):
                               for each in findings(block, x, y)],
                              [(0, 0), (3 * FRAME, 3), (6 * FRAME, 6)])
 
+    @support.not_quick
     def test_less_than_a_frame_gives_nothing(self):
         for length in (0, 1, 37):
             self.assertEqual(findings(cldsp.xcorrelate_c(2, FRAME, 4), *[noise(length)] * 2), [])

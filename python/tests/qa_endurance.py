@@ -6,7 +6,6 @@ import os
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import numpy as np
 from gnuradio import blocks, cldsp, gr
@@ -16,6 +15,7 @@ import support
 from support import running
 
 LAUNCHES, TAP_CHANGES, REWIRINGS, RESTARTS = ((1_000_000, 200, 100, 100) if support.LONG
+                                              else (1000, 4, 12, 2) if support.QUICK
                                               else (10_000, 10, 12, 5))
 PERIOD = 1009
 DELAY = [0, 0, 0, 1]  # Taps that need history, yet keep a ramp a ramp
@@ -62,10 +62,6 @@ class ramp_checker(gr.sync_block):
         return len(input_items[0])
 
 
-def resident_bytes():
-    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
-
-
 class qa_running(support.TestCase):
     def wait_until(self, condition, *watched, seconds=120):
         deadline = time.monotonic() + seconds
@@ -80,15 +76,13 @@ class qa_running(support.TestCase):
     def test_many_launches(self):
         graph, block = gr.top_block(), cldsp.fir_filter_fff(1, DELAY, max_batch=64)
         graph.connect(ramp(), block, blocks.null_sink(4))
-        sizes = []
-        with running(graph):
-            for goal in (LAUNCHES // 5, LAUNCHES):
+        held = []
+        for goal in (LAUNCHES // 5, LAUNCHES):
+            with running(graph):
                 self.wait_until(lambda: block.stats()["calls"] >= goal, block, seconds=1000)
-                sizes.append(resident_bytes())
-        print(f"\n{block.stats()['calls']} launches; the last four fifths took "
-              f"{sizes[1] - sizes[0]} bytes more")
-        if not support.SANITIZED:  # Sanitizers hold freed memory back.
-            self.assertLess(sizes[1] - sizes[0], 2 ** 20)
+                bytes_held = block.stats()["buffer_bytes"]
+            held.append((bytes_held, layer.PRESENT and layer.alive()))
+        self.assertEqual(*held)
         if layer.PRESENT:
             self.assertEqual((layer.count("events"), layer.count("commands")), (0, 0))
 

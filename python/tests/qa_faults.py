@@ -3,19 +3,21 @@
 
 import contextlib
 import faulthandler
+import functools
 import importlib.util
 import itertools
 import os
 from dataclasses import dataclass
 from types import ModuleType
-from typing import Callable
 
 import numpy as np
 import pmt
-from gnuradio import analog, blocks, cldsp, gr
+from gnuradio import blocks, cldsp, gr
 
+import cases
 import layer
 import support
+from table import BLOCKS
 
 STRATEGY = os.environ.get("CLDSP_TRANSFER", "mapped")
 BATCH = 32
@@ -28,69 +30,54 @@ SCALE = """kernel void scale(global const float* in, global float* out, float ga
 
 @dataclass
 class Subject:
-    """A block, and perhaps a setter to call on it and a linked block to follow it."""
+    """A block, the setters to call on it, and perhaps a linked block to follow it."""
 
     name: str
-    arguments: tuple = ()
-    setter: Callable = lambda block: None
+    arguments: tuple
+    setters: tuple = ()
     follower: str = ""
     module: ModuleType = cldsp
 
 
-def each(names, *details, **more):
-    return [Subject(name, *details, **more) for name in names.split()]
+def from_table(block):
+    """Each class on its usual path, and the first on each other path through the op."""
+    usual = cases.constructions(block)[0]
+    setters = [functools.partial(cases.call, method=method) for method in block.setters()]
+    return ([Subject(name, tuple(usual.values()), setters) for name in block.classes()]
+            + [Subject(next(iter(block.classes())), tuple({**usual, **path}.values()), setters)
+               for path in block.other_paths])
 
 
-def typed(stems, suffixes):
-    return " ".join(f"{stem}_{suffix}" for stem in stems.split() for suffix in suffixes.split())
+def old_block(name, *arguments):
+    return Subject(name, arguments, module=old)
 
 
-# Each group is one op, or one path through an op. The short form takes the first of each.
-GROUPS = [
-    each(typed("multiply add sub", "cc ff ii") + " multiply_conjugate_cc conjugate_cc nlog10_ff "
-         "complex_to_mag complex_to_mag_squared complex_to_arg complex_to_magphase "
-         "magphase_to_complex interleaved_short_to_complex interleaved_char_to_complex "
-         "interleaved_uchar_to_complex")
-    + each(typed("multiply_const add_const", "cc ff ii"), (2,), lambda block: block.set_k(3))
-    + each("quadrature_demod_cf", (2,), lambda block: block.set_gain(3)),
-    each(typed("fir_filter fft_filter", "ccf ccc fff"), (1, TAPS),
-         lambda block: block.set_taps(LONG_TAPS))
-    + each(typed("rational_resampler", "ccf fff"), (3, 2, TAPS),
-           lambda block: block.set_taps(TAPS * 2))
-    + each(typed("interp_fir_filter", "ccf ccc fff"), (3, TAPS),
-           lambda block: block.set_taps(TAPS * 2)),
-    each("fir_filter_ccf", (2, TAPS), lambda block: None, "conjugate_cc"),
-    each("ddc_bank_ccf", (2, TAPS, [0.1, 0.2], 1), lambda block: block.set_center_freq(1, 0.3))
-    + each(typed("freq_xlating_fir_filter", "ccf ccc"), (2, LONG_TAPS, 0.1, 1),
-           lambda block: block.set_center_freq(0.2)),
-    each("fft_vcc fft_vfc", (15, True, []))  # By VkFFT
-    + each("fft_vcc fft_vfc", (16, True, []), lambda block: block.set_window(WINDOW)),
-    each("power_spectrum_cf", (16, WINDOW, 8, 2)),
-    each("xcorrelate_c xcorrelate_f", (2, 16, 4)) + each("xcorrelate_vcc", (16, 2)),
-    each("pfb_channelizer", (4, TAPS * 2, 2, [1, 3]), lambda block: block.set_taps(TAPS * 3))
-    + each("pfb_channelizer", (6, TAPS * 3, 1, [1, 3]),
-           lambda block: block.set_channel_map([2, 0])),
-    each("xengine", (2, 2, 4, 8)) + each("xengine", (2, 2, 4, 8, "ci8")),
-    each(typed("sig_source", "c f i"), (1, analog.GR_COS_WAVE, 0.01, 100),
-         lambda block: block.set_frequency(0.02)),
-    each("rotator_cc", (0.1,), lambda block: block.set_phase_inc(0.2)),
-    each("costas_loop_cc", (0.05, 4), lambda block: block.set_loop_bandwidth(0.02)),
-    each("kernel", (SCALE, "scale", ["float"], ["float"], [2]), lambda block: block.set_args([3])),
+# These take the paths through the driver and the transfers that the others take too.
+EVERYWHERE = [
+    Subject("multiply_cc", ()),
+    Subject("fir_filter_ccf", (1, TAPS), [lambda block: block.set_taps(LONG_TAPS)]),
+    Subject("fir_filter_ccf", (2, TAPS), follower="conjugate_cc"),
+]
+EVERY_BLOCK = [
+    *(subject for block in BLOCKS if block.classes() and not block.by_hand
+      for subject in from_table(block)),
+    Subject("kernel", (SCALE, "scale", ["float"], ["float"], [2]),
+            [lambda block: block.set_args([3])]),
 ]
 
 if importlib.util.find_spec("clenabled"):  # Its blocks that have an op or a work() of their own
     from clenabled import _adapters as old
     ARRAY = old.visibility_info(2, 2, 4, 8, False, "", [], 0, 0, 0, 0)
-    GROUPS.append(each("lag_correlator", (True, 2, 16, -4, 3, 1, 1.0), module=old)
-                  + each("vector_correlator", (16, 2, False), module=old)
-                  + each("fft", (False, 16, True, WINDOW, True, 2), module=old)
-                  + each("channelizer", (TAPS * 2, 4, 3, [1, 3]), module=old)
-                  + each("xengine", (ARRAY, "ci8", False, True, None, 0), module=old))
+    EVERY_BLOCK += [old_block("lag_correlator", True, 2, 16, -4, 3, 1, 1.0),
+                    old_block("vector_correlator", 16, 2, False),
+                    old_block("fft", False, 16, True, WINDOW, True, 2),
+                    old_block("channelizer", TAPS * 2, 4, 3, [1, 3]),
+                    old_block("xengine", ARRAY, "ci8", False, True, None, 0)]
 
-if support.LONG:
-    SUBJECTS = [subject for group in GROUPS for subject in group]
-else:  # Ops know nothing of transfers, so one strategy is enough for most.
-    SUBJECTS = [group[0] for group in (GROUPS if STRATEGY == "staged" else GROUPS[:2])]
+# Ops know nothing of transfers, so one strategy is enough for most.
+OTHERS = EVERY_BLOCK if STRATEGY == "staged" or support.LONG else []
+# The quick form strikes only one in so many of their calls, and other ones for each block.
+STRIDE = 13 if support.QUICK else 1
 
 # A context that has built a block's programs spares the next block these calls, and much time.
 FIRST_TIME_CALLS = ("clCreateContext", "clCreateProgramWithSource", "clBuildProgram")
@@ -133,12 +120,13 @@ def stream(chain, items):
 
 
 class Life:
-    """Makes a subject's blocks, calls its setter, runs them and lets them go."""
+    """Makes a subject's blocks, calls up to `most_setters`, runs them and lets them go."""
 
-    def __init__(self, subject, items=2 * BATCH, use_setter=True):
+    def __init__(self, subject, items=2 * BATCH, most_setters=None):
         self.exception = self.stream_error = ""
         self.outputs = None
-        self.changed = self.fell_back = self.ran_ahead = False
+        self.changed = 0
+        self.fell_back = self.ran_ahead = False
         try:
             chain = [getattr(subject.module, subject.name)(*subject.arguments, max_batch=BATCH)]
             if subject.follower:
@@ -147,9 +135,9 @@ class Life:
             self.exception = str(error)
             return
         try:
-            if use_setter:
-                subject.setter(chain[0])
-                self.changed = True
+            for setter in subject.setters[:most_setters]:
+                setter(chain[0])
+                self.changed += 1
         except RuntimeError as error:
             self.exception = str(error)
         self.outputs = stream(chain, items)
@@ -180,7 +168,7 @@ class qa_faults(support.TestCase):
 
     @classmethod
     def tearDownClass(cls):
-        print(f"\n{cls.faults} faults in {len(SUBJECTS)} subjects under {STRATEGY}")
+        print(f"\n{cls.faults} faults in {len(EVERYWHERE + OTHERS)} subjects under {STRATEGY}")
 
     def assert_prefix(self, words, expected, whole):
         """Nothing but right values has come out, and all of them if `whole`."""
@@ -190,22 +178,26 @@ class qa_faults(support.TestCase):
             self.assert_close(words.view(np.float32), values[:len(words)],
                               full_scale=np.max(np.abs(values)))
 
-    def judge(self, life, call, references):
+    def judge(self, life, call, reference):
         if life.exception:
             self.assertRegex(life.exception, r"^cldsp\.\w+: ")
         if not (life.exception or life.stream_error or life.fell_back):
             self.assertIn(call, CLEAN_UP_CALLS, "the fault went unreported")
-        for words, expected in zip(life.outputs or [], references[life.changed].outputs):
+        for words, expected in zip(life.outputs or [], reference(life.changed).outputs):
             self.assert_prefix(words, expected, whole=not life.stream_error)
 
-    def sweep(self, subject, kind, function="", items=2 * BATCH):
-        """Strikes the first call, then the second, and so on until a life ends unstruck."""
-        references = {changed: Life(subject, items, changed) for changed in (False, True)}
-        for life in references.values():
+    def sweep(self, subject, kind, function="", items=2 * BATCH, first=1, stride=1):
+        """Strikes one call after another, until a life ends unstruck."""
+        @functools.cache
+        def reference(setters):
+            life = Life(subject, items, setters)
             self.assertEqual((life.exception, life.stream_error), ("", ""))
             self.assertEqual(len(life.outputs[0]) > 0, items > 0)
+            return life
+
+        reference(len(subject.setters))
         before = layer.alive()
-        for number in itertools.count(1):
+        for number in itertools.count(first, stride):
             with armed(f"{kind}:{number}:{function}"):
                 life = Life(subject, items)
                 call = layer.struck()
@@ -214,16 +206,19 @@ class qa_faults(support.TestCase):
             with self.subTest(subject.name, fault=kind, number=number, call=call):
                 self.assertEqual(layer.take_findings(), "")
                 self.assertEqual(layer.alive(), before)
-                self.judge(life, call, references)
+                self.judge(life, call, reference)
+            type(self).faults += 1
             if life.ran_ahead:
                 break
-        self.assertGreater(number, 1, f"no {kind} fault struck {subject.name}")
-        type(self).faults += number - 1
+        self.assertGreater(number, first, f"no {kind} fault struck {subject.name}")
 
     def sweep_all(self, kind, **options):
         with cldsp.shared_context():
-            for subject in SUBJECTS:
+            for subject in EVERYWHERE:
                 self.sweep(subject, kind, **options)
+            if kind == "error" or not support.QUICK:
+                for index, subject in enumerate(OTHERS):
+                    self.sweep(subject, kind, first=1 + index % STRIDE, stride=STRIDE, **options)
 
     def test_error(self):
         self.sweep_all("error")
@@ -241,7 +236,7 @@ class qa_faults(support.TestCase):
         self.sweep_all("corrupt", items=0)  # Without samples, every read-back is a validation.
 
     def test_context_and_programs(self):
-        for subject in SUBJECTS:
+        for subject in EVERYWHERE + ([] if support.QUICK else OTHERS):
             for function in FIRST_TIME_CALLS:
                 self.sweep(subject, "error", function)
             for function in FIRST_TIME_CALLS[:2]:
@@ -251,8 +246,7 @@ class qa_faults(support.TestCase):
     def test_every_block_is_a_subject(self):
         names = {name for name, value in vars(cldsp).items()
                  if isinstance(value, type) and issubclass(value, cldsp.block)} - {"block"}
-        self.assertEqual(names, {subject.name for group in GROUPS for subject in group
-                                 if subject.module is cldsp})
+        self.assertEqual(names, {each.name for each in EVERY_BLOCK if each.module is cldsp})
 
     def test_block_works_again_after_a_passing_fault(self):
         block, x = cldsp.fir_filter_ccf(1, TAPS), support.noise(1000)

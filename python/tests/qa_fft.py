@@ -40,8 +40,9 @@ class qa_fft(support.TestCase):
                     self.assert_close(run(block, x, cut=cut), transformed(x, size))
 
     def test_direction_window_and_shift(self):
-        for size, (make, dtype), forward in itertools.product(
-                (15, 32), ((cldsp.fft_vcc, C), (cldsp.fft_vfc, F)), (True, False)):
+        forms = list(itertools.product((15, 32), ((cldsp.fft_vcc, C), (cldsp.fft_vfc, F)),
+                                       (True, False)))
+        for size, (make, dtype), forward in forms[1:6:2] if support.QUICK else forms:
             for window, shift in itertools.product(([], noise(size, F)), (False, True)):
                 with self.subTest(make.__name__, size=size, forward=forward, shift=shift):
                     x = noise(size * 3, dtype)

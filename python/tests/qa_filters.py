@@ -42,6 +42,7 @@ class qa_fir(support.TestCase):
                         self.assert_close(run(block, x, cut=cut), filtered(x, taps, decimation),
                                           full_scale=np.linalg.norm(taps))
 
+    @support.not_quick
     def test_fft_filter_gives_the_same_outputs(self):
         for suffix, (sample, tap) in TYPES.items():
             taps, x = noise(200, tap), noise(LARGE_PRIME, sample)

@@ -159,13 +159,70 @@ class qa_topologies(support.TestCase):
             np.testing.assert_array_equal(run(block, x), np.conj(x))
             self.assertEqual(len(large_rings() - before), large)
 
-    @support.only_full
     def test_calls_are_large_with_default_settings(self):
+        items = 1 << 17  # Sixteen default rings
+        graph, block, sink = gr.top_block(), cldsp.conjugate_cc(), support.long_sink(C)
+        source = blocks.vector_source_c([1j] * items)
+        source.set_output_multiple(items)  # All at once, so that timing plays no part
+        graph.connect(source, block, blocks.stream_to_vector(8, items),
+                      blocks.vector_to_stream(8, items), sink)
+        graph.run()
+        np.testing.assert_array_equal(sink.data(), np.full(items, -1j))
+        self.assertEqual((block.stats()["calls"], block.stats()["mean_batch"]), (1, items))
+
+    def test_rings_are_large_with_default_settings(self):
         graph, block = gr.top_block(), cldsp.conjugate_cc()
         graph.connect(blocks.null_source(8), block, blocks.head(8, 1), blocks.null_sink(8))
         before = large_rings()
         graph.run()
         self.assertEqual(len(large_rings() - before), 2)
+
+
+class call_recorder(gr.sync_block):
+    """Notes how many items had come at each call."""
+
+    def __init__(self):
+        super().__init__("call_recorder", [C], None)
+        self.totals = []
+
+    def work(self, input_items, output_items):
+        self.totals.append(self.nitems_read(0) + len(input_items[0]))
+        return len(input_items[0])
+
+
+class qa_scheduler_settings(support.TestCase):
+    def test_output_multiple(self):
+        x, taps = noise(1009), noise(12, F)
+        for name, arguments, multiple in (
+                ("conjugate_cc", (), 64), ("fir_filter_ccf", (3, taps), 100),
+                ("interp_fir_filter_ccf", (3, taps), 7),
+                ("rational_resampler_ccf", (3, 2, taps), 2),
+                ("rational_resampler_ccf", (3, 2, taps), 1000)):
+            whole = run(getattr(cldsp, name)(*arguments), x)
+            for scope in (contextlib.nullcontext, cldsp.shared_context):
+                with self.subTest(name, multiple=multiple), scope():
+                    block = getattr(cldsp, name)(*arguments, max_batch=37)
+                    block.set_output_multiple(multiple)
+                    graph, sink, calls = gr.top_block(), support.sink(C), call_recorder()
+                    graph.connect(support.source(x), block, cldsp.multiply_const_cc(1), sink)
+                    graph.connect(block, calls)
+                    graph.run()
+                    self.assert_close(sink.data(), whole[:len(whole) // multiple * multiple])
+                    self.assertEqual({total % multiple for total in calls.totals}, {0})
+                    self.assertEqual(block.output_multiple(), multiple)
+
+    def test_relative_rate_moves_tags_as_in_stock(self):
+        tags = []
+        for block in (cldsp.multiply_const_cc(1), blocks.multiply_const_cc(1)):
+            block.set_relative_rate(0.5)
+            tags += map(support.tags_of,
+                        support.run_to_sinks(block, noise(100), tags=[support.tag(40)]))
+        self.assertEqual(tags, [[(20, "mark", "40")]] * 2)
+
+    def test_history_is_refused(self):
+        block = cldsp.conjugate_cc()
+        block.set_history(3)
+        self.assert_refused("conjugate_cc: set_history", run, block, noise(5))
 
 
 class qa_changes_while_running(support.TestCase):
@@ -190,6 +247,24 @@ class qa_changes_while_running(support.TestCase):
             y = np.concatenate(halves)[2:]
             hertz = np.angle(y[1:] * np.conj(y[:-1])) / (2 * np.pi * 4) * 1e6
             self.assert_close(hertz, [0] * 48 + [offset] * 49, full_scale=1e4)
+
+    def test_each_freq_tag_is_on_the_first_retuned_sample(self):
+        """Retunes land wherever they may; any place must be the tag's."""
+        graph, sink = gr.top_block(), support.sink(C)
+        block = cldsp.freq_xlating_fir_filter_ccf(1, [1], 0, 1000, max_batch=64)
+        graph.connect(support.source(np.ones(64, C), repeat=True), block, sink)
+        with support.running(graph):
+            for frequency in range(1, 201):
+                block.set_center_freq(frequency)
+            goal = block.nitems_written(0) + 200
+            wait_until(lambda: sink.nitems_read(0) > goal)
+        y = np.array(sink.data())
+        expected = np.zeros(len(y) - 1)
+        for offset, _, value in support.tags_of(sink):
+            expected[offset:] = float(value)
+        self.assertEqual(expected[-1], 200)
+        self.assert_close(np.angle(y[:-1] * np.conj(y[1:])) * 1000 / (2 * np.pi), expected,
+                          full_scale=500)
 
     def test_channel_map_changes_between_two_outputs(self):
         x, taps = noise(420), noise(29, F)

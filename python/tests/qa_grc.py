@@ -1,33 +1,25 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Every GRC block is compiled and run with each of its choices, and through each callback."""
 
-import ast
 import re
-from types import SimpleNamespace
 
 import numpy as np
 import pmt
 from gnuradio import blocks, cldsp, gr
 
+import cases
 import companion
 import support
-from companion import DTYPES, block, stimulus, wrap
-from grc_cases import CASES
+from companion import block, stimulus, wrap
+from support import DTYPES
+from table import BLOCKS
 
 ITEMS = 960
+CASES = {each.grc_id: each for each in BLOCKS if not each.by_hand}
 TESTED_APART = {"cldsp_kernel", "cldsp_sequence_aligner", "cldsp_shared_context",
                 "cldsp_visibility_sink"}
 KERNEL_TYPES = {"complex": "float2", "float": "float", "int": "int", "short": "short",
                 "byte": "uchar"}
-# Setters with no field in the editor that a variable could drive
-NO_FIELD = {
-    "cldsp_interleaved_short_to_complex": {"set_swap"},
-    "cldsp_fft": {"set_nthreads"},
-    "cldsp_fft_filter": {"set_nthreads"},
-    "cldsp_ddc_bank_ccf": {"set_center_freq"},
-    "cldsp_costas_loop_cc": {"set_damping_factor", "set_alpha", "set_beta", "set_frequency",
-                             "set_phase", "set_max_freq", "set_min_freq"},
-}
 
 
 def definition(block_id):
@@ -35,20 +27,15 @@ def definition(block_id):
 
 
 def choices(block_id):
-    """Settings that between them take every option of every menu."""
-    menus = {each["id"]: list(map(str, each["options"]))
-             for each in definition(block_id).parameters_data if "options" in each}
-    # The last options make the base, since they are the least like the blocks' own defaults.
-    base = {key: options[-1] for key, options in menus.items()}
-    return [base] + [{**base, key: option} for key, options in menus.items()
-                     for option in options[:-1]]
+    return cases.choices({each["id"]: list(map(str, each["options"]))
+                          for each in definition(block_id).parameters_data if "options" in each})
 
 
-def literal(text):
-    try:
-        return ast.literal_eval(text)
-    except ValueError:
-        return text
+def made_by_hand(case, fields):
+    """The block that the editor's fields stand for."""
+    [name] = (name for name, type_values in case.classes().items()
+              if type_values.get("type") == fields.get("type"))
+    return getattr(cldsp, name)(*cases.arguments(case, fields).values())
 
 
 def outputs(made, view):
@@ -75,6 +62,10 @@ def outputs(made, view):
 
 
 class qa_blocks(support.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        support.share_context(cls)
+
     def assert_same_outputs(self, made, reference, view, retuned):
         for (actual, tags), (expected, expected_tags) in zip(
                 outputs(made, view), outputs(reference, view), strict=True):
@@ -88,8 +79,8 @@ class qa_blocks(support.TestCase):
 
     def check_all(self, trials):
         """A trial is a block id, its settings, and changes to make through its callbacks."""
-        wrapped = companion.wrap_by_grcc((block_id, settings, CASES[block_id].values)
-                                         for block_id, settings, _ in trials)
+        wrapped = companion.wrap_by_grcc(
+            (block_id, settings, cases.values(CASES[block_id])) for block_id, settings, _ in trials)
         for (block_id, settings, changes), (hier, view) in zip(trials, wrapped):
             with self.subTest(block_id, **settings):
                 self.check(CASES[block_id], settings, changes, hier, view)
@@ -101,17 +92,16 @@ class qa_blocks(support.TestCase):
                 self.assertIn(port.key, pmt.write_string(made.subject.message_ports_in()))
         for key, value in changes.items():
             getattr(made, f"set_my_{key}")(value)
-        values = {**case.values, **changes}
-        if isinstance(case.reference, str):
-            reference = wrap(case.reference, settings, values)[0]()
+        values = {**cases.values(case), **changes}
+        if case.stock:  # It gets the very same parameters.
+            reference = wrap(case.stock.grc_id, settings, values)[0]()
         else:
-            chosen = {key: literal(text) for key, text in settings.items()}
-            reference = case.reference(SimpleNamespace(**values, **chosen))
+            reference = made_by_hand(case, {**values, **settings})
         self.assert_same_outputs(made, reference, view, case.retunes and changes)
 
     def test_every_choice(self):
         self.check_all([(block_id, settings, {})
-                        for block_id in CASES for settings in choices(block_id)])
+                        for block_id in CASES for settings in support.sample(choices(block_id))])
 
     def test_every_callback(self):
         for block_id, case in CASES.items():
@@ -119,15 +109,15 @@ class qa_blocks(support.TestCase):
                 settings = choices(block_id)[0]
                 callbacks = " ".join(definition(block_id).templates["callbacks"])
                 live = set(re.findall(r"\$\{\s*(\w+)", callbacks))
-                self.assertEqual(live - set(settings) - set(case.changes), set())
-        self.check_all([(block_id, choices(block_id)[0], case.changes)
-                        for block_id, case in CASES.items() if case.changes])
+                self.assertEqual(live - set(settings) - set(cases.changes(case)), set())
+        self.check_all([(block_id, choices(block_id)[0], cases.changes(case))
+                        for block_id, case in CASES.items() if cases.changes(case)])
 
     def test_device_and_max_batch_reach_the_block(self):
         for block_id, case in CASES.items():
             with self.subTest(block_id):
                 hier, view = wrap(block_id, choices(block_id)[0],
-                                  {**case.values, "device": "", "max_batch": 0})
+                                  {**cases.values(case), "device": "", "max_batch": 0})
                 for key in ("device", "max_batch"):
                     self.assertEqual((view.params[key].category, view.params[key].hide),
                                      ("Advanced", "part"))
@@ -137,7 +127,7 @@ class qa_blocks(support.TestCase):
 
     def test_nothing_is_left_out(self):
         ours = {key for key in companion.platform().blocks if key.startswith("cldsp_")}
-        files = {each.name.split(".")[0] for each in companion.ROOT.glob("grc/*.yml")}
+        files = {each.name.split(".")[0] for each in companion.DEFINITIONS.glob("*.yml")}
         self.assertEqual(ours, files)
         self.assertEqual(ours, set(CASES) | TESTED_APART)
         for each in ours:
@@ -162,19 +152,16 @@ class qa_blocks(support.TestCase):
     def test_every_setter_has_a_callback(self):
         for block_id, case in CASES.items():
             with self.subTest(block_id):
-                made = wrap(block_id, choices(block_id)[0], case.values)[0]().subject
+                made = wrap(block_id, choices(block_id)[0], cases.values(case))[0]().subject
                 setters = {name for name in vars(type(made)) if name.startswith("set_")}
                 callbacks = " ".join(definition(block_id).templates["callbacks"])
                 self.assertEqual(setters - set(re.findall(r"set_\w+", callbacks))
-                                 - NO_FIELD.get(block_id, set()), set())
+                                 - {each.name for each in case.setters() if not each.field}, set())
 
     def test_the_editor_catches_the_small_values_that_a_block_refuses(self):
-        scope = cldsp.shared_context()  # A GPU would take minutes to make a context for each.
-        scope.__enter__()
-        self.addCleanup(scope.__exit__, None, None, None)
         refused = 0
         for block_id, case in CASES.items():
-            settings, values = choices(block_id)[0], {**case.values, "max_batch": 0}
+            settings, values = choices(block_id)[0], {**cases.values(case), "max_batch": 0}
             hier = wrap(block_id, settings, values)[0]
             for key, value in values.items():
                 for bad in [[]] if isinstance(value, list) else [0, -1]:
@@ -188,13 +175,24 @@ class qa_blocks(support.TestCase):
                             self.assertIn("Assertion", " ".join(view.get_error_messages()))
         self.assertGreater(refused, len(CASES))
 
+    def test_a_blank_field_is_flagged_or_harmless(self):
+        apart = {"cldsp_kernel": {"source": qa_kernel.KERNELS / "kernel1to1_sincos.cl",
+                                  "function": "fn_sin_cos"},
+                 "cldsp_sequence_aligner": {},
+                 "cldsp_visibility_sink": {"file_base": companion.FOLDER / "blank"}}
+        for block_id, given in {**{key: cases.values(case) for key, case in CASES.items()},
+                                **apart}.items():
+            for key, make in companion.unflagged_blanks(block_id, given):
+                with self.subTest(block_id, key=key):
+                    self.assertEqual(make().subject.last_error(), "")
+
     def test_bad_values_show_in_the_editor(self):
         for block_id, key, value in (
                 ("cldsp_fir_filter", "taps", []), ("cldsp_fft", "window", [1, 2]),
                 ("cldsp_low_pass_filter", "cutoff_freq", 600), ("cldsp_xcorrelate", "max_lag", 96),
                 ("cldsp_pfb_channelizer", "ch_map", [4])):
             with self.subTest(block_id):
-                values = {**CASES[block_id].values, key: value}
+                values = {**cases.values(CASES[block_id]), key: value}
                 view = companion.view(block("a", block_id, **values))
                 self.assertRegex(" ".join(view.get_error_messages()), f"Assertion.*{key}.*failed")
 

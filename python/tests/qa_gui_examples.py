@@ -42,7 +42,9 @@ def plotted(name, display, items, **sliders):
 
     graph.show()
     with support.running(graph):
+        deadline = time.monotonic() + 120
         while any(tap.nitems_read(0) < items for tap in taps):
+            assert time.monotonic() < deadline, f"{name} has stalled"
             APPLICATION.processEvents()
             time.sleep(0.02)
             errors = [each.last_error() for each in vars(graph).values()
@@ -67,6 +69,7 @@ class qa_gui_examples(support.TestCase):
             expected = 0.25 * (np.arange(1200) == pitch / 20)  # Half deviation; bins of 20 Hz
             self.assert_close(amplitudes(audio[2400:])[:1200], expected, tolerance=0.01)
 
+    @support.not_quick
     def test_spectrum_monitor(self):
         mean, peak = (each[-1] for each in plotted("spectrum_monitor", "spectra", 4,
                                                    tone_freq=-50e3, tone_level=-30))
@@ -74,18 +77,21 @@ class qa_gui_examples(support.TestCase):
         self.assertAlmostEqual(np.max(mean), -30, delta=0.1)
         self.assertGreater(np.median(peak - mean), 5)
 
+    @support.not_quick
     def test_channelizer(self):
         channels = plotted("channelizer", "channels", 2560, tone_freq=-118e3, tone_level=-6)
         expected = np.zeros((4, 1280))
         expected[3, 100] = 10 ** (-6 / 20)  # 10 kHz above the centre of channel 3
         self.assert_close([amplitudes(each[1280:]) for each in channels], expected, tolerance=0.01)
 
+    @support.not_quick
     def test_delay_finder(self):
         [delays] = plotted("delay_finder", "found", 3)
         self.assert_close(delays, [37] * 3, tolerance=0.1, full_scale=1)
         [correlations] = plotted("delay_finder", "correlation", 3)
         self.assertEqual(np.argmax(correlations[-1]), 512 + 37)
 
+    @support.not_quick
     def test_interferometer(self):
         [phases] = plotted("interferometer", "phase", 4)
         expected = np.exp(-2j * np.pi * 3 * np.arange(-32, 32) / 64)

@@ -176,6 +176,7 @@ class qa_refusals(support.TestCase):
                 (r"in a list, as in \['float'\]", "float", [F])):
             self.assert_refused(pattern, cldsp.kernel, SCALE, "scale", inputs, outputs, [1, 1])
 
+    @support.not_quick
     def test_wrong_declarations(self):
         ports = "global float* in, global float* out"
         for pattern, parameters in (
@@ -200,7 +201,8 @@ class qa_files(support.TestCase):
         return path
 
     def test_as_editors_save_them(self):
-        text = "// Gain réglable, 20 °C\n#define UNUSED \\\n    1\n" + SCALE + "// No line break"
+        text = ("// 20 °C, gain réglé\n#define UNUSED \\\n    1\ntypedef float größe;\n" + SCALE
+                + "// No line break")
         x = noise(37, F)
         for encoding, line_end in (("utf-8-sig", "\r\n"), ("cp1252", "\n")):
             with self.subTest(encoding):
@@ -226,6 +228,7 @@ class qa_files(support.TestCase):
 
 
 class qa_examples(support.TestCase):
+    @support.not_quick
     def test_one_type_throughout(self):
         a, b, x = noise(211), noise(211, seed=2), noise(211, F)
         for file, name, inputs, expected in (

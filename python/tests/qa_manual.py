@@ -23,7 +23,9 @@ from gnuradio import cldsp
 
 import manual
 import support
+from companion import DEFINITIONS
 from manual import PAGES, ROOT
+from table import write_docs
 
 QUICK = re.compile(r"cldsp-survey|clview|test-clkernel|grcc")
 OURS = re.compile(r"cldsp-\w+|clview|test-cl[\w-]+")
@@ -65,7 +67,7 @@ class qa_snippets(support.TestCase):
                 yield page
 
     def assert_runs(self, line):
-        settings = f"export HOME=$PWD GRC_BLOCKS_PATH={shlex.quote(str(ROOT / 'grc'))}"
+        settings = f"export HOME=$PWD GRC_BLOCKS_PATH={shlex.quote(str(DEFINITIONS))}"
         done = subprocess.run(["bash", "-o", "pipefail", "-c", f"{settings}; {line}"],
                               cwd=self.folder, capture_output=True, text=True, timeout=600)
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
@@ -103,6 +105,7 @@ class qa_snippets(support.TestCase):
             self.assertRegex(help_of(ROOT / program), rf"\n  {words[1]} ")
         return False
 
+    @support.not_quick
     def test_shell(self):
         ran = 0
         for page in self.pages():
@@ -150,6 +153,10 @@ def defaults(signature):
 
 
 class qa_block_reference(support.TestCase):
+    def test_it_is_what_the_table_gives(self):
+        page = (ROOT / "docs/blocks.md").read_text()
+        self.assertEqual(page, write_docs.refreshed(page), "run python3 -m table docs")
+
     def test_it_matches_the_module(self):
         described = {name: cells for names, *cells
                      in manual.rows(ROOT / "docs/blocks.md", "Block", "Arguments", "Setters")

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """sig_source and rotator_cc."""
 
+import itertools
+
 import numpy as np
 import pmt
 from gnuradio import analog, blocks, cldsp
@@ -71,6 +73,31 @@ class qa_sig_source(support.TestCase):
     def test_square_wave_keeps_its_edges(self):
         block = cldsp.sig_source_f(10, analog.GR_SQR_WAVE, 1, 1)
         self.assertEqual(take(block, 200, F).tolist(), ([0] * 5 + [1] * 5) * 20)
+
+    def test_samples_that_fall_on_an_edge_are_stock(self):
+        for letter, dtype, _ in SOURCES:
+            ours = getattr(cldsp, "sig_source_" + letter)(1, COSINE, 0, 64)
+            for wave, period, frequency in itertools.product(WAVES[3:], (4, 8, 32), (1, -1)):
+                with self.subTest(letter, wave=wave, period=period, frequency=frequency):
+                    ours.set_sampling_freq(period)
+                    ours.set_waveform(wave)
+                    ours.set_frequency(frequency)
+                    ours.set_phase(0)
+                    theirs = getattr(analog, "sig_source_" + letter)(period, wave, frequency, 64)
+                    self.assert_close(take(ours, 70, dtype), take(theirs, 70, dtype),
+                                      1 / 64 if dtype == INT else support.TOLERANCE, 64)
+        self.assertEqual(take(cldsp.sig_source_c(8, analog.GR_SQR_WAVE, 1, 1), 8)[6], 1)
+
+    def test_a_constant_needs_no_sample_rate(self):
+        """GRC's Constant Source is written so."""
+        for letter, dtype, _ in SOURCES:
+            block = getattr(cldsp, "sig_source_" + letter)(0, analog.GR_CONST_WAVE, 0, 0, 1)
+            self.assert_refused("the sample rate is 0", block.set_waveform, COSINE)
+            self.assertEqual(take(block, 5, dtype).tolist(), [1] * 5)
+
+    def test_a_negative_sample_rate_is_stock(self):
+        self.assert_close(*(take(module.sig_source_c(-10, COSINE, 1, 1), 20)
+                            for module in (cldsp, analog)))
 
     def test_large_integers_are_exact(self):
         block = cldsp.sig_source_i(4, analog.GR_SQR_WAVE, 1, 2**30 + 1, 2**29 + 1)

@@ -16,7 +16,7 @@ import random_graphs
 import support
 from support import LARGE_PRIME, convolve, noise
 
-GRAPHS = 3000 if support.LONG else 300 if support.FULL else 20
+GRAPHS = 3000 if support.LONG else 300 if support.FULL else 12 if support.QUICK else 20
 ITEM_BYTES = {"c": 8, "f": 4, "v": 8 * random_graphs.VLEN}
 
 
@@ -61,10 +61,14 @@ class qa_asking(support.TestCase):
             self.assertTrue(linked(cldsp.conjugate_cc(), cldsp.conjugate_cc()))
 
     def test_preference(self):
-        with tempfile.TemporaryDirectory() as folder:
-            Path(folder, "config.conf").write_text("[cldsp]\nshare_context = True\n")
-            said = link_in_child(GR_PREFS_PATH=folder, CLDSP_SHARE_CONTEXT="").splitlines()
-        self.assertEqual([line for line in said if line in ("True", "False")], ["True", "True"])
+        device = cldsp.conjugate_cc().device_name()
+        quoted = f"""device = "{device}"\r\nshare_context = "1"\r\ntransfer = 'staged'"""
+        for text in ("share_context = True", quoted, f"share_context=1\ndevice = {device}"):
+            with self.subTest(text), tempfile.TemporaryDirectory() as folder:
+                Path(folder, "config.conf").write_text(f"[cldsp]\n{text}\n")
+                said = link_in_child(GR_PREFS_PATH=folder, CLDSP_SHARE_CONTEXT="", CLDSP_DEVICE="",
+                                     CLDSP_TRANSFER="").splitlines()
+                self.assertEqual([line for line in said if line in ("True", "False")], ["True"] * 2)
 
     def test_another_device_is_foreign(self):
         devices = cldsp.devices()
@@ -95,6 +99,7 @@ class qa_linking(support.TestCase):
             self.assertAlmostEqual(each["calls"] * each["mean_batch"], items, 3)
             self.assertGreater(min(each["kernel_seconds"], each["transfer_seconds"]), 0)
 
+    @support.not_quick
     def test_buffer_bytes_follow_the_batch(self):
         block = cldsp.fir_filter_ccf(1, [1], max_batch=4096)
         before = block.stats()["buffer_bytes"]

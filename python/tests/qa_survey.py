@@ -148,6 +148,7 @@ class qa_findings(SurveyTest):
         self.assertEqual(pair["frames_agreeing"], pair["frames"])
         self.assertFalse(pair["carrier_dominates"])
 
+    @support.not_quick
     def test_carrier_is_pointed_out_and_phat_sees_past_it(self):
         common, carrier = 0.05 * noise(50000), 0.3 * tone(50000, 0.1234)
         paths = [self.write(f"{lag}a_1Msps.cf32", packed(np.roll(common, lag) + carrier, "cf32"))
@@ -161,6 +162,7 @@ class qa_findings(SurveyTest):
                  for seed in (1, 2)]
         self.assertIsNone(self.survey(*paths)["comparison"])
 
+    @support.not_quick
     def test_narrow_signals_give_a_delay_only_if_there_is_one_within_reach(self):
         def compare(first, second):
             return self.survey(*(self.write(f"{name}_1Msps.cf32", packed(each, "cf32"))
@@ -171,6 +173,7 @@ class qa_findings(SurveyTest):
         for delay in 40, -1024:
             self.assertAlmostEqual(compare(x, np.roll(x, delay))["delay_samples"], delay, delta=0.1)
 
+    @support.not_quick
     def test_scene_without_matplotlib(self):
         self.write("matplotlib.py", "raise SystemExit('Matplotlib was imported')")
         # GNU Radio itself may be found only through the rest of the path.
@@ -188,6 +191,7 @@ class qa_findings(SurveyTest):
         self.assertEqual(status, 1)
         self.assertRegex(out, "signals in the band.*FAILED")
 
+    @support.not_quick
     def test_scene_notices_swapped_receivers(self):
         write = scene.write
         with mock.patch.object(scene, "write", lambda folder: write(folder)[::-1]):

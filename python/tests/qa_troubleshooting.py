@@ -53,6 +53,13 @@ def neighbours_apart():
     graph.run()
 
 
+def forked():
+    cldsp.devices()
+    child = multiprocessing.get_context("fork").Process(target=cldsp.conjugate_cc)
+    child.start()
+    child.join()
+
+
 def bad_message():
     block = cldsp.freq_xlating_fir_filter_ccf(1, [1], 0, 1)
     block._post(pmt.intern("freq"), pmt.cons(pmt.intern("freq"), pmt.intern("high")))
@@ -74,6 +81,7 @@ def no_room_for_rings():
 
 MISTAKES = [
     no_driver,
+    forked,
     lambda: make_with(OCL_ICD_VENDORS=support.driver_file("rusticl"), RUSTICL_ENABLE="",
                       CLDSP_DEVICE=""),
     lambda: make_with(CLDSP_DEVICE="abacus"),

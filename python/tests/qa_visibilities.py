@@ -159,6 +159,31 @@ class qa_sink(FolderTest):
                             object_name=b"\xff")
         self.assertEqual(self.sizes(), {"run": 120})
 
+    def test_rollover_makes_no_other_name(self):
+        rolled, plain = {"rollover_size_mb": 1e-4}, {}
+        self.record(cldsp.visibility_sink(f"{self.base}_2024", *SHAPE), noise(15))
+        for first, second, files in ((rolled, plain, {"run": 120}),
+                                     (plain, rolled, {"run_001": 120})):
+            self.record(cldsp.visibility_sink(self.base, *SHAPE, overwrite=True, **first),
+                        noise(45))
+            before = self.sizes()
+            self.assertRaisesRegex(RuntimeError, "exists already", cldsp.visibility_sink, self.base,
+                                   *SHAPE, **second)
+            self.assertEqual(self.sizes(), before)
+            self.record(cldsp.visibility_sink(self.base, *SHAPE, overwrite=True, **second),
+                        noise(15))
+            self.assertEqual(self.sizes(), {**files, "run_2024": 120})
+            np.testing.assert_array_equal(np.ravel(cldsp.read_visibilities(self.base)), noise(15))
+
+    def test_rolling_into_a_stray_part_keeps_it(self):
+        self.record(cldsp.visibility_sink(f"{self.base}_003", *SHAPE), noise(30))
+        sink = cldsp.visibility_sink(self.base, *SHAPE, rollover_size_mb=1e-4)
+        graph = gr.top_block()
+        graph.connect(support.source(noise(45), 3), sink)
+        graph.run()
+        self.assertIn("run_003 exists already", sink.last_error())
+        self.assertEqual(self.sizes(), {"run_001": 120, "run_002": 120, "run_003": 240})
+
     def in_a_child(self, ending):
         script = f"""
             import os, resource, signal, time

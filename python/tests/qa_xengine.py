@@ -69,6 +69,15 @@ class qa_xengine(support.TestCase):
                     with self.subTest(sample_format, shape=shape, full=full_matrix, n=max_batch):
                         self.check(x, integration, sample_format, full_matrix, max_batch)
 
+    def test_autocorrelations_are_exactly_hermitian(self):
+        self.assertEqual(run(cldsp.xengine(1, 1, 1, 1), np.array([0.1 + 0.7j], C))[0].imag, 0)
+        x = random_samples((2, 3, 75, 2), "cf32")
+        for max_batch in (0, 17):
+            matrix = self.check(x, 37, "cf32", True, max_batch).reshape(-1, 3, 3, 2, 2)
+            np.testing.assert_array_equal(matrix, matrix.transpose(0, 2, 1, 4, 3).conj())
+            own = self.check(x, 37, "cf32", False, max_batch).reshape(-1, 6, 2, 2)[:, [0, 2, 5]]
+            np.testing.assert_array_equal(own, own.swapaxes(2, 3).conj())
+
     @support.only_full
     def test_512_antennas(self):
         self.check(random_samples((2, 512, 40, 1), "ci4"), 40, "ci4")

@@ -3,29 +3,41 @@
 
 import contextlib
 import os
+import tempfile
 import unittest
 from pathlib import Path
 
 import numpy as np
 import pmt
-from gnuradio import blocks, gr, gr_unittest
+from gnuradio import blocks, cldsp, gr, gr_unittest
 
-# Slow drivers run less: "small" is for a simulator, "medium" for rusticl on a CPU.
+# Slow drivers run less: "small" is for a simulator, "medium" for rusticl on a CPU. "quick" has the
+# shapes of the first, since each shape is a kernel to compile, and the lengths of the second.
 SIZE = os.environ.get("CLDSP_TEST_SIZE", "full")
 SMALL = SIZE == "small"
+QUICK = SIZE == "quick"
 FULL = SIZE == "full"
 # The endurance and fault tests have a form that takes many minutes.
 LONG = os.environ.get("CLDSP_TEST_LONG") == "1"
-SANITIZED = "san.so" in os.environ.get("LD_PRELOAD", "")
 
 # At full size, more floats than a CPU device takes in one launch.
-LARGE_PRIME = {"small": 211, "medium": 20011, "full": 1100009}[SIZE]
+LARGE_PRIME = {"small": 211, "quick": 20011, "medium": 20011, "full": 1100009}[SIZE]
 LENGTHS = (0, 1, 37, LARGE_PRIME)
 
 TOLERANCE = 2e-5  # Of full scale
 
 only_full = unittest.skipUnless(FULL, "too slow on this driver")
 not_small = unittest.skipIf(SMALL, "too slow on a simulator")
+not_quick = unittest.skipIf(QUICK, "left to ./bootstrap test --all")
+only_pocl = unittest.skipUnless(os.environ.get("CLDSP_DEVICE") == "portable computing",
+                                "it is about PoCL")
+
+# By GRC's names
+DTYPES = {"complex": np.complex64, "float": np.float32, "int": np.int32, "short": np.int16,
+          "byte": np.uint8}
+
+# Longer streams go through files, as Python's lists would take longer than the blocks do.
+LONGEST_LIST = 100_000
 
 _LETTERS = {"complex64": "c", "float32": "f", "int32": "i", "int16": "s", "int8": "b", "uint8": "b"}
 
@@ -37,7 +49,12 @@ def driver_file(name):
 
 def by_size(small, medium=(), full=()):
     """The cases for this driver: each size adds to those before it."""
-    return [*small, *([] if SMALL else medium), *(full if FULL else [])]
+    return [*small, *([] if SMALL or QUICK else medium), *(full if FULL else [])]
+
+
+def sample(cases):
+    """All the cases, or in the quick form the first."""
+    return cases[:1] if QUICK else cases
 
 
 def noise(count, dtype=np.complex64, seed=1):
@@ -49,6 +66,14 @@ def noise(count, dtype=np.complex64, seed=1):
     if dtype == np.complex64:
         values = values + 1j * random.uniform(-1, 1, count)
     return values.astype(dtype)
+
+
+def stimulus(kind, count, seed):
+    """Noise that any block can take, of a type by GRC's name."""
+    values = noise(count, DTYPES[kind], seed)
+    if kind == "int":
+        return values // 10 ** 7
+    return np.abs(values) if kind == "float" else values
 
 
 def tone(count, cycles_per_sample):
@@ -84,14 +109,32 @@ def tags_of(vector_sink):
 
 
 def source(data, vlen=1, tags=(), repeat=False):
-    data = np.asarray(data)
+    data, tags = np.asarray(data), list(tags)
+    if data.size > LONGEST_LIST and not tags:
+        with tempfile.NamedTemporaryFile() as file:
+            data.tofile(file)
+            file.flush()
+            return blocks.file_source(data.itemsize * vlen, file.name, repeat)
     make = getattr(blocks, "vector_source_" + _LETTERS[data.dtype.name])
     values = data.view(np.uint8) if data.dtype == np.int8 else data
-    return make(values.ravel().tolist(), repeat, vlen, list(tags))
+    return make(values.ravel().tolist(), repeat, vlen, tags)
 
 
 def sink(dtype, vlen=1):
     return getattr(blocks, "vector_sink_" + _LETTERS[np.dtype(dtype).name])(vlen)
+
+
+class long_sink(blocks.file_sink):
+    """As sink(), for a long stream, and without tags."""
+
+    def __init__(self, dtype, vlen=1):
+        self.file, self.dtype = tempfile.NamedTemporaryFile(), np.dtype(dtype)
+        super().__init__(self.dtype.itemsize * vlen, self.file.name)
+        self.set_unbuffered(True)
+
+    def data(self):
+        with self.file:
+            return np.fromfile(self.file.name, self.dtype)
 
 
 def feed(graph, block, inputs, tags=()):
@@ -101,7 +144,7 @@ def feed(graph, block, inputs, tags=()):
         graph.connect(source(data, vlen, tags if port == 0 else ()), (block, port))
 
 
-def run_to_sinks(block, *inputs, out=None, outputs=None, cut=None, tags=()):
+def run_to_sinks(block, *inputs, out=None, outputs=None, cut=None, tags=(), sink=sink):
     """Runs `block` over the inputs and returns a sink for each output.
 
     `out` is the outputs' type, by default the inputs'. `cut` caps the items in a call.
@@ -128,6 +171,8 @@ def run_to_sinks(block, *inputs, out=None, outputs=None, cut=None, tags=()):
 def run(block, *inputs, **options):
     """As run_to_sinks(), but returns the data: an array, or a list of them for several outputs."""
     dtype = options.get("out") or inputs[0].dtype
+    if any(each.size > LONGEST_LIST for each in inputs):
+        options["sink"] = long_sink
     results = [np.array(each.data(), dtype) for each in run_to_sinks(block, *inputs, **options)]
     return results[0] if len(results) == 1 else results
 
@@ -158,6 +203,11 @@ def recording(name):
     if not path.is_file():
         raise unittest.SkipTest(f"CLDSP_RECORDINGS does not name a folder that holds {name}")
     return path
+
+
+def share_context(test_class):
+    """For tests that run one block at a time: its kernels are then built once, not for each."""
+    test_class.addClassCleanup(cldsp.shared_context().open().close)
 
 
 class TestCase(gr_unittest.TestCase):

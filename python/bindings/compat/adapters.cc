@@ -26,6 +26,7 @@ void bind_filter(py::module& module, const char* name)
 PYBIND11_MODULE(_adapters, module)
 {
     py::module::import("gnuradio.cldsp"); // It binds the base classes.
+    released_gil::watch_exit();
 
     bind_block<compat::elementwise>(module, "elementwise", doc, "name"_a, "function"_a, "type"_a,
                                     "constants"_a);

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// Every operation whose output sample depends on one sample of each input.
+//
+// OPERATION names one of the functions below. IN, OUT and CONSTANT are its types, and FORM says how
+// the kernel calls it. Integers are unsigned here, because only those are defined to wrap.
+
+#define FORM_MAP 0   // out = f(in, k)
+#define FORM_FOLD 1  // out = f(f(in0, in1), in2) ..., over any number of inputs
+#define FORM_JOIN 2  // out = f(in0, in1)
+#define FORM_SPLIT 3 // (out0, out1) = f(in)
+#define FORM_PAIR 4  // out = f(in, the sample before it, k)
+
+#define add(a, b) ((a) + (b))
+#define subtract(a, b) ((a) - (b))
+#define multiply(a, b) ((a) * (b))
+
+INLINE float2 multiply_conjugate(float2 a, float2 b)
+{
+    return complex_multiply(a, complex_conjugate(b));
+}
+
+INLINE float2 conjugate(float2 x, float unused) { return complex_conjugate(x); }
+
+INLINE float magnitude(float2 x, float unused) { return sqrt(complex_power(x)); }
+
+INLINE float magnitude_squared(float2 x, float unused) { return complex_power(x); }
+
+INLINE float angle(float2 x, float unused) { return complex_angle(x); }
+
+INLINE float2 to_polar(float2 x) { return (float2)(magnitude(x, 0), complex_angle(x)); }
+
+INLINE float2 from_polar(float size, float radians) { return size * phasor(radians); }
+
+// k holds the factor and the term.
+INLINE float scaled_log10(float x, float2 k) { return k.x * floored_log10(x) + k.y; }
+
+// k holds the value that stands for zero, the scale, and whether Q comes before I.
+#define unpack(x, k) unpack_floats(convert_float2(x), k)
+INLINE float2 unpack_floats(float2 x, float4 k) { return ((k.z != 0 ? x.yx : x) - k.x) * k.y; }
+
+INLINE float phase_step(float2 x, float2 before, float gain)
+{
+    return gain * complex_angle(multiply_conjugate(x, before));
+}
+
+kernel void elementwise(global const IN* restrict in, uint in_pitch, uint inputs,
+                        global OUT* restrict out, uint out_pitch, uint count, CONSTANT k)
+{
+    const uint i = get_global_id(0);
+    if (i >= count) {
+        return;
+    }
+#if FORM == FORM_MAP
+    out[i] = OPERATION(in[i], k);
+#elif FORM == FORM_FOLD
+    // The usual two inputs stay out of the loop, which lets CPU compilers vectorise them.
+    IN value = in[i];
+    if (inputs > 1) {
+        value = OPERATION(value, in[in_pitch + i]);
+    }
+    for (uint port = 2; port < inputs; ++port) {
+        value = OPERATION(value, in[port * in_pitch + i]);
+    }
+    out[i] = value;
+#elif FORM == FORM_JOIN
+    out[i] = OPERATION(in[i], in[in_pitch + i]);
+#elif FORM == FORM_SPLIT
+    const float2 both = OPERATION(in[i]);
+    out[i] = both.x;
+    out[out_pitch + i] = both.y;
+#elif FORM == FORM_PAIR
+    out[i] = OPERATION(in[i + 1], in[i], k);
+#endif
+}

@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "blocks/arrays/array_tags.h"
+#include "blocks/arrays/sequence_count.h"
+#include "ops/numbers.h"
+
+#include <gnuradio/cldsp/sequence_aligner.h>
+#include <gnuradio/io_signature.h>
+
+#include <algorithm>
+#include <cstring>
+#include <limits>
+#include <mutex>
+#include <optional>
+
+namespace gr::cldsp {
+
+namespace {
+
+struct port_state : sequence_count {
+    uint64_t dropped = 0;
+    uint64_t dropped_in_a_row = 0;
+};
+
+class sequence_aligner_impl : public sequence_aligner
+{
+public:
+    sequence_aligner_impl(int item_size, int ports, const std::string& key, uint64_t max_drop)
+        : sequence_aligner("sequence_aligner", gr::io_signature::make(ports, ports, item_size),
+                           gr::io_signature::make(ports, ports, item_size)),
+          d_item_size(item_size),
+          d_key(key.empty() ? pmt::PMT_NIL : pmt::intern(key)),
+          d_max_drop(max_drop),
+          d_ports(ports)
+    {
+        set_tag_propagation_policy(TPP_DONT);
+        message_port_register_out(d_sync_port);
+    }
+
+    uint64_t alignments() const override
+    {
+        const std::lock_guard lock(d_mutex);
+        return d_alignments;
+    }
+
+    std::vector<uint64_t> dropped() const override
+    {
+        const std::lock_guard lock(d_mutex);
+        std::vector<uint64_t> counts(d_ports.size());
+        std::transform(d_ports.begin(), d_ports.end(), counts.begin(),
+                       [](const port_state& port) { return port.dropped; });
+        return counts;
+    }
+
+    std::string last_error() const override
+    {
+        const std::lock_guard lock(d_mutex);
+        return d_error;
+    }
+
+    bool start() override
+    {
+        const std::lock_guard lock(d_mutex);
+        std::fill(d_ports.begin(), d_ports.end(), port_state{});
+        d_next_out.reset();
+        d_alignments = 0;
+        d_error.clear();
+        return true;
+    }
+
+    bool stop() override
+    {
+        // A stream that ends with nothing passed must not look like a success.
+        const std::lock_guard lock(d_mutex);
+        if (d_alignments == 0 && d_error.empty()) {
+            give_up_beyond(0);
+        }
+        return true;
+    }
+
+    void forecast(int /*noutput_items*/, gr_vector_int& ninput_items_required) override
+    {
+        std::fill(ninput_items_required.begin(), ninput_items_required.end(), 1);
+    }
+
+    int general_work(int noutput_items, gr_vector_int& ninput_items,
+                     gr_vector_const_void_star& input_items,
+                     gr_vector_void_star& output_items) override
+    {
+        const std::lock_guard lock(d_mutex);
+        std::optional<uint64_t> highest;
+        uint64_t count = noutput_items;
+        for (size_t i = 0; i < d_ports.size(); ++i) {
+            read_numbers(i, ninput_items[i]);
+            highest = std::max(highest, d_ports[i].next);
+            count = std::min(count, d_ports[i].run);
+        }
+        if (drop_up_to(highest) || !highest) {
+            return d_max_drop > 0 && give_up_beyond(d_max_drop) ? WORK_DONE : 0;
+        }
+        if (highest != d_next_out) {
+            announce(*highest);
+        }
+        for (size_t i = 0; i < d_ports.size(); ++i) {
+            std::memcpy(output_items[i], input_items[i], count * d_item_size);
+            pass_tags(i, count);
+            d_ports[i].next = d_next_out = *highest + count;
+            d_ports[i].dropped_in_a_row = 0;
+        }
+        consume_each(int(count));
+        return int(count);
+    }
+
+private:
+    std::optional<uint64_t> number_in(const gr::tag_t& tag) const
+    {
+        if (pmt::eq(tag.key, d_key)) {
+            return whole_number_in(tag);
+        }
+        return pmt::is_null(d_key) ? unsigned_in(tag) : std::nullopt;
+    }
+
+    void read_numbers(size_t index, uint64_t offered)
+    {
+        get_tags_in_window(d_tags, index, 0, offered);
+        d_ports[index].read(d_tags, nitems_read(index), offered,
+                            [this](const gr::tag_t& tag) { return number_in(tag); });
+    }
+
+    //! Drops what is known to come before `target`. Returns whether there was any.
+    bool drop_up_to(std::optional<uint64_t> target)
+    {
+        bool any = false;
+        for (size_t i = 0; i < d_ports.size(); ++i) {
+            port_state& port = d_ports[i];
+            if (const uint64_t count = port.skip_toward(target); count > 0) {
+                if (!port.next && port.dropped == 0) {
+                    d_logger->warn("dropping input {} until a tag gives its sequence number", i);
+                }
+                consume(int(i), int(count));
+                port.dropped += count;
+                port.dropped_in_a_row += count;
+                any = true;
+            }
+        }
+        return any;
+    }
+
+    //! Sets the error if a port has dropped more than `limit` items in a row.
+    bool give_up_beyond(uint64_t limit)
+    {
+        // A port without numbers is the likeliest cause.
+        const auto blame = [limit](const port_state& port) {
+            return std::pair(port.dropped_in_a_row > limit, !port.next);
+        };
+        const auto worst = std::max_element(
+            d_ports.begin(), d_ports.end(),
+            [&](const port_state& a, const port_state& b) { return blame(a) < blame(b); });
+        if (worst->dropped_in_a_row <= limit) {
+            return false;
+        }
+        d_error =
+            "input " + std::to_string(worst - d_ports.begin()) + " dropped " +
+            std::to_string(worst->dropped_in_a_row) + " items and " +
+            (worst->next ? "is still behind, at sequence number " + std::to_string(*worst->next)
+                         : "has had no tag with a sequence number");
+        d_logger->error("{}", d_error);
+        return true;
+    }
+
+    void announce(uint64_t number)
+    {
+        if (d_next_out) {
+            d_logger->warn("a gap: the sequence goes on at {}, not {}", number, *d_next_out);
+        }
+        ++d_alignments;
+        const uint64_t item = nitems_written(0);
+        const pmt::pmt_t value = pmt::make_tuple(pmt::from_uint64(item), pmt::from_uint64(number));
+        for (size_t i = 0; i < d_ports.size(); ++i) {
+            add_item_tag(i, item, pmt::intern(aligned_tag), value, alias_pmt());
+        }
+        message_port_pub(d_sync_port,
+                         pmt::cons(pmt::intern("synctimestamp"), pmt::from_uint64(number)));
+    }
+
+    void pass_tags(size_t index, uint64_t count)
+    {
+        get_tags_in_window(d_tags, index, 0, count);
+        for (gr::tag_t& tag : d_tags) {
+            tag.offset += nitems_written(index) - nitems_read(index);
+            add_item_tag(index, tag);
+        }
+    }
+
+    const pmt::pmt_t d_sync_port = pmt::intern("sync");
+    const size_t d_item_size;
+    const pmt::pmt_t d_key;
+    const uint64_t d_max_drop;
+
+    mutable std::mutex d_mutex;
+    std::vector<port_state> d_ports;
+    std::vector<gr::tag_t> d_tags;
+    std::optional<uint64_t> d_next_out;
+    uint64_t d_alignments = 0;
+    std::string d_error;
+};
+
+} // namespace
+
+auto sequence_aligner::make(int item_size, int num_ports, const std::string& key, int64_t max_drop)
+    -> sptr
+{
+    const std::string prefix = "cldsp.sequence_aligner: ";
+    ops::in_range(prefix + "item_size", item_size, 1, std::numeric_limits<int>::max());
+    ops::in_range(prefix + "num_ports", num_ports, 1, 1024);
+    ops::in_range(prefix + "max_drop", max_drop, 0, std::numeric_limits<int64_t>::max());
+    return gnuradio::make_block_sptr<sequence_aligner_impl>(item_size, num_ports, key, max_drop);
+}
+
+} // namespace gr::cldsp

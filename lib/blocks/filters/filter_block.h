@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "driver/driver.h"
+#include "ops/filters/fir.h"
+
+#include <mutex>
+
+namespace gr::cldsp {
+
+template <class Sample, class Tap>
+ops::fir_design design_of(int64_t decimation, const std::vector<Tap>& taps)
+{
+    ops::fir_design design;
+    design.kind = ops::samples_of<Sample>;
+    design.taps.assign(taps.begin(), taps.end());
+    design.decimation = decimation;
+    return design;
+}
+
+//! What all filter blocks share: a design that can be changed while the stream runs.
+template <class Interface, class Tap>
+class filter_block : public Interface
+{
+public:
+    filter_block(const std::string& name, const ops::fir_design& design, const std::string& device,
+                 int max_batch)
+        : Interface(drive_op<ops::fir>(name, device, max_batch, design)), d_design(design)
+    {
+    }
+
+    std::vector<Tap> taps() const override
+    {
+        const std::lock_guard lock(d_mutex);
+        std::vector<Tap> values;
+        values.reserve(d_design.taps.size());
+        for (const gr_complex tap : d_design.taps) {
+            if constexpr (std::is_same_v<Tap, float>) {
+                values.push_back(tap.real());
+            } else {
+                values.push_back(tap);
+            }
+        }
+        return values;
+    }
+
+    void set_taps(const std::vector<Tap>& taps) override
+    {
+        redesign([&](ops::fir_design& design) { design.taps.assign(taps.begin(), taps.end()); });
+    }
+
+    unsigned decimation() const override { return unsigned(read(&ops::fir_design::decimation)); }
+
+protected:
+    template <class Field>
+    Field read(Field ops::fir_design::*field) const
+    {
+        const std::lock_guard lock(d_mutex);
+        return d_design.*field;
+    }
+
+    //! Calls `change` on a copy of the design, and goes over to that if the op accepts it.
+    template <class Change>
+    void redesign(const Change& change, const std::optional<gr::tag_t>& announcement = {})
+    {
+        const std::lock_guard lock(d_mutex);
+        ops::fir_design design = d_design;
+        this->drive().replace_op(
+            [&](const opencl::queue& queue) {
+                change(design);
+                return std::make_unique<ops::fir>(queue, design);
+            },
+            announcement);
+        d_design = std::move(design);
+    }
+
+private:
+    mutable std::mutex d_mutex;
+    ops::fir_design d_design;
+};
+
+} // namespace gr::cldsp

@@ -1,0 +1,282 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "ops/custom/user_kernel.h"
+
+#include <gnuradio/cldsp/error.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace gr::cldsp::ops {
+
+using opencl::parameter;
+using std::to_string;
+
+namespace {
+
+constexpr const char* count_name = "item_count";
+constexpr const char* position_name = "first_item";
+
+std::string joined(const std::vector<std::string>& words)
+{
+    std::string text;
+    for (const std::string& word : words) {
+        text += (text.empty() ? "" : ", ") + word;
+    }
+    return text;
+}
+
+std::string declaration(const parameter& each)
+{
+    static const std::array<const char*, 4> spaces{ "", "global ", "constant ", "local " };
+    return spaces.at(each.space) + each.type + (each.space == parameter::value ? " " : "* ") +
+           each.name;
+}
+
+size_t pointer_bytes(const opencl::device& target, const user_kernel_design& design)
+{
+    return (design.input_types.size() + design.output_types.size()) * target.address_bits / 8;
+}
+
+void check_argument_bytes(const opencl::device& target, size_t bytes)
+{
+    if (bytes > target.max_parameter_bytes) {
+        throw std::invalid_argument("the kernel's arguments take " + to_string(bytes) +
+                                    " bytes, but " + target.name + " allows " +
+                                    to_string(target.max_parameter_bytes) +
+                                    ". Use fewer ports, of a vector type such as float4.");
+    }
+}
+
+opencl::kernel build(const opencl::queue& owner, const user_kernel_design& design)
+{
+    if (design.output_types.empty()) {
+        throw std::invalid_argument("output_types is empty, but a kernel needs an output");
+    }
+    // Before the compiler, whose own complaint about too many is obscure.
+    check_argument_bytes(owner.device(), pointer_bytes(owner.device(), design));
+
+    const user_source& source = design.source;
+    cl::Program program;
+    try {
+        program = owner.context().program(source.text, opencl::reflection_option);
+    } catch (const build_error& error) {
+        throw build_error(source.origin + " does not compile: " + source.named_in(error.what()),
+                          error.code());
+    }
+    const std::vector<std::string> names = opencl::kernel_names(owner, program);
+    if (std::find(names.begin(), names.end(), design.name) == names.end()) {
+        throw std::invalid_argument(
+            source.origin + " has no kernel called '" + design.name +
+            "'. Kernels found: " + (names.empty() ? "none" : joined(names)));
+    }
+    return { owner, program, design.name };
+}
+
+//! Only the compiler knows the size of a user's own type. 0 if it has none, like an image.
+size_t measure(const opencl::queue& owner, const user_source& source, const std::string& type)
+{
+    if (type == "void" || type.rfind("image2d_", 0) == 0 || type.rfind("image3d_", 0) == 0 ||
+        type.rfind("image1d_", 0) == 0) {
+        return 0;
+    }
+    const std::string probe = "\n__kernel void cldsp_measure(__global uint* cldsp_size) "
+                              "{ *cldsp_size = sizeof(" +
+                              type + "); }\n";
+    opencl::kernel measurer(owner, owner.context().program(source.text + probe, ""),
+                            "cldsp_measure");
+    const opencl::buffer result(owner, sizeof(cl_uint));
+    measurer.launch_groups(1, 1, 1, { opencl::reach<cl_uint>(result, 1) });
+    cl_uint size = 0;
+    result.load(&size, sizeof(size));
+    return size;
+}
+
+} // namespace
+
+user_kernel::user_kernel(const opencl::queue& owner, const user_kernel_design& design)
+    : d_name(design.name),
+      d_kernel(build(owner, design)),
+      d_parameters(opencl::parameters_of(owner, d_kernel))
+{
+    // A group for each port, because a kernel needs each in a buffer of its own.
+    std::vector<builtin_type> types;
+    for (const std::string& name : design.input_types) {
+        d_shape.inputs.push_back({ types.emplace_back(builtin_type::of_port(name)).size() });
+    }
+    for (const std::string& name : design.output_types) {
+        d_shape.outputs.push_back({ types.emplace_back(builtin_type::of_port(name)).size() });
+    }
+    d_shape.history = in_range("history", design.history, 0, d_shape.inputs.empty() ? 0 : 1 << 20);
+
+    sort_scalars();
+    for (size_t i = 0; i < types.size(); ++i) {
+        check_port(owner, design, i, types[i]);
+    }
+    set_values(design.values);
+
+    size_t bytes = pointer_bytes(owner.device(), design);
+    for (size_t i = port_count(); i < d_parameters.size(); ++i) {
+        const size_t size = builtin_type::find(d_parameters[i].type).value().size();
+        bytes = (divide_up(bytes, size) + 1) * size;
+    }
+    check_argument_bytes(owner.device(), bytes);
+    choose_group(owner);
+    fit_constant_memory(owner.device());
+}
+
+std::string user_kernel::signature() const
+{
+    std::vector<std::string> declarations(d_parameters.size());
+    std::transform(d_parameters.begin(), d_parameters.end(), declarations.begin(), declaration);
+    return d_name + "(" + joined(declarations) + ")";
+}
+
+void user_kernel::sort_scalars()
+{
+    const auto is_pointer = [](const parameter& each) { return each.space != parameter::value; };
+    const size_t pointers = std::count_if(d_parameters.begin(), d_parameters.end(), is_pointer);
+    if (pointers != port_count() ||
+        !std::is_partitioned(d_parameters.begin(), d_parameters.end(), is_pointer)) {
+        throw std::invalid_argument(
+            signature() + " must start with " + to_string(port_count()) +
+            " pointers and have no others: " + to_string(d_shape.inputs.size()) +
+            " for input_types, then " + to_string(d_shape.outputs.size()) + " for output_types");
+    }
+    for (size_t i = pointers; i < d_parameters.size(); ++i) {
+        const parameter& each = d_parameters[i];
+        const auto type = builtin_type::find(each.type);
+        const auto require = [&](bool holds, const std::string& wanted) {
+            if (!holds) {
+                throw std::invalid_argument("'" + declaration(each) + "' must be " + wanted);
+            }
+        };
+        require(type.has_value(), "declared with a built-in number type, such as float");
+        if (each.name == count_name) {
+            require(each.type == "uint" || each.type == "int", "a uint: the block fills it in");
+        } else if (each.name == position_name) {
+            require(each.type == "ulong" || each.type == "long", "a ulong: the block fills it in");
+        } else {
+            d_value_places.push_back(i);
+        }
+    }
+}
+
+void user_kernel::check_port(const opencl::queue& owner, const user_kernel_design& design,
+                             size_t index, const builtin_type& type) const
+{
+    const parameter& declared = d_parameters[index];
+    const bool input = index < d_shape.inputs.size();
+    const std::string subject = (input ? "input " + to_string(index)
+                                       : "output " + to_string(index - d_shape.inputs.size())) +
+                                " is declared '" + declaration(declared) + "'";
+
+    if (declared.space != parameter::global && !(input && declared.space == parameter::constant)) {
+        throw std::invalid_argument(subject + ", but must be global" +
+                                    (input ? " or constant" : ""));
+    }
+    if (!input && declared.read_only) {
+        throw std::invalid_argument(subject +
+                                    " and const, but must be written. Inputs come first.");
+    }
+    const auto known = builtin_type::find(declared.type);
+    const size_t size = known ? known->size() : measure(owner, design.source, declared.type);
+    const bool fits = design.loose_types ? size > 0 && type.size() % size == 0
+                      : known            ? known->stands_for(type)
+                                         : size == type.size();
+    if (!fits) {
+        throw std::invalid_argument(subject + ", but its items are " + type.name + ", of " +
+                                    to_string(type.size()) + " bytes");
+    }
+}
+
+void user_kernel::choose_group(const opencl::queue& owner)
+{
+    const auto [width, height, depth] = opencl::required_group(owner, d_kernel);
+    if (height > 1 || depth > 1 || width > d_kernel.max_group()) {
+        throw std::invalid_argument("reqd_work_group_size must be (n, 1, 1), with n at most " +
+                                    to_string(d_kernel.max_group()));
+    }
+    d_group = width > 0 ? width : d_kernel.default_group();
+    d_shape.padding = d_group - 1;
+}
+
+void user_kernel::fit_constant_memory(const opencl::device& target)
+{
+    size_t count = 0;
+    size_t item_bytes = 0;
+    for (size_t i = 0; i < d_shape.inputs.size(); ++i) {
+        if (d_parameters[i].space == parameter::constant) {
+            ++count;
+            item_bytes += d_shape.inputs[i].item_size;
+        }
+    }
+    if (count == 0) {
+        return;
+    }
+    // On some devices all such buffers share the limit. The slack is for rounding their sizes.
+    constexpr size_t slack = 128;
+    const size_t items = target.constant_memory / item_bytes;
+    const size_t overhead = d_shape.history + d_shape.padding + slack;
+    if (count > target.max_constant_arguments || items <= overhead) {
+        throw std::invalid_argument("the constant inputs do not fit " + target.name +
+                                    ", which allows " + to_string(target.max_constant_arguments) +
+                                    " of them in " + to_string(target.constant_memory) +
+                                    " bytes. Declare them global const.");
+    }
+    d_shape.input_limit = items - overhead;
+}
+
+void user_kernel::set_values(const std::vector<scalar>& values)
+{
+    if (values.size() != d_value_places.size()) {
+        throw std::invalid_argument("args has " + to_string(values.size()) + " values, but " +
+                                    signature() + " takes " + to_string(d_value_places.size()));
+    }
+    std::vector<opencl::argument> encoded;
+    for (size_t i = 0; i < values.size(); ++i) {
+        const parameter& each = d_parameters[d_value_places[i]];
+        encoded.push_back(
+            builtin_type::find(each.type).value().encode(values[i], "'" + declaration(each) + "'"));
+    }
+    d_values = values;
+    d_encoded_values = std::move(encoded);
+}
+
+size_t user_kernel::index_of(const std::string& name) const
+{
+    std::vector<std::string> names;
+    for (const size_t place : d_value_places) {
+        if (d_parameters[place].name == name) {
+            return names.size();
+        }
+        names.push_back(d_parameters[place].name);
+    }
+    throw std::invalid_argument(d_name + " has no argument called '" + name +
+                                "' to set. It has: " + (names.empty() ? "none" : joined(names)));
+}
+
+void user_kernel::run(const job& work)
+{
+    const size_t groups = divide_up(work.size.outputs, d_group);
+    std::vector<opencl::argument> arguments;
+    arguments.reserve(d_parameters.size());
+    for (const lanes& port : work.inputs) {
+        arguments.push_back(port.reach(d_shape.history + groups * d_group));
+    }
+    for (const lanes& port : work.outputs) {
+        arguments.push_back(port.reach(groups * d_group));
+    }
+    auto next_value = d_encoded_values.begin();
+    for (size_t i = port_count(); i < d_parameters.size(); ++i) {
+        if (d_parameters[i].name == count_name) {
+            arguments.emplace_back(opencl::to_uint(work.size.outputs));
+        } else if (d_parameters[i].name == position_name) {
+            arguments.emplace_back(d_first_item);
+        } else {
+            arguments.push_back(*next_value++);
+        }
+    }
+    d_kernel.launch_groups(groups, d_group, 1, arguments);
+}
+
+} // namespace gr::cldsp::ops

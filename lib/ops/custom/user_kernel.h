@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "opencl/reflection.h"
+#include "ops/custom/user_source.h"
+#include "ops/custom/user_types.h"
+#include "ops/op.h"
+
+namespace gr::cldsp::ops {
+
+struct user_kernel_design {
+    user_source source;
+    std::string name;
+    std::vector<std::string> input_types;
+    std::vector<std::string> output_types;
+    std::vector<scalar> values;
+    int history = 0;
+
+    //! Lets a port be declared as any type that divides its item, such as float for complex items.
+    bool loose_types = false;
+};
+
+/*!
+ * Runs a user's kernel with one work-item for each item. Its parameters are a pointer for each
+ * input, one for each output, and then scalars. Those called `item_count` and `first_item` are
+ * filled in here, and the design's values go to the rest.
+ */
+class user_kernel : public op
+{
+public:
+    user_kernel(const opencl::queue& owner, const user_kernel_design& design);
+
+    const std::vector<scalar>& values() const { return d_values; }
+    void set_values(const std::vector<scalar>& values);
+
+    //! The place among the values of the parameter called `name`.
+    size_t index_of(const std::string& name) const;
+
+    void run(const job& work) override;
+    void advance(amount done) override { d_first_item += done.outputs; }
+
+private:
+    size_t port_count() const { return d_shape.inputs.size() + d_shape.outputs.size(); }
+    std::string signature() const;
+    void sort_scalars();
+    void check_port(const opencl::queue& owner, const user_kernel_design& design, size_t index,
+                    const builtin_type& type) const;
+    void choose_group(const opencl::queue& owner);
+    void fit_constant_memory(const opencl::device& target);
+
+    std::string d_name;
+    opencl::kernel d_kernel;
+    std::vector<opencl::parameter> d_parameters;
+    std::vector<size_t> d_value_places; //!< Among the parameters
+    std::vector<scalar> d_values;
+    std::vector<opencl::argument> d_encoded_values;
+    size_t d_group = 0;
+    cl_ulong d_first_item = 0;
+};
+
+} // namespace gr::cldsp::ops

@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "ops/samples.h"
+
+#include <memory>
+#include <vector>
+
+namespace gr::cldsp::ops {
+
+//! A bank of FIR filters on one input, as the two methods of convolution take it.
+struct filter_bank {
+    samples kind;
+    bool complex_taps;
+    bool tuned; //!< Whether each channel's output is mixed with an oscillator
+    size_t decimation;
+    size_t interpolation;
+    size_t length;             //!< Taps of one channel, a multiple of the interpolation
+    std::vector<complex> taps; //!< Channel after channel
+
+    size_t channels() const { return taps.size() / length; }
+    size_t history() const { return length / interpolation - 1; }
+
+    //! The defines of kernels/filters/fir_common.cl.
+    opencl::defines defines() const { return defines_for(kind).set("TUNED", tuned); }
+};
+
+//! Where a launch stands in the stream.
+struct filter_position {
+    size_t offset;                //!< Of the first output, in units of 1 / interpolation inputs
+    opencl::argument oscillators; //!< See kernels/filters/fir_common.cl
+    cl_ulong elapsed;
+};
+
+//! One method of applying a filter bank.
+class convolver
+{
+public:
+    virtual ~convolver() = default;
+    virtual void reserve(amount /*capacity*/) {}
+    virtual void run(const job& work, const filter_position& at) = 0;
+};
+
+std::unique_ptr<convolver> make_direct_form(const opencl::queue& owner, const filter_bank& bank);
+
+//! For banks that do not interpolate.
+std::unique_ptr<convolver> make_overlap_save(const opencl::queue& owner, const filter_bank& bank);
+
+} // namespace gr::cldsp::ops

@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "ops/filters/convolver.h"
+#include "ops/kernel_source.h"
+#include "ops/numbers.h"
+
+#include <algorithm>
+
+namespace gr::cldsp::ops {
+
+using opencl::to_uint;
+
+namespace {
+
+//! How kernels/filters/fir_direct.cl spreads its work.
+struct layout {
+    bool wide;
+    size_t group;
+    size_t lanes = 1;
+    size_t share = 1;
+
+    layout(const opencl::context& where, const filter_bank& bank, size_t most_group)
+        : wide(where.style() == opencl::kernel_style::cpu),
+          group(power_of_two_below(std::min<size_t>(most_group, wide ? 64 : 256)))
+    {
+        if (wide) {
+            return;
+        }
+        // Neighbouring outputs of a decimator start far apart, so neighbouring work-items take
+        // neighbouring taps instead. Very long filters have few outputs and need more lanes still.
+        const size_t length = bank.history() + 1;
+        const size_t stride = bank.interpolation > 1 ? length / 8 : bank.decimation;
+        const size_t wanted = std::max(std::min<size_t>({ stride, length, 16 }), length / 128);
+        lanes = power_of_two_below(std::clamp<size_t>(wanted, 1, group));
+        share = bank.interpolation > 1 ? 1 : 4;
+    }
+
+    size_t outputs_per_group() const { return group / lanes * share; }
+};
+
+//! For each channel and phase, the taps in the order of the samples that they meet.
+opencl::buffer upload_taps(const opencl::queue& owner, const filter_bank& bank)
+{
+    const size_t length = bank.history() + 1;
+    std::vector<float> values;
+    for (size_t channel = 0; channel < bank.channels(); ++channel) {
+        for (size_t phase = 0; phase < bank.interpolation; ++phase) {
+            for (size_t k = length; k-- > 0;) {
+                const complex tap =
+                    bank.taps[channel * bank.length + k * bank.interpolation + phase];
+                values.push_back(tap.real());
+                if (bank.complex_taps) {
+                    values.push_back(tap.imag());
+                }
+            }
+        }
+    }
+    return { owner, values };
+}
+
+class direct_form : public convolver
+{
+public:
+    direct_form(const opencl::queue& owner, const filter_bank& bank)
+        : d_decimation(bank.decimation),
+          d_interpolation(bank.interpolation),
+          d_history(bank.history()),
+          d_taps(upload_taps(owner, bank)),
+          d_layout(owner.context(), bank, owner.device().max_group),
+          d_kernel(build(owner, bank))
+    {
+        while (d_kernel.max_group() < d_layout.group) {
+            d_layout = layout(owner.context(), bank, d_kernel.max_group());
+            d_kernel = build(owner, bank);
+        }
+    }
+
+    void run(const job& work, const filter_position& at) override
+    {
+        const lanes& out = work.outputs.front();
+        d_kernel.launch_groups(divide_up(work.size.outputs, d_layout.outputs_per_group()),
+                               d_layout.group, out.count,
+                               { work.inputs.front().reach(d_history + work.size.inputs),
+                                 { d_taps, d_taps.size() },
+                                 to_uint(d_history + 1),
+                                 to_uint(d_decimation),
+                                 to_uint(d_interpolation),
+                                 to_uint(at.offset),
+                                 out.reach(work.size.outputs),
+                                 to_uint(out.pitch),
+                                 to_uint(work.size.outputs),
+                                 at.oscillators,
+                                 at.elapsed });
+    }
+
+private:
+    opencl::kernel build(const opencl::queue& owner, const filter_bank& bank) const
+    {
+        return { owner, kernel_source({ "fir_common", "fir_direct" }),
+                 bank.defines()
+                     .set("COMPLEX_TAPS", bank.complex_taps)
+                     .set("INTERPOLATING", bank.interpolation > 1)
+                     .set("WIDE", d_layout.wide)
+                     .set("GROUP", d_layout.group)
+                     .set("LANES", d_layout.lanes)
+                     .set("SHARE", d_layout.share),
+                 "fir_direct" };
+    }
+
+    size_t d_decimation;
+    size_t d_interpolation;
+    size_t d_history;
+    opencl::buffer d_taps;
+    layout d_layout;
+    opencl::kernel d_kernel;
+};
+
+} // namespace
+
+std::unique_ptr<convolver> make_direct_form(const opencl::queue& owner, const filter_bank& bank)
+{
+    return std::make_unique<direct_form>(owner, bank);
+}
+
+} // namespace gr::cldsp::ops

@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "ops/filters/fir.h"
+
+#include "ops/numbers.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace gr::cldsp::ops {
+
+namespace {
+
+constexpr size_t max_bank_taps = size_t{ 1 } << 24;
+
+//! The taps moved up to each centre frequency, so that the mixer can run at the output rate.
+std::vector<complex> band_pass_taps(const fir_design& design)
+{
+    count_in_range("the number of taps times the number of channels",
+                   design.taps.size() * design.centres.size(), 1, max_bank_taps);
+    std::vector<complex> taps;
+    for (const long double centre : design.centres) {
+        const uint64_t step = phase_of_turns(centre);
+        uint64_t phase = 0;
+        for (const complex tap : design.taps) {
+            const double radians = 2 * M_PI * std::ldexp(static_cast<double>(phase), -64);
+            taps.emplace_back(std::complex<double>(tap) * std::polar(1.0, radians));
+            phase += step;
+        }
+    }
+    return taps;
+}
+
+//! The phase that moving symmetric taps up by `centre` adds. The mixer takes it out, as stock's
+//! does.
+uint64_t delay_phase(long double centre, size_t history)
+{
+    return phase_of_turns(centre * static_cast<long double>(history) / 2);
+}
+
+filter_bank bank_for(const fir_design& design)
+{
+    filter_bank bank{};
+    bank.kind = design.kind;
+    bank.tuned = !design.centres.empty();
+    bank.decimation = in_range("decimation", design.decimation, 1, max_rate_change);
+    bank.interpolation = in_range("interpolation", design.interpolation, 1, max_taps);
+    count_in_range("the number of taps", design.taps.size(), 1, max_taps);
+    bank.length = divide_up(design.taps.size(), bank.interpolation) * bank.interpolation;
+    if (bank.tuned) {
+        bank.taps = band_pass_taps(design);
+    } else {
+        bank.taps = design.taps;
+        bank.taps.resize(bank.length);
+    }
+    // A tuner always counts as complex, so that tuning away from zero compiles nothing.
+    bank.complex_taps = bank.tuned || std::any_of(bank.taps.begin(), bank.taps.end(),
+                                                  [](complex tap) { return tap.imag() != 0; });
+    return bank;
+}
+
+} // namespace
+
+fir::fir(const opencl::queue& owner, const fir_design& design) : d_centres(design.centres)
+{
+    const filter_bank bank = bank_for(design);
+    const auto method = design.method == fir_design::cheapest
+                            ? cheaper_method(bank, owner.context().style())
+                            : design.method;
+    d_convolver = method == fir_design::direct_form ? make_direct_form(owner, bank)
+                                                    : make_overlap_save(owner, bank);
+
+    d_oscillators.resize(bank.channels());
+    for (size_t channel = 0; channel < d_centres.size(); ++channel) {
+        d_oscillators[channel] = { -delay_phase(d_centres[channel], bank.history()),
+                                   -phase_of_turns(d_centres[channel]) * bank.decimation };
+    }
+    d_device_oscillators = opencl::buffer(owner, d_oscillators);
+
+    d_shape.inputs = { { size_of(bank.kind) } };
+    d_shape.outputs = { { size_of(bank.kind), bank.channels() } };
+    d_shape.decimation = bank.decimation;
+    d_shape.interpolation = bank.interpolation;
+    d_shape.frame = design.resampler ? 1 : bank.decimation;
+    // A resampler's output also waits for half its period, since tags from there round down to it.
+    const bool early = design.resampler && bank.decimation > 1;
+    d_shape.history =
+        std::max(bank.history(), early ? divide_up(bank.decimation, 2 * bank.interpolation) : 0);
+    d_shape.primed = design.resampler;
+    d_shape.efficient_inputs = method == fir_design::overlap_save ? bank.length : 1;
+}
+
+fir_design::method_type fir::cheaper_method(const filter_bank& bank, opencl::kernel_style style)
+{
+    if (bank.interpolation > 1) {
+        return fir_design::direct_form;
+    }
+    // Costs are for one input sample, in the time of one direct multiplication. On a GPU, a second
+    // pass over memory costs more than its arithmetic.
+    const size_t direct = bank.channels() * bank.length / bank.decimation;
+    const bool round_trip = bank.decimation == 1 && bank.channels() == 1;
+    const size_t two_passes = (style == opencl::kernel_style::gpu ? 48 : 32) + 8 * bank.channels();
+    return direct <= (round_trip ? 16 : two_passes) ? fir_design::direct_form
+                                                    : fir_design::overlap_save;
+}
+
+amount fir::fit(amount limit) const
+{
+    const size_t up = d_shape.interpolation;
+    const size_t down = d_shape.decimation;
+    size_t inputs = std::min(limit.inputs, (limit.outputs * down + d_offset) / up);
+    inputs -= inputs % d_shape.frame;
+    return { inputs, inputs * up > d_offset ? divide_up(inputs * up - d_offset, down) : 0 };
+}
+
+void fir::run(const job& work)
+{
+    d_convolver->run(work, { d_offset,
+                             opencl::reach<oscillator>(d_device_oscillators, d_oscillators.size()),
+                             d_elapsed });
+}
+
+void fir::advance(amount done)
+{
+    d_offset = d_offset + done.outputs * d_shape.decimation - done.inputs * d_shape.interpolation;
+    d_elapsed += done.outputs;
+}
+
+void fir::succeed(const op& previous)
+{
+    const auto& before = dynamic_cast<const fir&>(previous);
+    d_offset = before.d_offset;
+    // The mixer goes on from its phase, less the jump that retuning the taps would cause.
+    for (size_t channel = 0; channel < d_centres.size(); ++channel) {
+        const oscillator& old = before.d_oscillators.at(channel);
+        d_oscillators[channel].phase =
+            old.phase + before.d_elapsed * old.step +
+            delay_phase(before.d_centres[channel] - d_centres[channel], d_shape.history);
+    }
+    d_device_oscillators.store(d_oscillators.data(), d_device_oscillators.size());
+}
+
+} // namespace gr::cldsp::ops

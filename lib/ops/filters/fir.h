@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "ops/filters/convolver.h"
+
+#include <memory>
+#include <vector>
+
+namespace gr::cldsp::ops {
+
+constexpr size_t max_taps = size_t{ 1 } << 20;
+constexpr int max_rate_change = 1 << 24;
+
+//! A filter as its user describes it.
+struct fir_design {
+    enum method_type { cheapest, direct_form, overlap_save };
+
+    samples kind = samples::complex;
+    std::vector<complex> taps;
+    int64_t decimation = 1;
+    int64_t interpolation = 1;
+
+    /*!
+     * GNU Radio's resampler differs from its filters at both ends of the stream: the first output
+     * waits until real samples fill the taps, and an output does not wait for the rest of its
+     * decimation period.
+     */
+    bool resampler = false;
+
+    //! In cycles a sample. Each gets an output, mixed down to zero. None means a plain filter.
+    std::vector<long double> centres;
+
+    method_type method = cheapest;
+};
+
+//! Every FIR filter: decimating, resampling, frequency-translating, and banks of tuners.
+class fir : public op
+{
+public:
+    fir(const opencl::queue& owner, const fir_design& design);
+
+    //! The method that `cheapest` stands for.
+    static fir_design::method_type cheaper_method(const filter_bank& bank,
+                                                  opencl::kernel_style style);
+
+    amount fit(amount limit) const override;
+    void reserve(amount capacity) override { d_convolver->reserve(capacity); }
+    void run(const job& work) override;
+    void advance(amount done) override;
+    void restart() override { d_offset = 0; }
+    void succeed(const op& previous) override;
+
+private:
+    //! A channel's mixer. The phases are in the integer turns of kernels/common.cl.
+    struct oscillator {
+        cl_ulong phase;
+        cl_ulong step;
+    };
+
+    std::vector<long double> d_centres;
+    std::vector<oscillator> d_oscillators;
+    opencl::buffer d_device_oscillators;
+    std::unique_ptr<convolver> d_convolver;
+    size_t d_offset = 0;
+    cl_ulong d_elapsed = 0;
+};
+
+} // namespace gr::cldsp::ops

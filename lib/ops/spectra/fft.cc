@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "ops/spectra/fft.h"
+
+#include "ops/numbers.h"
+
+namespace gr::cldsp::ops {
+
+fft::fft(const opencl::queue& owner, samples input, int size, bool forward,
+         const std::vector<float>& window, bool shift)
+    : d_plan(owner, in_range("fft_size", size, 1, max_fft_size)),
+      d_window(owner, sizeof(float)),
+      d_in_shift(shift && !forward ? size / 2 : 0),
+      d_out_shift(shift && forward ? size / 2 : 0)
+{
+    set_window(window); // Before the pass, so that a wrong length is refused at once.
+    d_pass.emplace(d_plan, forward ? fft_pass::forward : fft_pass::inverse,
+                   std::vector<std::string>{ "fft" }, defines_for(input));
+    d_shape.inputs = { { d_plan.size() * size_of(input) } };
+    d_shape.outputs = { { d_plan.size() * sizeof(complex) } };
+}
+
+void fft::set_window(const std::vector<float>& window)
+{
+    if (!window.empty()) {
+        check_window_length(window.size(), d_plan.size());
+        d_window = opencl::buffer(d_plan.queue(), window);
+    }
+    d_windowed = !window.empty();
+}
+
+void fft::run(const job& work)
+{
+    const size_t count = work.size.outputs;
+    d_pass->run(count, { work.inputs.front().reach(count),
+                         opencl::reach<float>(d_window, d_windowed ? d_plan.size() : 0),
+                         cl_uint{ d_windowed }, d_in_shift, d_out_shift,
+                         work.outputs.front().reach(count) });
+}
+
+opencl::buffer fft::spectra_of(fft_plan& plan, const std::vector<complex>& values)
+{
+    const opencl::buffer in(plan.queue(), values);
+    opencl::buffer out(plan.queue(), in.size());
+    fft_pass pass(plan, fft_pass::forward, { "fft" }, defines_for(samples::complex));
+    const cl_uint none = 0;
+    pass.run(values.size() / plan.size(),
+             { { in, in.size() }, { in, 0 }, none, none, none, { out, in.size() } });
+    plan.queue().finish();
+    return out;
+}
+
+} // namespace gr::cldsp::ops

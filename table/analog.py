@@ -1,0 +1,91 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Oscillators and loops."""
+
+from .fields import C, TYPED, Field, item_types, menu, message, port, switch
+from .model import Block, Stock, getter, setter
+
+WAVES = {f"analog.GR_{name}_WAVE": label for name, label in (
+    ("CONST", "Constant"), ("SIN", "Sine"), ("COS", "Cosine"), ("SQR", "Square"),
+    ("TRI", "Triangle"), ("SAW", "Saw Tooth"))}
+
+BLOCKS = [
+    Block("sig_source", "Signal Source", "Analog",
+          "sampling_freq, waveform, wave_freq, ampl, offset=0, phase=0",
+          "A signal generator whose phase never drifts. The waveforms are analog.GR_COS_WAVE and "
+          "its like. The cmd port takes a dict or a pair with the keys freq, ampl, offset and "
+          "phase.", [message("cmd")], TYPED,
+          [item_types("Output Type", "complex", "float", "int", fcn=["c", "f", "i"],
+                      offset_type=["complex", "real", "int"]),
+           Field("samp_rate", "Sample Rate", "real", "samp_rate", 1024,
+                 "samp_rate != 0 or waveform == analog.GR_CONST_WAVE", "sampling_freq"),
+           menu("waveform", "Waveform", WAVES, "raw", default="analog.GR_COS_WAVE"),
+           Field("freq", "Frequency", "real", "1000", 1, argument="wave_freq"),
+           Field("amp", "Amplitude", "real", "1", 2.5, argument="ampl"),
+           Field("offset", "Offset", "${ type.offset_type }", "0", 3),
+           Field("phase", "Initial Phase (Radians)", "real", "0", 1)],
+          [getter("sampling_freq", "The sample rate, in Hz."),
+           getter("waveform", "The shape of the wave."),
+           getter("frequency", "The frequency, in Hz."),
+           getter("amplitude", "The amplitude."),
+           getter("offset", "The constant added to the wave."),
+           getter("phase", "The next sample's phase, in radians."),
+           setter("set_sampling_freq(sampling_freq)", "Changes the sample rate, in Hz.", 2048,
+                  field="samp_rate"),
+           setter("set_waveform(waveform)", "Changes the shape of the wave.", "analog.GR_TRI_WAVE",
+                  field="waveform"),
+           setter("set_frequency(frequency)",
+                  "Changes the frequency, in Hz, with continuous phase.", -1, field="freq"),
+           setter("set_amplitude(amplitude)", "Changes the amplitude.", 1.5, field="amp"),
+           setter("set_offset(offset)", "Changes the constant added to the wave.", -2,
+                  field="offset"),
+           setter("set_phase(phase)", "Sets the next sample's phase, in radians.", 0.25,
+                  field="phase")],
+          Stock("analog", "analog_sig_source_x"), ports="1 out; messages in on `cmd`",
+          imports=["from gnuradio import analog"]),
+
+    Block("rotator_cc", "Rotator", "Analog", "phase_inc=0, tag_inc_updates=False",
+          "Turns each sample by the phase increment, in radians, more than the one before, with no "
+          "drift. The cmd port takes a dict with a new increment under inc and, optionally, its "
+          "first item under offset.", [*C, message("cmd")], C,
+          [Field("phase_inc", "Phase Increment", "real", "0.0", 0.01),
+           switch("tag_inc_update", "Tag Increment Updates", argument="tag_inc_updates")
+           .but(hide="part")],
+          [setter("set_phase_inc(phase_inc)",
+                  "Changes the radians a sample, with continuous phase.", -0.02,
+                  field="phase_inc")],
+          Stock("blocks", "blocks_rotator_cc"), ports="1 in, 1 out; messages in on `cmd`"),
+
+    # The trials are narrow loops: a wide one is chaotic on noise, and rounding would part any two.
+    Block("costas_loop_cc", "Costas Loop", "Analog", "loop_bw, order, use_snr=False",
+          "Carrier recovery for BPSK, QPSK or 8PSK: order 2, 4 or 8, with optional outputs for "
+          "frequency, phase and error. With the SNR in use, decisions are soft, against a noise "
+          "floor in dB from the noise port.\n\n"
+          "The loop is serial, so the stock block is faster on any device.",
+          [*C, message("noise")],
+          [*C, *(port("float", label=label, optional=True)
+                 for label in ("frequency", "phase", "error"))],
+          [Field("w", "Loop Bandwidth", "real", "0.0628", 0.002, "w >= 0", "loop_bw"),
+           Field("order", "Order", "int", "2", 4, "order in (2, 4, 8)"),
+           switch("use_snr", "Use SNR").but(hide="part")],
+          [getter("error", "The last sample's phase error."),
+           getter("get_loop_bandwidth", "The bandwidth, in radians a sample."),
+           getter("get_damping_factor", "The damping factor."),
+           getter("get_alpha", "The gain of the phase."),
+           getter("get_beta", "The gain of the frequency."),
+           getter("get_frequency", "The frequency estimate, in radians a sample."),
+           getter("get_phase", "The phase estimate, in radians."),
+           getter("get_max_freq", "The frequency's upper limit."),
+           getter("get_min_freq", "The frequency's lower limit."),
+           setter("set_loop_bandwidth(bw)", "Changes the bandwidth, and with it alpha and beta.",
+                  0.001, field="w"),
+           setter("set_damping_factor(df)",
+                  "Changes the damping factor, and with it alpha and beta.", 0.5),
+           setter("set_alpha(alpha)", "Sets the gain of the phase, from 0 to 1.", 0.004),
+           setter("set_beta(beta)", "Sets the gain of the frequency, from 0 to 1.", 1e-5),
+           setter("set_frequency(freq)", "Sets the frequency estimate, within its limits.", 0.001),
+           setter("set_phase(phase)", "Sets the phase estimate.", 0.5),
+           setter("set_max_freq(freq)", "Sets the frequency's upper limit.", 2e-5),
+           setter("set_min_freq(freq)", "Sets the frequency's lower limit.", -2e-5)],
+          Stock("digital", "digital_costas_loop_cc"),
+          ports="1 in, 1 out; optional frequency, phase and error out; messages in on `noise`"),
+]

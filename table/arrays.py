@@ -1,0 +1,84 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The X-engine, and the blocks on the host that serve it."""
+
+from .fields import VLEN, Field, count, item_types, menu, message, plain_menu, port, switch, vectors
+from .model import Block, getter
+
+SHAPE = [Field("num_antennas", "Antennas", "int", "2", 3, "1 <= num_antennas <= 512"),
+         plain_menu("num_polarizations", "Polarizations", "1", "2"),
+         count("num_channels", "Channels", "256", 5),
+         count("integration", "Integration", "1024", 8),
+         switch("full_matrix", "Baselines", "Triangle", "Full matrix")]
+BASELINES = [port("complex", vlen="${ (num_antennas ** 2 if full_matrix == 'True' else "
+                  "num_antennas * (num_antennas + 1) // 2) * int(num_polarizations) ** 2 }")]
+SPECTRA = [port("${ sample_format.io }",
+                vlen="${ num_channels * (int(num_polarizations) if sample_format == 'ci4' else "
+                "2 if sample_format == 'ci8' else 1) }",
+                multiplicity="${ num_antennas * (1 if sample_format == 'ci4' else "
+                "int(num_polarizations)) }")]
+PORTS = vectors("${ type }", multiplicity="${ num_ports }")
+
+RECORDING = [
+    Field("rollover_size_mb", "Roll Over at (MB)", "real", "0").but(hide="part"),
+    switch("overwrite", "Overwrite").but(hide="part"),
+    *(each.but(category="Labels", hide="part") for each in (
+        Field("object_name", "Object Name", "string", ""),
+        Field("antenna_names", "Antenna Names", "raw", "[]",
+              rule="len(antenna_names or []) in (0, num_antennas)"),
+        Field("first_channel", "First Channel", "int", "0"),
+        Field("first_channel_center_freq", "First Channel Frequency", "real", "0"),
+        Field("channel_width", "Channel Width", "real", "0"),
+        Field("sync_timestamp", "Sync Timestamp", "int", "0")))]
+SINK = [Field("file_base", "File", "file_save", rule="len(file_base) > 0"), *SHAPE, *RECORDING]
+
+BLOCKS = [
+    Block("xengine", "X-Engine", "Correlators",
+          'num_antennas, num_polarizations, num_channels, integration, sample_format="cf32", '
+          "full_matrix=False",
+          "Correlates every pair of antennas. Each `integration` spectra give one vector of "
+          "baselines for each channel. sample_format is 'cf32', 'ci8' or 'ci4'.",
+          SPECTRA, BASELINES,
+          [menu("sample_format", "Sample Format",
+                {"cf32": "Complex float", "ci8": "Complex 8-bit", "ci4": "Complex 4-bit"},
+                code="'${sample_format}'")
+           .but(option_attributes={"io": ["complex", "byte", "byte"]}), *SHAPE],
+          [getter("uses_tensor_cores", "Whether NVIDIA's tensor cores do the work.")],
+          ports="Spectra in, baselines out: see [X-engine](xengine.md)",
+          editor_doc="Correlates every pair of antennas in every channel. An input item is one "
+          "spectrum. The ports are X of every antenna, then Y of every antenna; with 4-bit samples "
+          "an antenna has one port, with a byte for X and one for Y in each channel.\n\n"
+          "Each Integration spectra give one vector for each channel: the sums of x[a] conj(x[b]) "
+          "for the baselines (0,0), (1,0), (1,1), (2,0) ..., each with XX, XY, YX and YY if there "
+          "are two polarizations.",
+          other_paths=[{"sample_format": "cf32"}, {"sample_format": "ci8"}]),
+
+    Block("sequence_aligner", "Sequence Aligner", "Correlators",
+          'item_size, num_ports, key="", max_drop=0',
+          "Drops items until all ports are at the same sequence number, at the start and after "
+          "each gap. Sequence numbers grow by one an item, and come in tags with Tag Key; if that "
+          "is empty, in any tag whose value is a uint64.\n\n"
+          "Each alignment sends its number on the port sync. If one port drops more than Max Drop "
+          "items in a row, the stream ends with an error; 0 waits for ever.",
+          [PORTS], [PORTS, message("sync")],
+          [item_types("IO Type", "complex", "float", "int", "short", "byte",
+                      size=[f"gr.sizeof_{name}"
+                            for name in ("gr_complex", "float", "int", "short", "char")]),
+           count("num_ports", "Num Ports", "2", None).but(hide="part"), VLEN,
+           Field("key", "Tag Key", "string", ""),
+           Field("max_drop", "Max Drop", "int", "0", rule="max_drop >= 0").but(hide="part")],
+          ports="`num_ports` in and out; messages out on `sync`",
+          templates={"make": "cldsp.sequence_aligner(${type.size} * ${vlen}, ${num_ports}, ${key}, "
+                             "${max_drop})"}, on_device=False, by_hand=True),
+    Block("visibility_sink", "Visibility Sink", "Correlators",
+          "file_base, num_antennas, num_polarizations, num_channels, integration, "
+          "full_matrix=False",
+          "Records the output of an OpenCL X-Engine of the same shape, with a JSON side file that "
+          "holds the shape and the labels. Read it with cldsp.read_visibilities().\n\n"
+          "With Roll Over above 0, the files are File_001, File_002 and so on. An earlier "
+          "recording of the same name is an error, unless Overwrite is set.", BASELINES, [], SINK,
+          ports="An X-engine's output in. It also takes [keywords](xengine.md#recording); in C++ "
+          "the shape and labels are a `visibility_info`",
+          templates={"make": "cldsp.visibility_sink("
+                             + ", ".join(f"{each.key}={each.template}" for each in SINK) + ")"},
+          on_device=False, by_hand=True),
+]

@@ -1,0 +1,73 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The C++ that follows from the table: Python's bindings, and the twins' workloads."""
+
+import json
+from typing import Any, Iterable, Iterator
+
+from . import BLOCKS
+from .model import REQUIRED, Block, dtype_of
+
+HEAD = "// SPDX-License-Identifier: GPL-3.0-or-later\n// Made from table/ by table/write_cpp.py.\n"
+
+# For the harness: what a port's items are made of, and the bytes that rates count as a sample.
+ELEMENTS = {"complex": ("f32", 8), "float": ("f32", 4), "int": ("i32", 4), "short": ("i16", 4),
+            "byte": ("i8", 2)}
+
+
+def includes(paths: Iterable[str]) -> str:
+    return "".join(f"#include <gnuradio/{path}.h>\n" for path in sorted(set(paths)))
+
+
+def our_header(block: Block) -> str:
+    return f"cldsp/{block.header or block.name}"
+
+
+def literal(value: Any) -> str:
+    return "" if value == [] else json.dumps(value)
+
+
+def binding(block: Block, name: str) -> Iterator[str]:
+    yield f'    bind_block<{name}>(module, "{name}", {json.dumps(block.doc)}'
+    for index, (argument, default) in enumerate(block.defaults().items()):
+        yield f', "{argument}"_a'
+        if default is not REQUIRED:
+            yield f" = parameter<{name}, {index}>({literal(default)})"
+    yield ")"
+    for method in block.methods:
+        arguments = "".join(f'"{each}"_a, ' for each in method.arguments)
+        yield (f'\n        .def("{method.name}", &{name}::{method.name}, {arguments}without_gil(), '
+               f"{json.dumps(method.doc)})")
+    yield ";\n"
+
+
+def bindings() -> str:
+    blocks = [each for each in BLOCKS if each.classes() and not each.by_hand]
+    body = "".join(part for block in blocks for name in block.classes()
+                   for part in binding(block, name))
+    return (f'{HEAD}#include "binding.h"\n\n{includes(map(our_header, blocks))}\n'
+            f"void gr::cldsp::bindings::bind_table(py::module& module)\n{{\n{body}}}\n")
+
+
+def workload(block: Block) -> str:
+    """The row of a block's first class."""
+    assert block.stock and block.workload
+    name, type_values = next(iter(block.classes().items()))
+    element, sample_bytes = ELEMENTS[dtype_of(block.inputs[0], type_values)]
+    output = ELEMENTS[dtype_of(block.outputs[0], type_values)][0]
+    arguments = block.workload.arguments
+    return (f"        twin_workload<{name}, gr::{block.stock.module}::{name}>("
+            f'"{name}", {json.dumps(block.workload.title)}, '
+            f"{{ element::{element}, element::{output}, {sample_bytes}, {block.stock.tolerance} }}"
+            f"{arguments and ', ' + arguments}),\n")
+
+
+def workloads() -> str:
+    rows, headers = "", []
+    for block in BLOCKS:
+        if block.stock and block.workload:
+            rows += workload(block)
+            headers += [our_header(block),
+                        f"{block.stock.module}/{block.workload.stock_header or block.name}"]
+    return (f'{HEAD}#include "harness/catalogue.h"\n\n{includes(headers)}\n'
+            "auto gr::cldsp::harness::table_workloads() -> std::vector<workload>\n"
+            f"{{\n    return {{\n{rows}    }};\n}}\n")

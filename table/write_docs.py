@@ -1,0 +1,40 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The reference tables of docs/blocks.md."""
+
+import re
+from itertools import groupby
+from typing import Callable, Iterable
+
+from . import BLOCKS
+from .model import Block
+
+# A table follows a line that names its part, and ends at a blank line.
+PARTS: dict[str, Callable[[Block], bool]] = {
+    "twins": lambda block: block.stock is not None,
+    "our own": lambda block: block.stock is None and block.on_device,
+    "on the host": lambda block: not block.on_device,
+}
+
+
+def quoted(names: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names if name)
+
+
+def cells(block: Block) -> list[str]:
+    return [quoted([block.signature or ""]), quoted(each.name for each in block.setters()),
+            block.ports]
+
+
+def reference(part: str) -> str:
+    """Neighbours that differ only in name share a row."""
+    text = "| Block | Arguments | Setters | Ports |\n|---|---|---|---|\n"
+    for rest, alike in groupby((each for each in BLOCKS if each.classes() and PARTS[part](each)),
+                               cells):
+        row = [quoted(name for block in alike for name in block.classes()), *rest]
+        text += "|" + "".join(f" {cell} |" if cell else " |" for cell in row) + "\n"
+    return text
+
+
+def refreshed(page: str) -> str:
+    return re.sub(r"(<!-- python3 -m table docs: (.*) -->\n)(?:\|.*\n)*",
+                  lambda found: found[1] + reference(found[2]), page)
