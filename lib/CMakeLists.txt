@@ -51,7 +51,7 @@ target_include_directories(gnuradio-cldsp
            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(gnuradio-cldsp
     PUBLIC gnuradio::gnuradio-runtime gnuradio::gnuradio-analog
-    PRIVATE $<BUILD_INTERFACE:cldsp-core> gnuradio::gnuradio-filter
+    PRIVATE $<BUILD_INTERFACE:cldsp-core> gnuradio::gnuradio-blocks gnuradio::gnuradio-filter
             $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 target_compile_features(gnuradio-cldsp PUBLIC cxx_std_17)
 set_target_properties(gnuradio-cldsp PROPERTIES

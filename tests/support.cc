@@ -63,6 +63,7 @@ std::vector<ops::complex> run_op(const opencl::queue& queue, ops::op& op,
         op.run({ space.inputs(), space.outputs(), size });
         op.advance(size);
         space.advance(size.inputs, size.inputs);
+        space.settle();
         y.resize(y.size() + size.outputs * out_width);
         out.memory->load(&y[y.size() - size.outputs * out_width], size.outputs * out.item_size);
         done += size.inputs;

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Times CuPy on the work of cldsp-bench's `device/` rows, with the data already on the GPU."""
+"""Times CuPy on the work of cldsp-bench's `device/` rows, with the data already on the GPU,
+and on the filter of `flowgraph/scaled-filter-shared`, from the host to the host."""
 
 import argparse
 import json
@@ -9,6 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import cupy
+import cupyx
 from cupyx.scipy import signal
 
 SAMPLES = 1 << 26
@@ -42,6 +44,25 @@ def channelize(x: Any, h: Any, channels: int) -> Any:
     return channelize_poly(x, h, channels)
 
 
+def host_to_host_filter(piece: int = 1 << 21, streams: int = 3) -> Callable[[], None]:
+    """A 1024-tap filter from pinned memory to pinned memory, piece by piece on several streams."""
+    h = taps(1024)
+    source = cupyx.empty_pinned(SAMPLES, cupy.complex64)
+    sink = cupyx.empty_pinned(SAMPLES, cupy.complex64)
+    noise(SAMPLES).get(out=source)
+    lanes = [(cupy.cuda.Stream(non_blocking=True), cupy.empty(piece, cupy.complex64))
+             for _ in range(streams)]
+
+    def job() -> None:  # It carries no history from piece to piece, which favours CuPy.
+        for index, start in enumerate(range(0, SAMPLES, piece)):
+            stream, x = lanes[index % streams]
+            with stream:
+                x.set(source[start:start + piece], stream)
+                y = signal.oaconvolve(x, h)[:piece]
+                y.get(stream, out=sink[start:start + piece], blocking=False)
+    return job
+
+
 def rate(job: Callable[[], Any], repeats: int) -> float:
     """The median, in GS/s, after a first call that compiles and plans."""
     seconds = []
@@ -59,12 +80,14 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=9, help="timed calls of each job")
     arguments = parser.parse_args()
     rates = {"device/" + name: rate(job, max(arguments.repeats, 1)) for name, job in jobs()}
+    rates["flowgraph/scaled-filter-shared"] = max(
+        rate(host_to_host_filter(1 << bits), max(arguments.repeats, 1)) for bits in (21, 22, 23))
     if arguments.json:
         print(json.dumps({"cupy": cupy.__version__, "unit": "GS/s", "rows": rates}, indent=2))
     else:
         print(f"CuPy {cupy.__version__}")
         for name, value in rates.items():
-            print(f"{name:24}{value:8.1f} GS/s")
+            print(f"{name:32}{value:8.2f} GS/s")
 
 
 if __name__ == "__main__":

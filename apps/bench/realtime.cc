@@ -3,12 +3,16 @@
 #include "harness/catalogue.h"
 
 #include <gnuradio/block_detail.h>
+#include <gnuradio/blocks/null_sink.h>
+#include <gnuradio/blocks/null_source.h>
+#include <gnuradio/blocks/throttle.h>
 #include <gnuradio/cldsp/fir_filter.h>
 #include <gnuradio/cldsp/shared_context.h>
 #include <gnuradio/sync_block.h>
 
 #include <atomic>
 #include <chrono>
+#include <ctime>
 #include <thread>
 
 // How the blocks behave at a radio's pace, where delay and idle cores matter more than speed.
@@ -151,6 +155,59 @@ void time_delay(const scene& what, const request& asked, row& line)
     line.extras[host_cores] = steady.host_cores;
 }
 
+/*!
+ * A radio into the scanner. Its delay is the age of what the slowest channel last delivered, at its
+ * worst in each repeat, so it is also large if the scanner falls behind.
+ */
+void time_scanner(int channels, double rate, const request& asked, row& line)
+{
+    const harness::circuit made = harness::scanner_workload(channels).ours(asked.where);
+    const auto source = gr::blocks::null_source::make(sizeof(gr_complex));
+    const auto radio = gr::blocks::throttle::make(sizeof(gr_complex), rate);
+    const gr::top_block_sptr graph = gr::make_top_block("scanner");
+    made.wire_into(*graph);
+    graph->connect(source, 0, radio, 0);
+    graph->connect(radio, 0, made.blocks.front(), 0);
+    for (const harness::endpoint& end : made.outputs) {
+        graph->connect(end.block, end.port, gr::blocks::null_sink::make(sizeof(float)), 0);
+    }
+
+    graph->start();
+    const auto began = clock::now();
+    std::this_thread::sleep_for(seconds(5 * asked.plan.seconds));
+    const auto measured = clock::now();
+    const std::clock_t processor = std::clock();
+    std::vector<double> delays(asked.plan.repeats);
+    for (double& worst : delays) {
+        for (const auto end = clock::now() + seconds(asked.plan.seconds); clock::now() < end;) {
+            std::this_thread::sleep_for(std::chrono::milliseconds(2));
+            uint64_t least = UINT64_MAX;
+            for (const harness::endpoint& each : made.outputs) {
+                least = std::min(least, each.block->nitems_written(0));
+            }
+            const double delivered = 3.0 * channels * double(least) / rate;
+            worst = std::max(worst, 1e3 * (seconds(clock::now() - began).count() - delivered));
+        }
+    }
+    line.extras[host_cores] = double(std::clock() - processor) / CLOCKS_PER_SEC /
+                              seconds(clock::now() - measured).count();
+    graph->stop();
+    graph->wait();
+    made.throw_on_failure();
+    line.value = harness::spread::of(delays);
+}
+
+measurement scanner_of(int channels, int megasamples)
+{
+    return { { "Delay from source to sink", "realtime/scanner-" + std::to_string(channels),
+               std::to_string(megasamples) + " MS/s throttle, scanner of " +
+                   std::to_string(channels) + " channels",
+               "ms" },
+             [=](const request& asked, row& line) {
+                 time_scanner(channels, 1e6 * megasamples, asked, line);
+             } };
+}
+
 measurement delay_of(const std::string& name, const std::string& title, const scene& what)
 {
     return { { "Delay from source to sink", "realtime/" + name, title, "ms" },
@@ -168,6 +225,8 @@ std::vector<measurement> realtime_measurements()
         delay_of("four-filters", "20 MS/s source, four 128-tap filters", { radio, 4, unpaced }),
         delay_of("four-filters-shared", "The same, shared context", { radio, 4, unpaced, true }),
         delay_of("slow-sink", "Unpaced source, one filter, 48 kS/s sink", { unpaced, 1, audio }),
+        scanner_of(50, 2),
+        scanner_of(100, 20),
     };
 }
 

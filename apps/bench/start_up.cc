@@ -2,6 +2,9 @@
 #include "bench/report.h"
 #include "harness/catalogue.h"
 
+#include <gnuradio/cldsp/ddc_bank_ccf.h>
+#include <gnuradio/cldsp/freq_xlating_fir_filter.h>
+
 #include <chrono>
 
 namespace gr::cldsp::bench {
@@ -21,6 +24,31 @@ void time_construction(const harness::workload& work, const request& asked, row&
     line.value = harness::spread::of(times);
 }
 
+//! Retunes channel 0 of a bank of so many tuners.
+measurement retuning(size_t tuners)
+{
+    return { { "Time to retune one channel", "retune/" + std::to_string(tuners),
+               std::to_string(tuners) + " tuner(s), 1024 taps, decimation 16", "ms" },
+             [tuners](const request& asked, row& line) {
+                 using clock = std::chrono::steady_clock;
+                 const auto taps = harness::low_pass_taps(1024, 16);
+                 const auto& [device, batch] = asked.where;
+                 const auto bank =
+                     ddc_bank_ccf::make(16, taps, std::vector<double>(tuners), 1, device, batch);
+                 const auto alone =
+                     freq_xlating_fir_filter_ccf::make(16, taps, 0, 1, device, batch);
+                 std::vector<double> times;
+                 for (int repeat = 0; repeat < 3 * asked.plan.repeats; ++repeat) {
+                     const auto began = clock::now();
+                     tuners > 1 ? bank->set_center_freq(0, 0.01 * repeat)
+                                : alone->set_center_freq(0.01 * repeat);
+                     times.push_back(
+                         std::chrono::duration<double, std::milli>(clock::now() - began).count());
+                 }
+                 line.value = harness::spread::of(times);
+             } };
+}
+
 } // namespace
 
 std::vector<measurement> start_up_measurements()
@@ -35,6 +63,7 @@ std::vector<measurement> start_up_measurements()
             { { "Time to make a block, with warm caches", "start/" + work.name, work.title, "ms" },
               [work](const request& asked, row& line) { time_construction(work, asked, line); } });
     }
+    all.insert(all.end(), { retuning(1), retuning(64) });
     return all;
 }
 

@@ -25,6 +25,7 @@ std::vector<workload> chain_workloads();
 // Workloads of any size.
 workload filter_workload(size_t taps);
 workload channelizer_workload(int channels, size_t taps);
+workload scanner_workload(int channels);
 workload fft_workload(int size, bool forward, bool shift);
 workload circular_correlator_workload(int size, int inputs);
 workload copy_kernel_workload();

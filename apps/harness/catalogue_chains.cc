@@ -12,10 +12,12 @@
 #include <gnuradio/cldsp/rational_resampler.h>
 #include <gnuradio/cldsp/shared_context.h>
 #include <gnuradio/filter/fft_filter_ccf.h>
+#include <gnuradio/filter/fir_filter_blk.h>
 #include <gnuradio/filter/freq_xlating_fir_filter.h>
 #include <gnuradio/filter/rational_resampler.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace gr::cldsp::harness {
@@ -44,18 +46,96 @@ workload four_filters()
                 } } } };
 }
 
-workload eight_multiplies()
+const gr_complex gain(0.6F, -0.8F);
+
+workload multiplies(size_t count, const std::string& name, const std::string& title)
 {
-    const gr_complex k(0.6F, -0.8F);
-    return { "eight-multiplies",
-             "Eight constant multiplies",
+    return { name + "-multiplies",
+             title + " constant multiplies",
              [=](const target& on) {
-                 return repeated(
-                     8, [&] { return multiply_const_cc::make(k, 1, on.device, on.max_batch); });
+                 return repeated(count, [&] {
+                     return multiply_const_cc::make(gain, 1, on.device, on.max_batch);
+                 });
              },
              { { "multiply_const_cc", [=] {
-                    return repeated(8, [&] { return gr::blocks::multiply_const_cc::make(k); });
+                    return repeated(count,
+                                    [&] { return gr::blocks::multiply_const_cc::make(gain); });
                 } } } };
+}
+
+workload scaled_filter()
+{
+    const std::vector<float> taps = low_pass_taps(1024);
+    return { "scaled-filter",
+             "Multiply, 1024-tap filter, multiply",
+             [=](const target& on) {
+                 return chain({ multiply_const_cc::make(gain, 1, on.device, on.max_batch),
+                                fir_filter_ccf::make(1, taps, on.device, on.max_batch),
+                                multiply_const_cc::make(gain, 1, on.device, on.max_batch) });
+             },
+             { { "the same blocks", [=] {
+                    return chain({ gr::blocks::multiply_const_cc::make(gain),
+                                   gr::filter::fft_filter_ccf::make(1, taps),
+                                   gr::blocks::multiply_const_cc::make(gain) });
+                } } } };
+}
+
+//! Blocks of their own on one input.
+workload eight_tuners()
+{
+    const std::vector<float> taps = low_pass_taps(256, 16);
+    const auto bank = [](const auto& make) {
+        circuit all{ {}, {}, { {} } };
+        for (int i = 0; i < 8; ++i) {
+            const endpoint tuner{ all.blocks.emplace_back(make(0.1 * (i - 4))) };
+            all.inputs.front().push_back(tuner);
+            all.outputs.push_back(tuner);
+        }
+        return all;
+    };
+    workload work{ "eight-tuners",
+                   "Eight tuners on one source",
+                   [=](const target& on) {
+                       return bank([&](double centre) {
+                           return freq_xlating_fir_filter_ccf::make(16, taps, centre, 1, on.device,
+                                                                    on.max_batch);
+                       });
+                   },
+                   { { "the same blocks", [=] {
+                          return bank([&](double centre) {
+                              return gr::filter::freq_xlating_fir_filter_ccf::make(16, taps, centre,
+                                                                                   1);
+                          });
+                      } } } };
+    allow_for_drift(work);
+    return work;
+}
+
+//! Puts the blocks that `make` returns behind each output.
+template <class Make>
+circuit with_each_output(circuit all, const Make& make)
+{
+    for (endpoint& end : all.outputs) {
+        for (const gr::block_sptr& next : make()) {
+            all.wires.emplace_back(end, endpoint{ all.blocks.emplace_back(next) });
+            end = { next };
+        }
+    }
+    return all;
+}
+
+//! A tone a little off the centre of each channel, so that no phase step lies near pi.
+bytes carriers(size_t samples, int channels)
+{
+    std::vector<gr_complex> values(samples);
+    for (int channel = 0; channel < channels; ++channel) {
+        const double cycles = (channel + 0.01 * (channel % 5 + 1)) / channels;
+        for (size_t i = 0; i < samples; ++i) {
+            values[i] +=
+                gr_complex(std::polar(1.0, 2 * M_PI * cycles * double(i) + channel * channel));
+        }
+    }
+    return bytes_of(values);
 }
 
 //! A tone on a carrier at `centre` cycles a sample, as RTL-SDR bytes.
@@ -121,10 +201,57 @@ workload in_one_context(workload work)
 
 } // namespace
 
+workload scanner_workload(int channels)
+{
+    const workload splitter = channelizer_workload(channels, 16 * channels);
+    const std::vector<float> taps = low_pass_taps(60, 3);
+    workload work{
+        "scanner",
+        "Scanner, " + std::to_string(channels) + " channels",
+        [=](const target& on) {
+            return with_each_output(splitter.ours(on), [&] {
+                return std::vector<gr::block_sptr>{
+                    quadrature_demod_cf::make(1, on.device, on.max_batch),
+                    fir_filter_fff::make(3, taps, on.device, on.max_batch)
+                };
+            });
+        },
+        { { "the same blocks",
+            [=] {
+                return with_each_output(splitter.stock.front().make(), [&] {
+                    return std::vector<gr::block_sptr>{ gr::analog::quadrature_demod_cf::make(1),
+                                                        gr::filter::fir_filter_fff::make(3, taps) };
+                });
+            } } },
+    };
+    work.tolerance = 2e-4; // Stock approximates the angle.
+    work.own_check = [=](const workload& self, const target& on) {
+        const std::vector<bytes> inputs{ carriers(self.check_samples, channels) };
+        std::array results{ run_through(self.ours(on), inputs),
+                            run_through(self.stock.front().make(), inputs) };
+        for (auto& outputs : results) {
+            for (bytes& each : outputs) { // Until the filters have filled, angles are of rounding.
+                each.erase(each.begin(),
+                           each.begin() + ptrdiff_t(std::min<size_t>(each.size(), 128)));
+            }
+        }
+        return relative_error(results[0], results[1], element::f32);
+    };
+    return in_one_context(work);
+}
+
 std::vector<workload> chain_workloads()
 {
-    return { four_filters(), in_one_context(four_filters()), in_one_context(eight_multiplies()),
-             fm_receiver(), in_one_context(fm_receiver()) };
+    return { four_filters(),
+             in_one_context(four_filters()),
+             in_one_context(multiplies(2, "two", "Two")),
+             in_one_context(multiplies(8, "eight", "Eight")),
+             in_one_context(multiplies(16, "sixteen", "Sixteen")),
+             in_one_context(scaled_filter()),
+             in_one_context(eight_tuners()),
+             fm_receiver(),
+             in_one_context(fm_receiver()),
+             scanner_workload(100) };
 }
 
 } // namespace gr::cldsp::harness

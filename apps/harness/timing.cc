@@ -23,7 +23,8 @@ namespace {
 
 using seconds = std::chrono::duration<double>;
 
-//! Noise for ever. Real values, since some hardware is faster on zeros.
+//! Noise for ever, written once round the ring or all the time. Real values, since some hardware is
+//! faster on zeros.
 class endless_source : public gr::sync_block
 {
 public:
@@ -36,16 +37,9 @@ public:
     {
     }
 
-    bool start() override
-    {
-        const gr::buffer_sptr ring = detail()->output(0);
-        fill(ring->write_pointer(), ring->bufsize());
-        return true;
-    }
-
     int work(int items, gr_vector_const_void_star& /*in*/, gr_vector_void_star& out) override
     {
-        if (d_writing) {
+        if (d_writing || nitems_written(0) < uint64_t(detail()->output(0)->bufsize())) {
             fill(out[0], items);
         }
         return items;

@@ -10,9 +10,6 @@ namespace gr::cldsp::compat {
 inline size_t waiting_at(driver& owner, size_t port) { return owner.input(port).available().first; }
 
 //! Passes over some of the waiting items of one input, unseen by the op.
-inline void discard(driver& owner, size_t port, size_t items)
-{
-    owner.input(port).consume(items, pacing_clock::now());
-}
+inline void discard(driver& owner, size_t port, size_t items) { owner.input(port).consume(items); }
 
 } // namespace gr::cldsp::compat

@@ -47,9 +47,9 @@ std::string block::last_error() const { return d_driver->last_error(); }
 
 block_stats block::stats() const { return d_driver->stats(); }
 
-bool block::check_topology(int ninputs, int noutputs)
+bool block::check_topology(int /*ninputs*/, int noutputs)
 {
-    d_driver->enlarge_rings(ninputs, noutputs);
+    d_driver->before_start(noutputs);
     return true;
 }
 

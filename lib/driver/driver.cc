@@ -2,6 +2,7 @@
 #include "driver/driver.h"
 
 #include "driver/contexts.h"
+#include "driver/plan.h"
 #include "driver/settings.h"
 #include "opencl/fork.h"
 #include "ops/numbers.h"
@@ -19,12 +20,10 @@ namespace {
 constexpr int largest_batch = 1 << 28;
 constexpr size_t unlimited = std::numeric_limits<int>::max();
 
-//! Backlogs grow with the rate. They never would, if even the least of them took this long.
-constexpr std::chrono::milliseconds slow_launch{ 20 };
-
-//! How often a block that waits for input looks at its rings, in milliseconds.
-constexpr unsigned usual_poll = 100;
-constexpr unsigned sibling_poll = 2;
+//! How long a block that cannot go on sleeps at most. On a loop it must look for deadlocks too.
+constexpr std::chrono::milliseconds usual_nap{ 50 };
+constexpr std::chrono::milliseconds loop_nap{ 10 };
+constexpr std::chrono::milliseconds loop_gathering{ 1 };
 
 engine make_engine(const std::string& device, size_t max_batch, const op_factory& make_op)
 {
@@ -32,9 +31,6 @@ engine make_engine(const std::string& device, size_t max_batch, const op_factory
     const auto strategy = opencl::choose_strategy(context->device(), setting("transfer"));
     return { std::move(context), strategy, make_op, max_batch };
 }
-
-//! A launch is worth making at once if it is a fair share of the most that it could be.
-size_t ample(size_t capacity, size_t window) { return std::min(capacity / 2, window / 3); }
 
 } // namespace
 
@@ -51,9 +47,9 @@ driver::driver(std::string name, const std::string& device, size_t max_batch,
                const op_factory& make_op)
     : d_name(std::move(name)),
       d_engine(make_engine(device, max_batch, make_op)),
-      d_shape(d_engine.op().shape())
+      d_shape(d_engine.op().shape()),
+      d_efficient_inputs(d_shape.efficient_inputs)
 {
-    note_sizes();
 }
 
 void driver::rethrow_named(const std::string& name)
@@ -78,168 +74,169 @@ std::unique_lock<std::mutex> driver::lock_engine() const
     return std::unique_lock(d_engine_mutex);
 }
 
-void driver::note_sizes(bool slow)
-{
-    const ops::stream_shape& shape = d_engine.op().shape();
-    const size_t inputs = std::max(shape.frame, slow ? shape.efficient_inputs : 1);
-    d_least_inputs = inputs;
-    d_least_outputs = shape.most_outputs(inputs);
-}
-
 void driver::replace_op(const op_factory& make_op, std::optional<gr::tag_t> announcement)
 {
     naming_errors(d_name, [&] {
         opencl::require_own_drivers();
-        std::unique_ptr<ops::op> next = d_engine.prepare(make_op);
+        const std::lock_guard changing(d_change_mutex);
+        engine::built_op next = d_engine.prepare(make_op);
         const auto lock = lock_engine();
         d_engine.replace(std::move(next));
-        note_sizes();
+        d_efficient_inputs = d_engine.op().shape().efficient_inputs;
         if (announcement) {
             d_announcement = std::move(announcement);
         }
     });
 }
 
-const driver* driver::of(gr::block& other)
+driver* driver::of(gr::block& other)
 {
     const auto* const ours = dynamic_cast<const block*>(&other);
     return ours != nullptr ? ours->d_driver.get() : nullptr;
 }
 
-const opencl::buffer& driver::device_ring(const gr::buffer& ring) const
+ops::stream_shape driver::shape() const
 {
-    return d_device_rings.at(&ring);
+    const auto lock = lock_engine();
+    return d_engine.op().shape();
+}
+
+ops::amount driver::least_launch() const
+{
+    return { std::max<size_t>(d_shape.frame, d_efficient_inputs),
+             d_shape.most_outputs(std::max<size_t>(d_shape.frame, d_efficient_inputs)) +
+                 d_multiple - 1 };
+}
+
+size_t driver::ring_limit(size_t port) const
+{
+    return port < d_ring_limits.size() ? d_ring_limits[port] : unlimited;
 }
 
 void driver::attach(block& owner)
 {
     d_block = &owner;
-    d_rate = { d_shape.interpolation, d_shape.decimation };
-    use_true_rates();
+    d_block->set_relative_rate(uint64_t{ d_shape.interpolation }, uint64_t{ d_shape.decimation });
+    declare_rates();
 }
 
-void driver::note_users_wishes()
+void driver::declare_rates()
 {
-    if (d_block->history() != 1) {
-        throw std::invalid_argument("set_history() does not apply to this block, which keeps its "
-                                    "history on the device. Put a stock delay block ahead of it.");
+    if (d_block->output_signature()->max_streams() == 0) { // Its results are messages.
+        d_block->set_relative_rate(1.0);
+        d_declared_multiple = 1;
+    } else if (d_multiple > 1) {
+        d_declared_multiple = d_multiple;
+    } else {
+        const bool fixed_yield = d_shape.frame % d_shape.decimation == 0;
+        d_declared_multiple =
+            fixed_yield ? d_shape.most_outputs(d_shape.frame) : d_shape.output_frame;
+    }
+    d_block->set_output_multiple(int(d_declared_multiple));
+}
+
+void driver::before_start(int outputs)
+{
+    naming_errors(d_name, [&] {
+        opencl::require_own_drivers();
+        if (d_block->history() != 1) {
+            throw std::invalid_argument(
+                "set_history() does not apply to this block, which keeps its history on the "
+                "device. Put a stock delay block ahead of it.");
+        }
+    });
+    if (d_plan) { // The last start failed before this block's thread ran.
+        stop();
     }
     if (size_t(d_block->output_multiple()) != d_declared_multiple) {
         d_multiple = d_block->output_multiple();
     }
-    if (const ratio now{ d_block->relative_rate_i(), d_block->relative_rate_d() };
-        now != d_declared_rate) {
-        d_rate = now;
-    }
-}
+    declare_rates();
 
-void driver::declare(size_t multiple, ratio rate)
-{
-    d_block->set_output_multiple(int(multiple));
-    d_block->set_relative_rate(rate.first, rate.second);
-    d_declared_multiple = multiple;
-    d_declared_rate = { d_block->relative_rate_i(), d_block->relative_rate_d() };
-}
-
-void driver::use_true_rates()
-{
-    if (d_block->output_signature()->max_streams() == 0) {
-        declare(1, { 1, 1 });
-        return;
-    }
-    const bool fixed_yield = d_shape.frame % d_shape.decimation == 0;
-    const size_t own = fixed_yield ? d_shape.most_outputs(d_shape.frame) : d_shape.output_frame;
-    declare(d_multiple > 1 ? size_t{ d_multiple } : own, d_rate);
-}
-
-void driver::enlarge_rings(int inputs, int outputs)
-{
-    // GNU Radio makes every ring twice what the output multiple and the rate call for. Both are
-    // false from here until start(): a large multiple that stayed would lose the stream's tail.
-    const auto lock = naming_errors(d_name, [&] { return lock_engine(); });
-    naming_errors(d_name, [&] { note_users_wishes(); });
-    const ops::amount capacity = d_engine.capacity_for(d_engine.op().shape(), inputs);
-    size_t multiple = outputs > 0 ? capacity.outputs : capacity.inputs;
+    // GNU Radio is about to overwrite each limit with the size that it chooses.
+    d_ring_limits.resize(std::max<size_t>(outputs, d_ring_limits.size()), unlimited);
+    d_ring_sizes.resize(d_ring_limits.size());
     for (int port = 0; port < outputs; ++port) {
         d_block->expand_minmax_buffer(port);
-        if (const long most = d_block->max_output_buffer(port); most > 0) {
-            multiple = std::min<size_t>(multiple, most / 2);
+        const long limit = d_block->max_output_buffer(port);
+        if (limit != d_ring_sizes[port]) {
+            d_ring_limits[port] = limit > 0 ? limit : unlimited;
         }
     }
-    multiple = std::max(multiple, d_shape.most_outputs(d_shape.frame) + d_multiple - 1);
-    declare(multiple, { multiple, capacity.inputs });
+}
+
+void driver::note_old_rings()
+{
+    const gr::block_detail_sptr detail = d_block->detail();
+    for (int port = 0; port < std::min(detail->noutputs(), int(d_ring_sizes.size())); ++port) {
+        d_ring_sizes[port] = d_block->max_output_buffer(port);
+    }
+    // unlock() keeps the readers of the inputs that it leaves alone. A fresh start has new ones.
+    d_resumes = size_t(detail->ninputs()) == d_last_readers.size() && !d_last_readers.empty();
+    for (size_t port = 0; port < d_last_readers.size() && d_resumes; ++port) {
+        d_resumes = d_last_readers[port].lock() == detail->input(port);
+    }
+    d_last_readers.clear();
+}
+
+void driver::take_part(std::shared_ptr<plan> shared, size_t node, const std::string& failure)
+{
+    d_plan = std::move(shared);
+    d_node = node;
+    d_plan_failure = failure;
 }
 
 void driver::start()
 {
-    use_true_rates();
-    d_failed = false;
-    d_unreported = 0;
     try {
-        connect();
+        if (!d_block->detail()) {
+            throw std::logic_error("start() is for the scheduler to call");
+        }
+        plan::make_for(*this, *d_block);
+        if (!d_plan_failure.empty()) {
+            throw std::runtime_error(d_plan_failure);
+        }
+        begin_stream();
         hint_at_sharing();
     } catch (const std::exception& error) {
         fail(error); // An exception from start() would hang the flowgraph.
     }
 }
 
-void driver::connect()
+void driver::begin_stream()
 {
+    const wiring& ports = d_plan->ports_of(d_node);
     const auto lock = lock_engine();
+    d_resumes &= d_error.empty();
     d_error.clear();
-    d_linked_inputs.clear();
-    d_linked_outputs.clear();
-    d_device_rings.clear();
-
-    const gr::block_detail_sptr detail = d_block->detail();
-    if (!detail) {
-        throw std::logic_error("start() is for the scheduler to call");
+    d_links = {};
+    d_links.buffer_bytes = d_plan->bytes_of(d_node);
+    for (const input_port& port : ports.inputs) {
+        d_links.linked_inputs.push_back(port.linked != nullptr);
+        d_last_readers.push_back(port.reader);
     }
-    std::vector<opencl::host_range> host_rings;
-    const auto use_on_host = [&](const edge& each) {
-        if (each.ordinary()) {
-            host_rings.push_back(each.memory());
-        }
-    };
-    for (int i = 0; i < detail->ninputs(); ++i) {
-        const input_port& port = d_inputs.emplace_back(*this, detail->input(i));
-        d_linked_inputs.push_back(port.linked());
-        if (!port.linked()) {
-            use_on_host(port.source());
-        }
+    for (const output_port& port : ports.outputs) {
+        d_links.linked_outputs.push_back(port.linked);
     }
-    for (int i = 0; i < detail->noutputs(); ++i) {
-        const output_port& port = d_outputs.emplace_back(*this, detail->output(i));
-        d_linked_outputs.push_back(port.linked());
-        if (port.linked()) {
-            d_device_rings[&port.target().ring()] =
-                opencl::buffer(d_engine.queue(), port.target().bytes());
-        }
-        if (port.on_host()) {
-            use_on_host(port.target());
-        }
-    }
-
-    const bool siblings = std::any_of(d_inputs.begin(), d_inputs.end(), [](const input_port& port) {
-        return port.guards_siblings();
-    });
     // The scheduler also rests a source for this long if it made nothing, but work() has waited.
-    d_block->set_blkd_input_timer_value(d_inputs.empty() ? 0
-                                        : siblings       ? sibling_poll
-                                                         : usual_poll);
+    d_block->set_blkd_input_timer_value(ports.inputs.empty() ? 0
+                                        : ports.on_loop      ? loop_nap.count()
+                                                             : 2 * usual_nap.count());
 
-    const std::string refusal = d_engine.begin(d_inputs.size(), host_rings);
+    const std::string refusal = d_engine.begin(ports, d_resumes);
     if (!refusal.empty()) {
         d_block->d_logger->warn("using staged transfers, which are slower: {}", refusal);
     }
     d_capacity = d_engine.capacity();
+    d_unreported = 0;
+    d_ports = &ports;
 }
 
 void driver::hint_at_sharing() const
 {
     static std::atomic<bool> given{ false };
-    for (const input_port& port : d_inputs) {
-        const driver* const writer = port.source().writer();
+    for (const input_port& port : d_ports->inputs) {
+        const driver* const writer = of(*port.reader->buffer()->link());
         if (writer != nullptr && &writer->context() != &context() &&
             writer->context().device().id == context().device().id && !given.exchange(true)) {
             d_block->d_logger->info(
@@ -253,145 +250,169 @@ void driver::hint_at_sharing() const
 
 void driver::stop()
 {
-    const auto lock = lock_engine();
-    d_engine.end();
-    d_inputs.clear();
-    d_outputs.clear();
+    if (d_plan && d_plan_failure.empty()) {
+        for (const input_port& port : d_plan->ports_of(d_node).inputs) {
+            port.release_to(std::numeric_limits<uint64_t>::max());
+        }
+    }
+    try {
+        with_engine([this](engine& own) {
+            d_links.buffer_bytes = 0;
+            own.end();
+        });
+    } catch (const std::exception& error) {
+        if (d_ports != nullptr) { // Otherwise the first failure has been told.
+            fail(error);
+        }
+    }
+    d_ports = nullptr;
+    d_plan.reset();
 }
 
 void driver::forecast(std::vector<int>& required)
 {
-    std::fill(required.begin(), required.end(), 0);
-    if (d_failed) {
-        return;
-    }
-    // While an input is empty only this is called, so it must tend the ballast too.
-    const auto now = pacing_clock::now();
-    const bool starved = std::any_of(d_inputs.begin(), d_inputs.end(), [](const input_port& port) {
-        return port.available().first == 0;
-    });
-    bool released = false;
-    auto next = required.begin();
-    for (input_port& port : d_inputs) {
-        const size_t before = port.ballast();
-        port.consume(0, now, starved);
-        released |= port.ballast() < before;
-        // One new item is enough. Asking for more could lose the tail or deadlock a fork.
-        *next++ = int(port.ballast()) + 1;
-    }
-    if (released) {
-        d_block->detail()->d_tpb.notify_upstream(d_block->detail().get());
+    // One item is enough. Asking for more could lose the tail or deadlock a loop.
+    std::fill(required.begin(), required.end(), d_ports != nullptr ? 1 : 0);
+    if (d_ports != nullptr) {
+        d_plan->tend(); // While an input is empty, only this is called.
     }
 }
 
 int driver::work(int noutput_items)
 {
-    if (d_failed) {
+    if (d_ports == nullptr) {
         return block::WORK_DONE;
     }
     try {
-        const auto now = pacing_clock::now();
+        d_plan->tend();
+        const auto nap = d_ports->on_loop ? loop_nap : usual_nap;
+        const bool has_slot = d_ports->onward == nullptr || d_ports->onward->await_slot(nap);
         // A cap on the calls that is below the multiple comes here as zero.
-        const size_t least = d_outputs.empty() ? 1 : d_shape.most_outputs(d_shape.frame);
-        const offer found = survey(std::max<size_t>(noutput_items, least), now);
+        const size_t least = d_ports->outputs.empty() ? 1 : d_shape.most_outputs(d_shape.frame);
+        const offer found = look(std::max<size_t>(noutput_items, least));
+        const auto now = pacing_clock::now();
+        if (found.items.outputs < least && found.readers_done) {
+            return block::WORK_DONE;
+        }
         if (found.items.outputs < least) {
-            if (found.readers_done) {
-                return block::WORK_DONE;
-            }
-            wait_for_neighbour(true, std::chrono::milliseconds(50));
+            wait_for_neighbour(true, now + nap);
             return 0;
         }
-        if (found.few_inputs || found.little_room) {
-            const auto wait = d_gatherer.patience(now, found.few_inputs ? found.items.inputs
-                                                                        : found.items.outputs);
-            if (wait.count() > 0) {
-                wait_for_neighbour(!found.few_inputs, wait);
-                return 0;
-            }
+        if (!has_slot) {
+            return 0;
         }
-        return launch(found.items, now);
+
+        // Small launches are spaced out, as each has a fixed cost and spins a core on some drivers.
+        auto due = d_launched + d_plan->gather_time();
+        if (d_ports->on_loop) { // Nothing more may come until this block moves.
+            due = d_plan->jammed() ? now : std::min(due, now + loop_gathering);
+        }
+        if (now < due && found.few_inputs) {
+            gather_inputs(due);
+            return 0;
+        }
+        if (now < due && found.little_room && !found.readers_done) {
+            wait_for_neighbour(true, due);
+            return 0;
+        }
+        d_launched = now;
+        return launch(found.items);
     } catch (const std::exception& error) {
         fail(error);
         return block::WORK_DONE;
     }
 }
 
-driver::offer driver::survey(size_t noutput_items, pacing_clock::time_point now)
+driver::offer driver::look(size_t noutput_items) const
 {
-    offer found{ { unlimited, unlimited } };
-    size_t scheduler_most = unlimited;
-    for (output_port& port : d_outputs) {
-        const output_port::space space = port.measure(now);
-        found.items.outputs =
-            std::min(found.items.outputs, space.room - std::min(space.room, d_unreported));
-        found.little_room |= space.room < ample(d_capacity.outputs, space.window);
-        found.readers_done |= space.done;
-        scheduler_most = std::min({ scheduler_most, space.room, port.target().items() / 2 });
+    offer found{ { unlimited, unlimited }, inputs_are_few() };
+    for (const input_port& port : d_ports->inputs) {
+        found.items.inputs = std::min(found.items.inputs, port.available().first);
     }
-    for (const input_port& port : d_inputs) {
-        const auto [items, last] = port.available();
-        found.items.inputs = std::min(found.items.inputs, items);
-        found.few_inputs |= !last && items < ample(d_capacity.inputs, port.window());
+    size_t scheduler_most = unlimited;
+    for (const output_port& port : d_ports->outputs) {
+        const auto [room, done] = port.room();
+        found.items.outputs = std::min(found.items.outputs, room - std::min(room, d_unreported));
+        found.little_room |= !fair_share(room, d_capacity.outputs, port.window());
+        found.readers_done |= done;
+        scheduler_most = std::min<size_t>({ scheduler_most, room, port.ring->bufsize() / 2 });
     }
 
     // Where the user has capped the calls, no wait could make a launch larger than that.
-    if (d_outputs.empty()) {
+    if (d_ports->outputs.empty()) {
         found.few_inputs &= noutput_items >= found.items.inputs;
         found.items.inputs = std::min(found.items.inputs, noutput_items);
-    } else if (noutput_items + d_block->output_multiple() <= scheduler_most) {
+        return found;
+    }
+    if (noutput_items + d_declared_multiple <= scheduler_most) {
         found.little_room = false;
         found.few_inputs &= d_shape.most_outputs(found.items.inputs) < noutput_items;
     }
-    if (!d_outputs.empty()) {
-        found.items.outputs = std::min(found.items.outputs, noutput_items);
-    }
-    if (d_inputs.empty()) {
+    found.items.outputs = std::min(found.items.outputs, noutput_items);
+    if (d_ports->inputs.empty()) {
         found.items.inputs = found.items.outputs;
     }
     return found;
 }
 
-void driver::wait_for_neighbour(bool downstream, pacing_clock::duration longest) const
+bool driver::inputs_are_few() const
+{
+    return std::any_of(d_ports->inputs.begin(), d_ports->inputs.end(), [&](const input_port& port) {
+        if (port.from_ours && d_ports->inputs.size() == 1) {
+            return false;
+        }
+        const auto [items, last] = port.available();
+        return !last && !fair_share(items, d_capacity.inputs, port.window());
+    });
+}
+
+//! A radio wakes us for every packet, and a return to the scheduler would look at every port.
+void driver::gather_inputs(pacing_clock::time_point until) const
+{
+    const bool capped = d_block->is_set_max_noutput_items();
+    while (wait_for_neighbour(false, until) && !capped && inputs_are_few()) {
+    }
+}
+
+//! Returns whether the neighbour moved in time.
+bool driver::wait_for_neighbour(bool downstream, pacing_clock::time_point until) const
 {
     // Stopping the flowgraph must not unwind out of work(): the scheduler would count the rings as
     // in use for ever, and deadlock on them after unlock(). It sees the request when we return.
     const boost::this_thread::disable_interruption uninterrupted;
     // The scheduler's own signals, which it cleared before it looked at the rings.
     gr::tpb_detail& signals = d_block->detail()->d_tpb;
+    bool& moved = downstream ? signals.output_changed : signals.input_changed;
     gr::thread::scoped_lock lock(signals.mutex);
-    if (!(downstream ? signals.output_changed : signals.input_changed)) {
-        const auto microseconds = std::chrono::ceil<std::chrono::microseconds>(longest).count();
+    const auto left = std::chrono::ceil<std::chrono::microseconds>(until - pacing_clock::now());
+    if (!moved && left.count() > 0) {
         (downstream ? signals.output_cond : signals.input_cond)
-            .timed_wait(lock, boost::posix_time::microseconds(microseconds));
+            .timed_wait(lock, boost::posix_time::microseconds(left.count()));
     }
+    return std::exchange(moved, false) && left.count() > 0;
 }
 
-int driver::launch(ops::amount offered, pacing_clock::time_point now)
+int driver::launch(ops::amount offered)
 {
     if (offered.inputs == 0) {
         return 0;
     }
     offered.inputs = d_block->before_launch(offered.inputs);
 
-    std::vector<route> inputs;
-    for (const input_port& port : d_inputs) {
-        inputs.push_back(port.next_items());
+    engine::destination results;
+    for (const output_port& port : d_ports->outputs) {
+        char* const next = static_cast<char*>(port.ring->write_pointer());
+        results.host.push_back(port.on_host ? next + d_unreported * port.ring->get_sizeof_item()
+                                            : nullptr);
     }
-    std::vector<route> outputs;
-    for (const output_port& port : d_outputs) {
-        outputs.push_back(port.next_items(d_unreported));
+    if (d_ports->outputs.empty()) {
+        d_results.resize(d_capacity.outputs * d_shape.outputs.front().item_size);
+        results = { { d_results.data() }, [this](size_t count) { d_block->during_launch(count); } };
     }
 
     auto lock = lock_engine();
-    d_capacity = d_engine.capacity();
-    std::function<void(size_t)> meanwhile;
-    if (outputs.empty()) {
-        meanwhile = [this](size_t results) { d_block->during_launch(results); };
-        d_results.resize(d_capacity.outputs * d_shape.outputs.front().item_size);
-        outputs.push_back({ d_results.data() });
-    }
-    const ops::amount done = d_engine.launch(inputs, outputs, offered, meanwhile);
-    note_sizes(pacing_clock::now() - now > slow_launch);
+    const plan::launch_timer timer(*d_plan);
+    const ops::amount done = d_engine.launch(*d_ports, results, offered);
     auto announcement = done.outputs > 0 ? std::exchange(d_announcement, {}) : std::nullopt;
     lock.unlock();
 
@@ -399,14 +420,13 @@ int driver::launch(ops::amount offered, pacing_clock::time_point now)
         announcement->offset = items_made();
         d_block->add_item_tag(0, *announcement);
     }
-    d_gatherer.launched(now);
-    for (input_port& port : d_inputs) {
-        port.consume(done.inputs, now);
+    for (const input_port& port : d_ports->inputs) {
+        port.consume(done.inputs);
     }
     if (done.outputs > 0) {
         d_block->after_launch(done.outputs, d_results.data());
     }
-    if (d_outputs.empty()) {
+    if (d_ports->outputs.empty()) {
         return 0;
     }
     const size_t made = d_unreported + done.outputs;
@@ -416,10 +436,10 @@ int driver::launch(ops::amount offered, pacing_clock::time_point now)
 
 void driver::fail(const std::exception& error)
 {
-    d_failed = true;
+    d_ports = nullptr;
     d_block->d_logger->error("the stream ends here: {}", error.what());
     const auto lock = lock_engine();
-    d_engine.queue().drain();
+    d_engine.drain();
     d_error = error.what();
 }
 
@@ -427,8 +447,9 @@ block_stats driver::stats() const
 {
     const auto lock = lock_engine();
     block_stats result = d_engine.stats();
-    result.linked_inputs = d_linked_inputs;
-    result.linked_outputs = d_linked_outputs;
+    result.buffer_bytes += d_links.buffer_bytes;
+    result.linked_inputs = d_links.linked_inputs;
+    result.linked_outputs = d_links.linked_outputs;
     return result;
 }
 

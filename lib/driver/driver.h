@@ -2,22 +2,21 @@
 #pragma once
 
 #include "driver/engine.h"
-#include "driver/input_port.h"
-#include "driver/output_port.h"
+#include "driver/pacer.h"
 
 #include <gnuradio/cldsp/block.h>
 
 #include <atomic>
-#include <list>
-#include <map>
 #include <mutex>
 #include <optional>
 #include <string>
 
 namespace gr::cldsp {
 
+class plan;
+
 /*!
- * Runs an op under GNU Radio's scheduler: ring sizes, batching, links to neighbours, and failure.
+ * Runs an op under GNU Radio's scheduler: when to launch, changes while running, and failure.
  * Every block has one, and no block has any such code of its own.
  */
 class driver
@@ -54,32 +53,50 @@ public:
 
     // For the block's own thread, while the flowgraph runs.
 
-    input_port& input(size_t port) { return *std::next(d_inputs.begin(), ptrdiff_t(port)); }
+    const input_port& input(size_t port) const { return d_ports->inputs[port]; }
 
     //! The outputs made so far. The next launch's first output has this offset.
     uint64_t items_made() const { return d_block->nitems_written(0) + d_unreported; }
 
-    // For neighbours.
+    // For the plan, from the thread of any block in the flowgraph.
 
     //! The driver of `other`, or null if it is not one of our blocks.
-    static const driver* of(gr::block& other);
+    static driver* of(gr::block& other);
 
-    const opencl::context& context() const { return d_engine.queue().context(); }
+    opencl::context& context() const { return d_engine.context(); }
+    size_t max_batch() const { return d_engine.max_batch(); }
+    double true_rate() const { return double(d_shape.interpolation) / double(d_shape.decimation); }
+    ops::stream_shape shape() const;
 
     //! Launches smaller than this are impossible, or so wasteful that the stream would crawl.
-    ops::amount least_launch() const
+    ops::amount least_launch() const;
+
+    //! Whether outputs may wait, made but not yet reported, for the user's multiple.
+    bool holds_outputs_back() const { return d_multiple > 1; }
+
+    //! The most items that the user wants in an output's ring.
+    size_t ring_limit(size_t port) const;
+
+    template <class Function>
+    auto with_engine(const Function& function)
     {
-        return { d_least_inputs, d_least_outputs + d_multiple - 1 };
+        const std::lock_guard changing(d_change_mutex);
+        const auto lock = lock_engine();
+        return function(d_engine);
     }
 
-    //! The twin on the device of a linked output's ring. It lasts until the next start.
-    const opencl::buffer& device_ring(const gr::buffer& ring) const;
+    //! Looks at the rings as GNU Radio left them, before any is replaced.
+    void note_old_rings();
+
+    bool planned() const { return d_plan != nullptr; }
+
+    //! With a `failure`, the plan could not be carried out, and the stream is to end with it.
+    void take_part(std::shared_ptr<plan> shared, size_t node, const std::string& failure);
 
 private:
     friend class block;
 
-    using ratio = std::pair<uint64_t, uint64_t>; //!< Outputs for so many inputs
-
+    //! What the rings allow, and whether that is less than is worth a launch.
     struct offer {
         ops::amount items;
         bool few_inputs = false;
@@ -92,11 +109,10 @@ private:
 
     [[noreturn]] static void rethrow_named(const std::string& name);
     std::unique_lock<std::mutex> lock_engine() const;
-    void note_sizes(bool slow = false);
 
     // Called by the block.
     void attach(block& owner);
-    void enlarge_rings(int inputs, int outputs);
+    void before_start(int outputs);
     void start();
     void stop();
     void forecast(std::vector<int>& required);
@@ -104,46 +120,47 @@ private:
     block_stats stats() const;
     std::string last_error() const;
 
-    void note_users_wishes();
-    void declare(size_t multiple, ratio rate);
-    void use_true_rates();
-    void connect();
+    void declare_rates();
+    void begin_stream();
     void hint_at_sharing() const;
-    offer survey(size_t noutput_items, pacing_clock::time_point now);
-    void wait_for_neighbour(bool downstream, pacing_clock::duration longest) const;
-    int launch(ops::amount offered, pacing_clock::time_point now);
+    offer look(size_t noutput_items) const;
+    bool inputs_are_few() const;
+    void gather_inputs(pacing_clock::time_point until) const;
+    bool wait_for_neighbour(bool downstream, pacing_clock::time_point until) const;
+    int launch(ops::amount offered);
     void fail(const std::exception& error);
 
     const std::string d_name;
     block* d_block = nullptr;
 
+    std::mutex d_change_mutex; //!< Held while the engine's op, buffers or queue are being changed
     mutable std::mutex d_turnstile;
-    mutable std::mutex d_engine_mutex; //!< Guards these five
+    mutable std::mutex d_engine_mutex; //!< Guards these four
     engine d_engine;
     std::string d_error;
     std::optional<gr::tag_t> d_announcement;
-    std::vector<bool> d_linked_inputs;
-    std::vector<bool> d_linked_outputs;
+    block_stats d_links; //!< Only the linked ports, and the bytes of the links
 
     const ops::stream_shape d_shape; //!< Of the first op; later ones have its ports and rates
-    std::atomic<size_t> d_least_inputs{ 1 };
-    std::atomic<size_t> d_least_outputs{ 1 };
-    std::map<const gr::buffer*, opencl::buffer> d_device_rings;
+    std::atomic<size_t> d_efficient_inputs;
 
-    // What the scheduler is told, which a user may have changed since we last told it.
-    std::atomic<size_t> d_multiple{ 1 }; //!< The user's: outputs are reported in multiples of it
-    ratio d_rate;
+    // The user's wishes. Each is noticed by a difference from what the scheduler last had.
+    size_t d_multiple = 1;
     size_t d_declared_multiple = 1;
-    ratio d_declared_rate;
+    std::vector<size_t> d_ring_limits;
+    std::vector<long> d_ring_sizes;
 
-    // The block's thread alone uses these.
-    bool d_failed = false;
-    size_t d_unreported = 0; //!< Outputs that are in the rings, but short of a multiple
+    // Set before the stream starts, and then used by the block's thread alone.
+    std::shared_ptr<plan> d_plan;
+    size_t d_node = 0;
+    std::string d_plan_failure;
+    const wiring* d_ports = nullptr; //!< Null unless the stream is running
+    std::vector<std::weak_ptr<gr::buffer_reader>> d_last_readers;
+    bool d_resumes = false; //!< Whether those are the readers again, after an unlock()
     ops::amount d_capacity;
-    std::list<input_port> d_inputs;
-    std::list<output_port> d_outputs;
+    size_t d_unreported = 0; //!< Outputs that are in the rings, but short of a multiple
+    pacing_clock::time_point d_launched;
     std::vector<char> d_results;
-    gatherer d_gatherer;
 };
 
 //! The simplest op_factory: constructs an `Op` from the queue and `arguments`.

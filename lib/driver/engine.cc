@@ -7,177 +7,239 @@ namespace gr::cldsp {
 
 namespace {
 
-//! Telling kernels from transfers takes two extra waits, so only one launch in this many does.
+/*!
+ * Telling kernels from transfers takes two extra waits, so only one launch in this many does. That
+ * also bounds the launches that a linked block has in flight.
+ */
 constexpr uint64_t timing_interval = 32;
+constexpr uint64_t linked_timing_interval = 128;
 
-size_t bytes_of(const std::vector<ops::lanes>& groups, size_t items)
+//! A smaller transfer is over sooner than the extra wait for using another queue would be.
+constexpr size_t least_bytes_beside = size_t{ 1 } << 20;
+
+size_t bytes_of(const std::vector<opencl::piece>& pieces)
 {
     size_t bytes = 0;
-    for (const ops::lanes& group : groups) {
-        bytes += group.count * items * group.item_size;
-    }
-    return bytes;
-}
-
-/*!
- * For each port that has a route: calls `linked(ring, ring_offset, memory, offset, bytes)` for the
- * one or two runs that it has in a device ring, and returns the pieces that it has on the host.
- */
-template <class Linked>
-std::vector<opencl::piece> follow(const std::vector<route>& routes,
-                                  const std::vector<ops::lanes>& groups, size_t first, size_t items,
-                                  const Linked& linked)
-{
-    std::vector<opencl::piece> pieces;
-    auto next = routes.begin();
-    for (const ops::lanes& group : groups) {
-        const size_t bytes = items * group.item_size;
-        for (size_t port = 0; port < group.count && next != routes.end() && bytes > 0;
-             ++port, ++next) {
-            const size_t offset = group.offset(port, first);
-            if (const opencl::buffer* ring = next->device_ring) {
-                const size_t head = std::min(bytes, ring->size() - next->device_offset);
-                linked(*ring, next->device_offset, *group.memory, offset, head);
-                linked(*ring, 0, *group.memory, offset + head, bytes - head);
-            }
-            if (next->host != nullptr) {
-                pieces.push_back({ next->host, group.memory, offset, bytes });
-            }
-        }
-    }
-    return pieces;
-}
-
-uint64_t bytes_of(const std::vector<opencl::piece>& pieces)
-{
-    uint64_t bytes = 0;
     for (const opencl::piece& each : pieces) {
         bytes += each.bytes;
     }
     return bytes;
 }
 
+opencl::piece piece_of(const void* host, const ops::lanes& port, size_t first, size_t items)
+{
+    return { const_cast<void*>(host), port.memory, port.offset(0, first), items * port.item_size };
+}
+
+opencl::host_range memory_of(gr::buffer& ring)
+{
+    return { const_cast<char*>(ring.base()), 2 * size_t(ring.bufsize()) * ring.get_sizeof_item() };
+}
+
+//! Some drivers finish compiling at a kernel's first launch, and again for a much larger one.
+void try_out(ops::op& op, const ops::workspace& space, const opencl::queue& queue)
+{
+    for (const size_t inputs : { op.shape().frame, space.capacity().inputs }) {
+        op.run({ space.inputs(), space.outputs(), op.fit({ inputs, space.capacity().outputs }) });
+        if (inputs == space.capacity().inputs) {
+            break;
+        }
+    }
+    queue.finish();
+}
+
 } // namespace
 
 engine::engine(std::shared_ptr<opencl::context> context, opencl::strategy strategy,
                const op_factory& make, size_t max_batch)
-    : d_queue(std::move(context)),
-      d_copier(d_queue),
+    : d_own(std::move(context)),
+      d_work(d_own),
+      d_copier(d_work),
       d_strategy(strategy),
       d_max_batch(max_batch),
-      d_transfer(opencl::make_transfer(d_queue, strategy)),
-      d_op(prepare(make)),
-      d_workspace(make_workspace(*d_op, 1))
+      d_transfer(opencl::make_transfer(d_own, strategy))
 {
-    // Some drivers finish compiling at the first launch.
-    const ops::amount trial = d_op->fit({ d_op->shape().frame, capacity().outputs });
-    d_op->run({ d_workspace->inputs(), d_workspace->outputs(), trial });
-    d_queue.finish();
+    d_op.queue = std::make_unique<opencl::queue>(d_own);
+    d_op.op = make(*d_op.queue);
+    resize(smallest_capacity(), 1, true);
+    op().run({ d_workspace->inputs(), d_workspace->outputs(),
+               op().fit({ op().shape().frame, capacity().outputs }) });
+    d_work.finish();
 }
 
-ops::amount engine::capacity_for(const ops::stream_shape& shape, size_t connected_inputs) const
+ops::amount engine::smallest_capacity() const
 {
-    return ops::workspace::choose_capacity(shape, d_queue.device(), d_max_batch, connected_inputs);
+    return op().shape().launch_of(std::max<size_t>(d_max_batch, 1));
 }
 
-std::unique_ptr<ops::op> engine::prepare(const op_factory& make) const
+void engine::resize(ops::amount capacity, size_t connected_inputs, bool own_outputs)
 {
-    std::unique_ptr<ops::op> made = make(d_queue);
-    made->reserve(capacity_for(made->shape(), 1)); // More inputs only make launches shorter.
-    return made;
+    if (d_workspace && d_workspace->suits(capacity, connected_inputs, own_outputs)) {
+        return;
+    }
+    // The op's own buffers must never be smaller than the workspace, whatever fails.
+    const bool growing = !d_workspace || capacity.inputs > this->capacity().inputs;
+    const bool shrinking = d_workspace && capacity.inputs < this->capacity().inputs;
+    if (growing) {
+        op().reserve(capacity);
+    }
+    auto space = std::make_unique<ops::workspace>(d_work, op().shape(), capacity, connected_inputs,
+                                                  placement(), own_outputs);
+    if (d_workspace) {
+        space->take_over(*d_workspace);
+        d_work.finish();
+    }
+    d_workspace = std::move(space);
+    if (shrinking) {
+        op().reserve(capacity);
+    }
 }
 
-std::unique_ptr<ops::workspace> engine::make_workspace(const ops::op& user, size_t connected_inputs)
+void engine::shrink() { resize(smallest_capacity(), d_workspace->connected_inputs(), true); }
+
+void engine::join(const opencl::queue& shared)
 {
-    auto space = std::make_unique<ops::workspace>(d_queue, user.shape(),
-                                                  capacity_for(user.shape(), connected_inputs),
-                                                  connected_inputs, d_transfer->buffer_placement());
-    reserve_transfers(*space);
-    return space;
+    d_work.run_on(shared);
+    d_op.queue->run_on(shared);
+    d_joined = true;
 }
 
-void engine::reserve_transfers(const ops::workspace& space)
-{
-    d_transfer->reserve(bytes_of(space.inputs(), space.capacity().inputs),
-                        bytes_of(space.outputs(), space.capacity().outputs));
-}
-
-void engine::use_strategy(opencl::strategy kind)
+void engine::use_strategy(opencl::strategy kind, const wiring& ports)
 {
     if (d_transfer->kind() != kind) {
-        d_transfer = opencl::make_transfer(d_queue, kind);
+        d_transfer = opencl::make_transfer(d_own, kind);
     }
-    reserve_transfers(*d_workspace);
+    size_t up = 0;
+    size_t down = ports.outputs.empty() ? op().shape().outputs.front().item_size : 0;
+    std::vector<opencl::host_range> rings;
+    for (const input_port& port : ports.inputs) {
+        up += port.linked != nullptr ? 0 : port.reader->get_sizeof_item();
+        if (port.linked == nullptr && port.paced != nullptr) {
+            rings.push_back(memory_of(*port.reader->buffer()));
+        }
+    }
+    for (const output_port& port : ports.outputs) {
+        down += port.on_host ? port.ring->get_sizeof_item() : 0;
+        if (port.on_host && port.paced != nullptr) {
+            rings.push_back(memory_of(*port.ring));
+        }
+    }
+    up *= capacity().inputs;
+    down *= capacity().outputs;
+    d_transfer->reserve(up, down);
+    if (d_joined) {
+        d_shared_transfer = opencl::make_transfer(d_work, kind);
+        d_shared_transfer->reserve(std::min(up, least_bytes_beside),
+                                   std::min(down, least_bytes_beside));
+    }
+    d_transfer->attach(rings);
 }
 
-std::string engine::begin(size_t connected_inputs, const std::vector<opencl::host_range>& rings)
+std::string engine::begin(const wiring& ports, bool resume)
 {
     d_tally = {};
-    const auto& groups = d_op->shape().inputs;
-    if (!groups.empty() && groups.front().count == ops::port_group::any_count &&
-        connected_inputs != d_connected_inputs) {
-        d_workspace = make_workspace(*d_op, connected_inputs);
-        d_connected_inputs = connected_inputs;
+    if (!resume || op().shape().counts_from_start) {
+        d_workspace->restart();
+        op().restart();
     }
-    d_workspace->restart();
-    d_op->restart();
-    d_queue.finish();
-
-    use_strategy(d_strategy);
+    d_workspace->settle();
+    d_work.finish();
     try {
-        d_transfer->attach(rings);
+        use_strategy(d_strategy, ports);
     } catch (const device_error& error) {
-        use_strategy(opencl::strategy::staged);
+        if (d_strategy != opencl::strategy::direct) {
+            throw;
+        }
+        use_strategy(opencl::strategy::staged, ports);
         return error.what();
     }
     return "";
 }
 
-void engine::end() { d_transfer->attach({}); }
-
-ops::amount engine::launch(const std::vector<route>& inputs, const std::vector<route>& outputs,
-                           ops::amount offered, const std::function<void(size_t)>& meanwhile)
+void engine::end()
 {
-    const size_t history = d_op->shape().history;
+    const opencl::queue last(d_work);
+    d_shared_transfer.reset();
+    d_work.run_on(d_own);
+    d_op.queue->run_on(d_own);
+    d_transfer->attach({});
+    if (std::exchange(d_joined, false)) {
+        last.finish();
+    }
+}
+
+void engine::drain() const noexcept
+{
+    d_work.drain();
+    d_own.drain();
+}
+
+ops::amount engine::launch(const wiring& ports, const destination& results, ops::amount offered)
+{
+    std::vector<way> ways = choose_ways(ports, offered.inputs);
+    std::unique_lock<std::mutex> uploading;
+    if (std::count(ways.begin(), ways.end(), way::upload_and_share) > 0) {
+        uploading = std::unique_lock(*ports.uploads);
+        ways = choose_ways(ports, offered.inputs); // Another reader may have been first.
+    }
+
+    const size_t history = op().shape().history;
     const size_t held = d_workspace->held();
     const size_t most_added =
         std::min({ offered.inputs, capacity().inputs, history + capacity().inputs - held });
     const size_t usable = std::max(held + most_added, history) - history;
-    const ops::amount size = d_op->fit({ usable, std::min(offered.outputs, capacity().outputs) });
+    const ops::amount size = op().fit({ usable, std::min(offered.outputs, capacity().outputs) });
     // Less than a frame is taken all the same and waits on the device: the ring may be too small
     // ever to hold a whole one.
-    const size_t added = usable < d_op->shape().frame ? most_added
-                         : size.inputs > 0            ? history + size.inputs - held
-                                                      : 0;
+    const size_t added = usable < op().shape().frame ? most_added
+                         : size.inputs > 0           ? history + size.inputs - held
+                                                     : 0;
     if (added == 0) {
         return {};
     }
 
-    const bool sampled = d_tally.counts.calls % timing_interval == 0;
+    const bool sampled =
+        d_tally.counts.calls % (d_joined ? linked_timing_interval : timing_interval) == 0;
     const auto mark = [&] {
         if (sampled) {
-            d_queue.finish();
+            d_work.finish();
         }
         return clock::now();
     };
     const auto began = clock::now();
-    bring_in(inputs, added);
+    const auto handed = size.inputs == added ? handed_input(ports, added) : std::nullopt;
+    if (!handed) {
+        bring_in(ports, ways, added);
+    }
+    uploading = {};
     const auto uploaded = mark();
+
+    const bool handing_over = ports.onward != nullptr && ports.onward->hands_over();
+    const std::vector<ops::lanes>& made =
+        handing_over ? ports.onward->free_slot() : d_workspace->outputs();
     if (size.inputs > 0) {
-        d_op->run({ d_workspace->inputs(), d_workspace->outputs(), size });
-        d_op->advance(size);
+        op().run({ handed ? std::vector{ *handed } : d_workspace->inputs(), made, size });
+        op().advance(size);
     }
     d_workspace->advance(added, size.inputs);
+    if (ports.inputs.size() != 1 || ports.inputs.front().linked == nullptr) {
+        d_workspace->settle(); // Otherwise the next launch's copy does it.
+    }
+    for (const input_port& port : ports.inputs) {
+        port.release_to(port.position() + added); // Its writer can go on during our download.
+    }
     const auto computed = mark();
-    if (meanwhile && size.outputs > 0) {
-        d_queue.flush();
-        meanwhile(size.outputs);
+
+    if (results.meanwhile && size.outputs > 0) {
+        d_work.flush();
+        results.meanwhile(size.outputs);
     }
     // In a sampled launch the device has finished already, so that time is the host's alone.
     const auto idle = sampled ? clock::now() - computed : clock::duration{};
-    send_out(outputs, size.outputs);
+    send_out(ports, made, results, size.outputs);
     const auto took = clock::now() - began - idle;
 
+    d_last_inputs = added;
     ++d_tally.counts.calls;
     d_tally.items += added;
     d_tally.busy += took;
@@ -188,40 +250,148 @@ ops::amount engine::launch(const std::vector<route>& inputs, const std::vector<r
     return { added, size.outputs };
 }
 
-void engine::bring_in(const std::vector<route>& routes, size_t items)
+//! Also cuts `offered` down to what the ways chosen can give.
+auto engine::choose_ways(const wiring& ports, size_t& offered) const -> std::vector<way>
 {
-    const auto pieces =
-        follow(routes, d_workspace->inputs(), d_workspace->held(), items,
-               [&](const auto& ring, size_t at, const auto& memory, size_t offset, size_t bytes) {
-                   d_copier.copy(ring, at, memory, offset, bytes);
-               });
-    d_transfer->upload(pieces);
-    d_tally.counts.bytes_to_device += bytes_of(pieces);
+    std::vector<way> ways;
+    std::vector<const link*> filled;
+    for (const input_port& port : ports.inputs) {
+        const link* const shared = port.shared_upload;
+        const uint64_t there = shared != nullptr ? shared->written() : 0;
+        if (port.linked != nullptr) {
+            ways.push_back(way::from_writer);
+        } else if (shared == nullptr || port.position() > there) { // The second has skipped some.
+            ways.push_back(way::upload);
+        } else if (port.position() < there) {
+            ways.push_back(way::from_shared_upload);
+            offered = std::min<uint64_t>(offered, there - port.position());
+        } else if (std::count(filled.begin(), filled.end(), shared) > 0) {
+            ways.push_back(way::from_shared_upload);
+        } else {
+            ways.push_back(way::upload_and_share);
+            filled.push_back(shared);
+        }
+    }
+    return ways;
 }
 
-void engine::send_out(const std::vector<route>& routes, size_t items)
+//! The writer's own buffer, if the op can read these items straight from it.
+std::optional<ops::lanes> engine::handed_input(const wiring& ports, size_t items) const
 {
-    const auto pieces =
-        follow(routes, d_workspace->outputs(), 0, items,
-               [&](const auto& ring, size_t at, const auto& memory, size_t offset, size_t bytes) {
-                   d_copier.copy(memory, offset, ring, at, bytes);
-               });
-    d_transfer->download(pieces);
+    if (ports.inputs.size() != 1 || ports.inputs.front().linked == nullptr ||
+        d_workspace->held() > 0 || op().shape().needs_own_inputs) {
+        return {};
+    }
+    const input_port& port = ports.inputs.front();
+    const link::run found = port.linked->find(port.port, port.position(), items);
+    if (found.offset > 0 || found.items < items) {
+        return {};
+    }
+    return ops::lanes{ found.memory, port.reader->get_sizeof_item(), 1, items };
+}
+
+/*!
+ * Among linked blocks a large transfer goes to the block's own queue, where it runs beside the
+ * others' kernels and the other direction. The host waits before and after, so no buffer is in use
+ * on two queues.
+ */
+bool engine::goes_beside(const std::vector<opencl::piece>& pieces) const
+{
+    return d_joined && d_transfer->kind() != opencl::strategy::mapped &&
+           bytes_of(pieces) >= least_bytes_beside;
+}
+
+void engine::bring_in(const wiring& ports, const std::vector<way>& ways, size_t items)
+{
+    const size_t first = d_workspace->held();
+    std::vector<opencl::piece> pieces;
+    for (size_t i = 0; i < ways.size(); ++i) {
+        if (ways[i] == way::upload || ways[i] == way::upload_and_share) {
+            pieces.push_back(piece_of(ports.inputs[i].reader->read_pointer(),
+                                      ops::port_of(d_workspace->inputs(), i), first, items));
+        }
+    }
+    if (goes_beside(pieces)) { // The last launch ended with a wait.
+        d_transfer->upload(pieces);
+        d_own.finish();
+    } else {
+        transfer_in_line().upload(pieces);
+    }
+    d_tally.counts.bytes_to_device += bytes_of(pieces);
+
+    for (size_t i = 0; i < ways.size(); ++i) {
+        const input_port& port = ports.inputs[i];
+        const link* const from = ways[i] == way::from_writer          ? port.linked
+                                 : ways[i] == way::from_shared_upload ? port.shared_upload
+                                                                      : nullptr;
+        if (ways[i] == way::upload_and_share) {
+            port.shared_upload->add(d_copier, { ops::port_of(d_workspace->inputs(), i) }, first,
+                                    items);
+        }
+        for (size_t done = 0; from != nullptr && done < items;) {
+            const link::run next = from->find(port.port, port.position() + done, items - done);
+            d_workspace->append(i, done, *next.memory, next.offset, next.items);
+            done += next.items;
+        }
+    }
+}
+
+void engine::send_out(const wiring& ports, const std::vector<ops::lanes>& made,
+                      const destination& results, size_t items)
+{
+    std::vector<opencl::piece> pieces;
+    for (size_t i = 0; i < results.host.size() && items > 0; ++i) {
+        if (results.host[i] != nullptr) {
+            pieces.push_back(piece_of(results.host[i], ops::port_of(made, i), 0, items));
+        }
+    }
+    if (ports.onward != nullptr) {
+        ports.onward->add(d_copier, made, 0, items);
+        const bool uploads = std::any_of(ports.inputs.begin(), ports.inputs.end(),
+                                         [](const input_port& port) { return !port.linked; });
+        if (pieces.empty() && !uploads) {
+            return; // Whichever block brings the results back will wait for this launch too.
+        }
+    }
+    // Readers are told only when this returns, so they are not using a slot that was just filled.
+    if (goes_beside(pieces)) {
+        d_work.finish();
+        d_transfer->download(pieces);
+    } else {
+        transfer_in_line().download(pieces);
+    }
     d_tally.counts.bytes_from_device += bytes_of(pieces);
 }
 
-void engine::replace(std::unique_ptr<ops::op> next)
+engine::built_op engine::prepare(const op_factory& make) const
 {
+    built_op made{ std::make_unique<opencl::queue>(context().shared_from_this()) };
+    made.op = make(*made.queue);
+    made.op->reserve(capacity());
+    const ops::stream_shape& shape = made.op->shape();
+    if (shape.history != op().shape().history) { // Other lengths may take other kernels.
+        const ops::amount size =
+            shape.launch_of(std::min<size_t>(d_last_inputs, capacity().inputs));
+        try_out(*made.op, ops::workspace(*made.queue, shape, size, 1, opencl::placement::device),
+                *made.queue);
+    }
+    return made;
+}
+
+void engine::replace(built_op next)
+{
+    next.queue->run_on(d_work);
     std::unique_ptr<ops::workspace> space;
-    if (next->shape().history != d_op->shape().history ||
-        capacity_for(next->shape(), d_connected_inputs).inputs != capacity().inputs) {
-        space = make_workspace(*next, d_connected_inputs);
+    if (next.op->shape().history != op().shape().history) {
+        space = std::make_unique<ops::workspace>(d_work, next.op->shape(), capacity(),
+                                                 d_workspace->connected_inputs(), placement(),
+                                                 !d_workspace->outputs().empty());
         space->take_over(*d_workspace);
     }
-    next->succeed(*d_op);
-    d_queue.finish();
+    next.op->succeed(op());
+    d_work.finish();
 
-    d_op = std::move(next);
+    std::swap(d_op, next);
     if (space) {
         d_workspace = std::move(space);
     }
@@ -231,7 +401,8 @@ block_stats engine::stats() const
 {
     using seconds = std::chrono::duration<double>;
     block_stats result = d_tally.counts;
-    result.buffer_bytes = d_queue.allocated_bytes();
+    result.buffer_bytes =
+        d_work.allocated_bytes() + d_own.allocated_bytes() + d_op.queue->allocated_bytes();
     result.transfer = to_string(d_transfer->kind());
     if (result.calls > 0) {
         const double busy = seconds(d_tally.busy).count();

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "driver/ports.h"
 #include "opencl/transfer.h"
-#include "ops/copier.h"
 #include "ops/workspace.h"
 
 #include <gnuradio/cldsp/block.h>
@@ -16,53 +16,69 @@ namespace gr::cldsp {
 
 using op_factory = std::function<std::unique_ptr<ops::op>(const opencl::queue&)>;
 
-//! Where a port's next items are, or are to go. An output may have both places, or neither.
-struct route {
-    void* host = nullptr;
-    const opencl::buffer* device_ring = nullptr;
-    size_t device_offset = 0; //!< In bytes. The items wrap round the end of the ring.
-};
-
 //! Takes items to the device, runs an op and brings its results back. One thread at a time.
 class engine
 {
 public:
-    //! Builds the op, allocates, and makes a trial launch, so that what can fail fails here.
+    //! An op, and the queue that it enqueues on.
+    struct built_op {
+        std::unique_ptr<opencl::queue> queue;
+        std::unique_ptr<ops::op> op;
+    };
+
+    //! Where one launch's results go on the host, and what to do while the device is at work.
+    struct destination {
+        std::vector<void*> host;               //!< For each output; null if it stays on the device
+        std::function<void(size_t)> meanwhile; //!< Is given the number of outputs
+    };
+
+    /*!
+     * Builds the op and makes a trial launch, so that what can fail fails here. Without a
+     * `max_batch` it allocates only for that, since launches are sized when the flowgraph is known.
+     */
     engine(std::shared_ptr<opencl::context> context, opencl::strategy strategy,
            const op_factory& make, size_t max_batch);
 
-    const opencl::queue& queue() const { return d_queue; }
-    ops::op& op() const { return *d_op; }
-
-    //! The largest launch of an op of this shape with that many inputs connected.
-    ops::amount capacity_for(const ops::stream_shape& shape, size_t connected_inputs) const;
-
+    opencl::context& context() const { return d_own.context(); }
+    ops::op& op() const { return *d_op.op; }
+    size_t max_batch() const { return d_max_batch; }
     ops::amount capacity() const { return d_workspace->capacity(); }
+    opencl::placement placement() const { return d_transfer->buffer_placement(); }
+
+    //! Allocates for launches of `capacity`. The history stays. A link may hold the outputs.
+    void resize(ops::amount capacity, size_t connected_inputs, bool own_outputs);
+
+    //! Gives back all that is more than the constructor took.
+    void shrink();
+
+    //! From now until end(), kernels go to the queue that `shared` has.
+    void join(const opencl::queue& shared);
 
     /*!
-     * Starts a stream whose host items lie in `rings`. Returns why the transfer strategy had to be
-     * given up for `staged`, or "" if it was not.
+     * Starts a stream, or with `resume` goes on with the last. Returns why the transfer strategy
+     * had to be given up for `staged`, or "" if it was not.
      */
-    std::string begin(size_t connected_inputs, const std::vector<opencl::host_range>& rings);
+    std::string begin(const wiring& ports, bool resume);
 
-    //! Lets go of the rings.
+    //! Waits for whatever is in flight, which may have failed, and lets go of rings and queue.
     void end();
 
-    /*!
-     * Does as much of `offered` as one launch can, and returns the items consumed and produced.
-     * If it makes outputs, `meanwhile` is given their number while the device is at work.
-     */
-    ops::amount launch(const std::vector<route>& inputs, const std::vector<route>& outputs,
-                       ops::amount offered, const std::function<void(size_t)>& meanwhile);
+    //! Waits for whatever is in flight, for paths that are failing already.
+    void drain() const noexcept;
 
-    //! Makes an op ready for replace(). It may run beside launches, so they go on while it
-    //! compiles.
-    std::unique_ptr<ops::op> prepare(const op_factory& make) const;
+    //! Does as much of `offered` as one launch can, and returns the items used and made.
+    ops::amount launch(const wiring& ports, const destination& results, ops::amount offered);
+
+    /*!
+     * Makes an op ready for replace(), on a queue of its own. It may run beside launches, which go
+     * on while it compiles, but not beside resize() or replace().
+     */
+    built_op prepare(const op_factory& make) const;
 
     //! Goes on with another op of the same class, ports and rates. Changes nothing if it throws.
-    void replace(std::unique_ptr<ops::op> next);
+    void replace(built_op next);
 
-    //! All but the linked ports, which the engine does not know.
+    //! All but the linked ports, which the engine does not keep.
     block_stats stats() const;
 
 private:
@@ -76,20 +92,35 @@ private:
         clock::duration sampled_kernels{};
     };
 
-    std::unique_ptr<ops::workspace> make_workspace(const ops::op& user, size_t connected_inputs);
-    void use_strategy(opencl::strategy kind);
-    void reserve_transfers(const ops::workspace& space);
-    void bring_in(const std::vector<route>& routes, size_t items);
-    void send_out(const std::vector<route>& routes, size_t items);
+    //! How each input of a launch comes to the device.
+    enum class way { upload, upload_and_share, from_shared_upload, from_writer };
 
-    opencl::queue d_queue;
+    ops::amount smallest_capacity() const;
+    void use_strategy(opencl::strategy kind, const wiring& ports);
+    std::vector<way> choose_ways(const wiring& ports, size_t& offered) const;
+    std::optional<ops::lanes> handed_input(const wiring& ports, size_t items) const;
+    void bring_in(const wiring& ports, const std::vector<way>& ways, size_t items);
+    void send_out(const wiring& ports, const std::vector<ops::lanes>& made,
+                  const destination& results, size_t items);
+    bool goes_beside(const std::vector<opencl::piece>& pieces) const;
+    opencl::transfer& transfer_in_line() const
+    {
+        return d_joined ? *d_shared_transfer : *d_transfer;
+    }
+
+    // By default these two are one OpenCL queue.
+    opencl::queue d_own;
+    opencl::queue d_work; //!< For kernels and copies. Linked blocks share it.
+    bool d_joined = false;
+
     ops::copier d_copier;
     opencl::strategy d_strategy;
     size_t d_max_batch;
-    size_t d_connected_inputs = 1;
-    std::unique_ptr<opencl::transfer> d_transfer;
-    std::unique_ptr<ops::op> d_op;
+    std::unique_ptr<opencl::transfer> d_transfer;        //!< On the own queue
+    std::unique_ptr<opencl::transfer> d_shared_transfer; //!< On the shared one, while joined
+    built_op d_op;
     std::unique_ptr<ops::workspace> d_workspace;
+    std::atomic<size_t> d_last_inputs{ 0 };
     tally d_tally;
 };
 

@@ -56,13 +56,25 @@ copy_team::~copy_team()
 
 size_t copy_team::default_helpers()
 {
-    return std::clamp<size_t>(std::thread::hardware_concurrency() / 2, 1, 8) - 1;
+    return std::clamp<size_t>(std::thread::hardware_concurrency() / 2, 1, 4) - 1;
+}
+
+copy_team& copy_team::instance()
+{
+    // Never destroyed, since a flowgraph may still be running when the process exits.
+    static auto& team = *new copy_team;
+    return team;
 }
 
 void copy_team::copy(void* to, const void* from, size_t bytes)
 {
     if (d_helpers == 0 || bytes < least_shared_bytes) {
         std::memcpy(to, from, bytes);
+        return;
+    }
+    const std::unique_lock turn(d_caller_mutex, std::try_to_lock);
+    if (!turn) {
+        copy_past_cache(static_cast<char*>(to), static_cast<const char*>(from), bytes);
         return;
     }
     while (d_threads.size() < d_helpers) {

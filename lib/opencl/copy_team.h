@@ -23,7 +23,10 @@ public:
     //! None on small machines, whose cores the flowgraph needs.
     static size_t default_helpers();
 
-    //! One caller at a time.
+    //! The one team of the process: more copying threads would only share the memory's rate.
+    static copy_team& instance();
+
+    //! A caller that finds the helpers at work for another copies by itself.
     void copy(void* to, const void* from, size_t bytes);
 
 private:
@@ -32,6 +35,7 @@ private:
     void copy_slices();
 
     const size_t d_helpers;
+    std::mutex d_caller_mutex;
     std::vector<std::thread> d_threads;
     std::mutex d_mutex; //!< Only for going to sleep and waking
     std::condition_variable d_work_ready;

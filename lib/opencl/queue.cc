@@ -6,30 +6,36 @@
 
 namespace gr::cldsp::opencl {
 
-queue::queue(std::shared_ptr<opencl::context> context) : d_context(std::move(context))
+queue::line::line(const opencl::context& where, bool many_users)
+    : shared(many_users), gated(where.device().pocl_driver())
 {
     // The C++ constructor would call OpenCL 2.0 where the headers declare it.
     cl_int status = CL_SUCCESS;
-    d_handle =
-        cl::CommandQueue(clCreateCommandQueue(d_context->handle()(), device().id, 0, &status));
-    check_handle(d_handle(), status, "clCreateCommandQueue", device().name);
-    if (device().pocl_driver()) {
-        launch_gate::instance().add(d_handle());
+    handle =
+        cl::CommandQueue(clCreateCommandQueue(where.handle()(), where.device().id, 0, &status));
+    check_handle(handle(), status, "clCreateCommandQueue", where.device().name);
+    if (gated) {
+        launch_gate::instance().add(handle());
     }
 }
 
-queue::~queue()
+queue::line::~line()
 {
-    if (device().pocl_driver()) {
-        launch_gate::instance().remove(d_handle());
+    if (gated) {
+        launch_gate::instance().remove(handle());
     }
+}
+
+queue::queue(std::shared_ptr<opencl::context> context, bool shared)
+    : d_context(std::move(context)), d_line(std::make_shared<line>(*d_context, shared))
+{
 }
 
 void queue::write(const buffer& to, size_t offset, const void* from, size_t bytes) const
 {
     check_range(to, offset, bytes, "a write");
     std::shared_lock lock(d_context->map_table_mutex());
-    const cl_int status = d_handle.enqueueWriteBuffer(to.handle(), CL_FALSE, offset, bytes, from);
+    const cl_int status = handle().enqueueWriteBuffer(to.handle(), CL_FALSE, offset, bytes, from);
     lock.unlock();
     check(status, "clEnqueueWriteBuffer");
 }
@@ -39,7 +45,7 @@ void queue::read(const buffer& from, size_t offset, void* to, size_t bytes, cl::
     check_range(from, offset, bytes, "a read");
     std::shared_lock lock(d_context->map_table_mutex());
     const cl_int status =
-        d_handle.enqueueReadBuffer(from.handle(), CL_FALSE, offset, bytes, to, nullptr, done);
+        handle().enqueueReadBuffer(from.handle(), CL_FALSE, offset, bytes, to, nullptr, done);
     lock.unlock();
     check(status, "clEnqueueReadBuffer");
 }
@@ -52,7 +58,7 @@ void queue::copy(const buffer& from, size_t from_offset, const buffer& to, size_
     }
     check_range(from, from_offset, bytes, "a copy");
     check_range(to, to_offset, bytes, "a copy");
-    check(d_handle.enqueueCopyBuffer(from.handle(), to.handle(), from_offset, to_offset, bytes),
+    check(handle().enqueueCopyBuffer(from.handle(), to.handle(), from_offset, to_offset, bytes),
           "clEnqueueCopyBuffer");
 }
 
@@ -68,7 +74,7 @@ void queue::zero(const buffer& target, size_t offset, size_t bytes) const
     while ((offset | bytes) % width != 0) {
         width /= 2;
     }
-    check(clEnqueueFillBuffer(d_handle(), target.handle()(), &zeros, width, offset, bytes, 0,
+    check(clEnqueueFillBuffer(handle()(), target.handle()(), &zeros, width, offset, bytes, 0,
                               nullptr, nullptr),
           "clEnqueueFillBuffer");
 }
@@ -82,7 +88,7 @@ void queue::launch(cl_kernel kernel, widest_launch& widest, cl_uint dimensions,
         alone = widest.passed_by(dimensions, global, local);
         gate = launch_gate::instance().hold(alone);
     }
-    check(clEnqueueNDRangeKernel(d_handle(), kernel, dimensions, nullptr, global, local, 0, nullptr,
+    check(clEnqueueNDRangeKernel(handle()(), kernel, dimensions, nullptr, global, local, 0, nullptr,
                                  nullptr),
           "clEnqueueNDRangeKernel");
     if (alone) {
@@ -101,14 +107,14 @@ void* queue::map(const buffer& target, cl_map_flags access, size_t offset, size_
         if (!std::exchange(target.d_ever_mapped, true)) {
             lock.lock();
         }
-        pointer = d_handle.enqueueMapBuffer(target.handle(), CL_FALSE, access, offset, bytes,
+        pointer = handle().enqueueMapBuffer(target.handle(), CL_FALSE, access, offset, bytes,
                                             nullptr, &done, &status);
     }
     check(status, "clEnqueueMapBuffer");
     try {
         wait(done);
     } catch (const device_error&) {
-        d_handle.enqueueUnmapMemObject(target.handle(), pointer);
+        handle().enqueueUnmapMemObject(target.handle(), pointer);
         drain();
         throw;
     }
@@ -118,16 +124,34 @@ void* queue::map(const buffer& target, cl_map_flags access, size_t offset, size_
 
 void queue::unmap(const buffer& mapped, void* pointer) const
 {
-    check(d_handle.enqueueUnmapMemObject(mapped.handle(), pointer), "clEnqueueUnmapMemObject");
+    check(handle().enqueueUnmapMemObject(mapped.handle(), pointer), "clEnqueueUnmapMemObject");
 }
 
-void queue::flush() const { check(d_handle.flush(), "clFlush"); }
+void queue::flush() const { check(handle().flush(), "clFlush"); }
 
-void queue::wait(const cl::Event& event) const { check(event.wait(), "clWaitForEvents"); }
+void queue::wait(const cl::Event& event) const
+{
+    std::unique_lock turn(d_line->waiting, std::defer_lock);
+    if (d_line->shared) {
+        turn.lock();
+    }
+    check(event.wait(), "clWaitForEvents");
+}
 
-void queue::finish() const { check(d_handle.finish(), "clFinish"); }
+void queue::finish() const
+{
+    if (!d_line->shared) {
+        check(handle().finish(), "clFinish");
+        return;
+    }
+    // Some drivers' clFinish would wait for what other threads enqueue meanwhile too.
+    cl::Event reached;
+    check(clEnqueueMarkerWithWaitList(handle()(), 0, nullptr, &reached()),
+          "clEnqueueMarkerWithWaitList");
+    wait(reached);
+}
 
-void queue::drain() const noexcept { d_handle.finish(); }
+void queue::drain() const noexcept { handle().finish(); }
 
 void queue::check(cl_int status, const char* call) const
 {

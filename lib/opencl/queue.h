@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <memory>
+#include <mutex>
 #include <string>
 
 namespace gr::cldsp::opencl {
@@ -21,12 +22,19 @@ class buffer;
 class queue
 {
 public:
-    explicit queue(std::shared_ptr<opencl::context> context);
-    ~queue();
+    //! A `shared` one is for several threads, each of which has an object of its own.
+    explicit queue(std::shared_ptr<opencl::context> context, bool shared = false);
+
+    //! Another object, with its own count of bytes, for the same OpenCL queue.
+    queue(const queue& other) : d_context(other.d_context), d_line(other.d_line) {}
+    queue& operator=(const queue&) = delete;
+
+    //! Goes over to the OpenCL queue of `other`, in the same context. It waits for nothing.
+    void run_on(const queue& other) { d_line = other.d_line; }
 
     opencl::context& context() const { return *d_context; }
     const opencl::device& device() const { return d_context->device(); }
-    const cl::CommandQueue& handle() const { return d_handle; }
+    const cl::CommandQueue& handle() const { return d_line->handle; }
 
     //! The size of all buffers that were allocated for this queue and are still alive.
     size_t allocated_bytes() const { return d_allocated_bytes; }
@@ -62,8 +70,20 @@ public:
 private:
     friend class buffer;
 
+    struct line {
+        line(const opencl::context& where, bool many_users);
+        line(const line&) = delete;
+        line& operator=(const line&) = delete;
+        ~line();
+
+        cl::CommandQueue handle;
+        const bool shared;
+        const bool gated;
+        std::mutex waiting; //!< Drivers spin while they wait, so only one thread at a time does.
+    };
+
     std::shared_ptr<opencl::context> d_context;
-    cl::CommandQueue d_handle;
+    std::shared_ptr<line> d_line;
     mutable std::atomic<size_t> d_allocated_bytes{ 0 };
 };
 

@@ -5,6 +5,10 @@ namespace gr::cldsp::opencl {
 
 namespace {
 
+constexpr const char* memory_advice =
+    ". If memory is short, make the blocks inside cldsp.shared_context(), as each context takes "
+    "much, or lower max_batch.";
+
 const char* symbol(cl_int status)
 {
 #define NAMED(code)                                                                                \
@@ -62,7 +66,11 @@ std::string status_name(cl_int status)
 void check(cl_int status, const std::string& call, const std::string& device)
 {
     if (status != CL_SUCCESS) {
-        throw device_error(call + " failed with " + status_name(status) + " on " + device, status);
+        const bool memory = status == CL_MEM_OBJECT_ALLOCATION_FAILURE ||
+                            status == CL_OUT_OF_HOST_MEMORY || status == CL_OUT_OF_RESOURCES;
+        throw device_error(call + " failed with " + status_name(status) + " on " + device +
+                               (memory ? memory_advice : ""),
+                           status);
     }
 }
 

@@ -70,7 +70,7 @@ public:
     void upload(const std::vector<piece>& pieces) override
     {
         for (const chunk& each : d_outbound.lay_out(pieces)) {
-            d_team.copy(each.staged, each.host, each.bytes);
+            copy_team::instance().copy(each.staged, each.host, each.bytes);
             d_queue.write(*each.memory, each.offset, each.staged, each.bytes);
             if (each.bytes == chunk_bytes) {
                 d_queue.flush();
@@ -91,7 +91,7 @@ public:
         }
         for (size_t i = 0; i < chunks.size(); ++i) {
             d_queue.wait(arrived[i]);
-            d_team.copy(chunks[i].host, chunks[i].staged, chunks[i].bytes);
+            copy_team::instance().copy(chunks[i].host, chunks[i].staged, chunks[i].bytes);
         }
     }
 
@@ -99,7 +99,6 @@ private:
     const queue& d_queue;
     staging_area d_outbound;
     staging_area d_inbound;
-    copy_team d_team;
 };
 
 } // namespace

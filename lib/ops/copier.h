@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "opencl/kernel.h"
+#include "ops/op.h"
 
 #include <optional>
 
@@ -20,7 +20,26 @@ public:
     void copy(const opencl::buffer& from, size_t from_offset, const opencl::buffer& to,
               size_t to_offset, size_t bytes);
 
+    //! The same for `items` of every port that both have, by item. On a GPU it is one launch.
+    void copy(const lanes& from, size_t from_item, const lanes& to, size_t to_item, size_t items);
+
+    /*!
+     * Moves `kept` bytes of `to` from `kept_at`, which is no less, to its start, and puts `bytes`
+     * of `from` after them. On a GPU it is one launch.
+     */
+    void keep_and_append(const opencl::buffer& to, size_t kept_at, size_t kept,
+                         const opencl::buffer& from, size_t from_offset, size_t bytes);
+
 private:
+    //! Rows of bytes in a buffer.
+    struct rows {
+        const opencl::buffer& memory;
+        size_t offset;
+        size_t pitch;
+    };
+
+    void launch(const rows& from, const rows& to, size_t count, size_t bytes, size_t kept_at);
+
     const opencl::queue& d_queue;
     std::optional<opencl::kernel> d_kernel;
 };

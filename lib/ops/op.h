@@ -4,6 +4,7 @@
 #include "opencl/kernel.h"
 #include "ops/numbers.h"
 
+#include <algorithm>
 #include <complex>
 #include <limits>
 #include <vector>
@@ -19,6 +20,12 @@ struct port_group {
 
     size_t item_size;
     size_t count = 1;
+};
+
+//! Items on each input and on each output. A source counts as taking one input for each output.
+struct amount {
+    size_t inputs = 0;
+    size_t outputs = 0;
 };
 
 //! How an op consumes and produces items. All its inputs move together, and so do all its outputs.
@@ -57,17 +64,24 @@ struct stream_shape {
     //! Room after each port's last item, for a kernel that does not stop there.
     size_t padding = 0;
 
+    //! Whether its kernels may write to their inputs, or read past them, as a user's might.
+    bool needs_own_inputs = false;
+
+    //! Whether it numbers its results by the scheduler's counts, which unlock() sets back to zero.
+    bool counts_from_start = false;
+
     //! The most outputs that so many inputs can yield.
     size_t most_outputs(size_t input_items) const
     {
         return divide_up(input_items * interpolation, decimation * output_frame) * output_frame;
     }
-};
 
-//! Items on each input and on each output. A source counts as taking one input for each output.
-struct amount {
-    size_t inputs = 0;
-    size_t outputs = 0;
+    //! The largest launch of at most so many inputs, or the smallest that there is.
+    amount launch_of(size_t input_items) const
+    {
+        const size_t frames = std::max<size_t>(std::min(input_items, input_limit) / frame, 1);
+        return { frames * frame, most_outputs(frames * frame) };
+    }
 };
 
 //! A port group's items on the device: port p starts at item p * pitch.
@@ -76,8 +90,12 @@ struct lanes {
     size_t item_size;
     size_t count;
     size_t pitch;
+    size_t first = 0; //!< Where port 0 starts. In what an op is given, it is 0.
 
-    size_t offset(size_t port, size_t item = 0) const { return (port * pitch + item) * item_size; }
+    size_t offset(size_t port, size_t item = 0) const
+    {
+        return (first + port * pitch + item) * item_size;
+    }
 
     //! The buffer as the argument of a kernel that touches the first `items` of every port.
     opencl::argument reach(size_t items) const { return { *memory, offset(count - 1, items) }; }
@@ -108,7 +126,8 @@ public:
     //! The largest launch within `limit`, from where the stream now stands.
     virtual amount fit(amount limit) const;
 
-    //! Allocates what launches of up to `capacity` need. Called once, before any run().
+    //! Allocates what launches of up to `capacity` need. Called before any run(), and
+    //! again between streams. Only an op that counts from the start may lose its state here.
     virtual void reserve(amount /*capacity*/) {}
 
     //! Enqueues a launch that fit() allowed, and does not wait for it.

@@ -4,13 +4,10 @@
 #include "ops/numbers.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace gr::cldsp::ops {
 
 namespace {
-
-constexpr size_t port_alignment = 128;
 
 //! The sizes, over a group of ports, of the largest item and of one item from every port.
 struct widths {
@@ -33,11 +30,11 @@ struct widths {
     }
 };
 
-/*!
- * A bus reaches its speed only with megabytes a transfer. On a CPU each launch wakes the driver's
- * threads several times, which must be spread over much work, but not more than fits the cache.
- */
-size_t port_bytes_for(const opencl::device& target)
+} // namespace
+
+// A bus reaches its speed only with megabytes a transfer. On a CPU each launch wakes the driver's
+// threads several times, which must be spread over much work, but not more than fits the cache.
+size_t workspace::port_bytes(const opencl::device& target)
 {
     if (target.discrete()) {
         return size_t{ 16 } << 20;
@@ -45,74 +42,59 @@ size_t port_bytes_for(const opencl::device& target)
     return target.type == opencl::device_type::cpu ? size_t{ 4 } << 20 : size_t{ 2 } << 20;
 }
 
-//! Each port is a transfer and a thread to wake, so one input cut into many needs to be longer.
-size_t fan_out_factor(const stream_shape& shape, const opencl::device& target)
-{
-    if (!target.discrete() || shape.outputs.front().count < 16 || shape.decimation < 16) {
-        return 1;
-    }
-    const size_t gibibytes = target.global_memory >> 30;
-    return std::clamp<size_t>(std::min(shape.outputs.front().count / 4, gibibytes), 1, 8);
-}
-
-} // namespace
-
 amount workspace::choose_capacity(const stream_shape& shape, const opencl::device& target,
-                                  size_t max_batch, size_t open_inputs)
+                                  size_t max_batch, size_t connected_inputs)
 {
-    size_t inputs = max_batch;
-    if (inputs == 0) {
-        const size_t bytes = port_bytes_for(target) * fan_out_factor(shape, target);
-        const size_t outputs =
-            std::max<size_t>(widths(shape.outputs, 1).items_within(bytes) / shape.output_frame, 1) *
-            shape.output_frame;
-        inputs = widths(shape.inputs, open_inputs).items_within(bytes);
-        if (shape.most_outputs(inputs) > outputs) {
-            inputs = outputs * shape.decimation / shape.interpolation;
-        }
-        inputs = std::min(std::max(inputs, shape.efficient_inputs), shape.most_inputs);
+    if (max_batch > 0) {
+        return shape.launch_of(max_batch);
     }
-    inputs = std::max<size_t>(std::min(inputs, shape.input_limit) / shape.frame, 1) * shape.frame;
-    return { inputs, shape.most_outputs(inputs) };
+    const size_t bytes = port_bytes(target);
+    const size_t outputs =
+        std::max<size_t>(widths(shape.outputs, 1).items_within(bytes) / shape.output_frame, 1) *
+        shape.output_frame;
+    size_t inputs = widths(shape.inputs, connected_inputs).items_within(bytes);
+    if (shape.most_outputs(inputs) > outputs) {
+        inputs = outputs * shape.decimation / shape.interpolation;
+    }
+    return shape.launch_of(std::min(std::max(inputs, shape.efficient_inputs), shape.most_inputs));
 }
 
 workspace::workspace(const opencl::queue& owner, stream_shape shape, amount capacity,
-                     size_t open_inputs, opencl::placement where)
+                     size_t connected_inputs, opencl::placement where, bool with_outputs)
     : d_queue(owner),
       d_copier(owner),
       d_shape(std::move(shape)),
       d_capacity(capacity),
+      d_inputs(owner, d_shape.inputs, d_shape.history + capacity.inputs + d_shape.padding,
+               connected_inputs, where),
+      d_outputs(owner, with_outputs ? d_shape.outputs : std::vector<port_group>(),
+                capacity.outputs + d_shape.padding, 1, where),
+      d_spare(owner, d_shape.history > 0 ? d_shape.inputs : std::vector<port_group>(),
+              d_shape.history, connected_inputs, opencl::placement::device),
       d_held(d_shape.primed ? 0 : d_shape.history)
 {
-    d_buffers.reserve(d_shape.inputs.size() + d_shape.outputs.size()); // Lanes point into it.
-    d_inputs = allocate(d_shape.inputs, d_shape.history + capacity.inputs, open_inputs, where);
-    d_outputs = allocate(d_shape.outputs, capacity.outputs, 1, where);
-    if (d_shape.history > 0 && !d_shape.inputs.empty()) {
-        d_spare = opencl::buffer(owner, d_shape.history * widths(d_shape.inputs, 1).largest);
-    }
 }
 
-std::vector<lanes> workspace::allocate(const std::vector<port_group>& groups, size_t items,
-                                       size_t open_count, opencl::placement where)
+size_t workspace::connected_inputs() const
 {
-    items += d_shape.padding;
-    std::vector<lanes> result;
-    for (const port_group& group : groups) {
-        const size_t count = group.count == port_group::any_count ? open_count : group.count;
-        const size_t step =
-            count == 1 ? 1 : port_alignment / std::gcd(port_alignment, group.item_size);
-        const size_t pitch = divide_up(items, step) * step;
-        const size_t bytes = ((count - 1) * pitch + items) * group.item_size;
-        d_buffers.emplace_back(d_queue, divide_up(bytes, port_alignment) * port_alignment, where);
-        result.push_back({ &d_buffers.back(), group.item_size, count, pitch });
+    size_t count = 0;
+    for (const lanes& group : inputs()) {
+        count += group.count;
     }
-    return result;
+    return count;
+}
+
+bool workspace::suits(amount capacity, size_t connected_inputs, bool with_outputs) const
+{
+    return capacity.inputs == d_capacity.inputs && connected_inputs == this->connected_inputs() &&
+           with_outputs == !outputs().empty();
 }
 
 void workspace::restart()
 {
     d_held = d_shape.primed ? 0 : d_shape.history;
-    for (const lanes& group : d_inputs) {
+    d_held_at = 0;
+    for (const lanes& group : inputs()) {
         for (size_t port = 0; port < group.count; ++port) {
             d_queue.zero(*group.memory, group.offset(port), d_held * group.item_size);
         }
@@ -122,21 +104,36 @@ void workspace::restart()
 void workspace::advance(size_t added, size_t used)
 {
     d_held = d_held + added - used;
-    if (used == 0) {
-        return;
-    }
-    for (const lanes& group : d_inputs) {
-        const opencl::buffer& memory = *group.memory;
-        const size_t bytes = d_held * group.item_size;
-        for (size_t port = 0; port < group.count; ++port) {
-            if (used >= d_held) {
-                d_copier.copy(memory, group.offset(port, used), memory, group.offset(port), bytes);
-            } else { // A copy must not overlap itself.
-                d_copier.copy(memory, group.offset(port, used), d_spare, 0, bytes);
-                d_copier.copy(d_spare, 0, memory, group.offset(port), bytes);
-            }
+    d_held_at = d_held > 0 ? used : 0;
+}
+
+void workspace::settle()
+{
+    for (size_t i = 0; i < inputs().size() && d_held_at > 0; ++i) {
+        const lanes& group = inputs()[i];
+        if (d_held_at >= d_held) {
+            d_copier.copy(group, d_held_at, group, 0, d_held);
+        } else { // A copy must not overlap itself.
+            d_copier.copy(group, d_held_at, d_spare.groups().at(i), 0, d_held);
+            d_copier.copy(d_spare.groups().at(i), 0, group, 0, d_held);
         }
     }
+    d_held_at = 0;
+}
+
+void workspace::append(size_t port, size_t skipped, const opencl::buffer& from, size_t offset,
+                       size_t items)
+{
+    const lanes to = port_of(inputs(), port);
+    const size_t size = to.item_size;
+    if (d_held_at > 0 && d_held_at >= d_held && connected_inputs() == 1) {
+        d_copier.keep_and_append(*to.memory, d_held_at * size, d_held * size, from, offset,
+                                 items * size);
+        d_held_at = 0;
+        return;
+    }
+    settle();
+    d_copier.copy(from, offset, *to.memory, to.offset(0, d_held + skipped), items * size);
 }
 
 void workspace::take_over(const workspace& previous)
@@ -146,13 +143,9 @@ void workspace::take_over(const workspace& previous)
     d_held = priming ? std::min(previous.d_held, d_shape.history)
                      : previous.d_held - old_history + d_shape.history;
     const size_t kept = std::min(d_held, previous.d_held);
-    for (size_t i = 0; i < d_inputs.size(); ++i) {
-        const lanes& from = previous.d_inputs.at(i);
-        const lanes& to = d_inputs[i];
-        for (size_t port = 0; port < std::min(from.count, to.count); ++port) {
-            d_copier.copy(*from.memory, from.offset(port, previous.d_held - kept), *to.memory,
-                          to.offset(port, d_held - kept), kept * to.item_size);
-        }
+    for (size_t i = 0; i < inputs().size(); ++i) {
+        d_copier.copy(previous.inputs().at(i), previous.d_held_at + previous.d_held - kept,
+                      inputs()[i], d_held - kept, kept);
     }
 }
 

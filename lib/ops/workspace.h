@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ops/copier.h"
-#include "ops/op.h"
+#include "ops/port_buffers.h"
 
 #include <vector>
 
@@ -15,43 +15,57 @@ namespace gr::cldsp::ops {
 class workspace
 {
 public:
-    //! Port counts that the shape leaves open are `open_inputs`.
-    workspace(const opencl::queue& owner, stream_shape shape, amount capacity, size_t open_inputs,
-              opencl::placement where);
+    //! Port counts that the shape leaves open are `connected_inputs`.
+    workspace(const opencl::queue& owner, stream_shape shape, amount capacity,
+              size_t connected_inputs, opencl::placement where, bool with_outputs = true);
+
+    //! The bytes of one port in a launch that suits the device.
+    static size_t port_bytes(const opencl::device& target);
 
     //! The launch size for `shape`: `max_batch` inputs, or with 0 what suits the device.
     static amount choose_capacity(const stream_shape& shape, const opencl::device& target,
-                                  size_t max_batch, size_t open_inputs = 1);
+                                  size_t max_batch, size_t connected_inputs = 1);
+
+    //! Whether the constructor would make the same of these arguments.
+    bool suits(amount capacity, size_t connected_inputs, bool with_outputs) const;
 
     amount capacity() const { return d_capacity; }
-    const std::vector<lanes>& inputs() const { return d_inputs; }
-    const std::vector<lanes>& outputs() const { return d_outputs; }
+    size_t connected_inputs() const;
+    const std::vector<lanes>& inputs() const { return d_inputs.groups(); }
+    const std::vector<lanes>& outputs() const { return d_outputs.groups(); }
 
-    //! The items at the start of each input. New ones go after them.
+    //! The items at the start of each input, once settled. New ones go after them.
     size_t held() const { return d_held; }
 
     //! Back to the start of a stream.
     void restart();
 
-    //! Enqueues the step past a launch that used `used` inputs, after `added` new ones came in.
+    //! Steps past a launch that used `used` inputs, after `added` new ones came in.
     void advance(size_t added, size_t used);
+
+    //! Enqueues the move of what is held to the start. It is due after advance().
+    void settle();
+
+    /*!
+     * Enqueues a copy of `items` to one input, after what is held and `skipped` more. It settles
+     * first, if it can in the same command.
+     */
+    void append(size_t port, size_t skipped, const opencl::buffer& from, size_t offset,
+                size_t items);
 
     //! Enqueues a copy of what `previous` holds. History that it does not have is zero.
     void take_over(const workspace& previous);
 
 private:
-    std::vector<lanes> allocate(const std::vector<port_group>& groups, size_t items,
-                                size_t open_count, opencl::placement where);
-
     const opencl::queue& d_queue;
     copier d_copier;
     stream_shape d_shape;
     amount d_capacity;
-    std::vector<opencl::buffer> d_buffers;
-    std::vector<lanes> d_inputs;
-    std::vector<lanes> d_outputs;
-    opencl::buffer d_spare;
+    port_buffers d_inputs;
+    port_buffers d_outputs;
+    port_buffers d_spare;
     size_t d_held;
+    size_t d_held_at = 0; //!< Where the held items are, until they are settled
 };
 
 } // namespace gr::cldsp::ops

@@ -28,7 +28,10 @@ def ramp():
 
 
 class ramp_checker(gr.sync_block):
-    """Expects, from each start, a filter's leading zeros and then a ramp of either sign."""
+    """Expects, from each start, a filter's history and then a ramp of either sign.
+
+    The history is zeros, unless an unlock() kept it while GNU Radio dropped what was queued.
+    """
 
     def __init__(self):
         super().__init__("ramp_checker", [np.float32], None)
@@ -37,7 +40,7 @@ class ramp_checker(gr.sync_block):
         self.start()
 
     def start(self):
-        self.items = self.zeros = self.sign_changes = 0
+        self.items = self.skipped = self.zeros = self.sign_changes = 0
         self.last = None
         return True
 
@@ -48,8 +51,9 @@ class ramp_checker(gr.sync_block):
             return 0
         x = input_items[0]
         if self.last is None:
-            skipped = min(np.argmax(np.append(np.abs(x), 1) > 0.5), len(DELAY) - 1 - self.zeros)
-            self.zeros += skipped
+            skipped = min(len(x), len(DELAY) - 1 - self.skipped)
+            self.skipped += skipped
+            self.zeros += np.count_nonzero(np.abs(x[:skipped]) < 0.5)
             x = x[skipped:]
             if len(x):
                 self.last = np.copysign((np.rint(abs(x[0])) - 2) % PERIOD + 1, x[0])

@@ -37,6 +37,8 @@ class Subject:
     setters: tuple = ()
     follower: str = ""
     module: ModuleType = cldsp
+    follower_arguments: tuple = ()
+    shares_input: bool = False  # The follower's second input is the block's own.
 
 
 def from_table(block):
@@ -56,7 +58,9 @@ def old_block(name, *arguments):
 EVERYWHERE = [
     Subject("multiply_cc", ()),
     Subject("fir_filter_ccf", (1, TAPS), [lambda block: block.set_taps(LONG_TAPS)]),
-    Subject("fir_filter_ccf", (2, TAPS), follower="conjugate_cc"),
+    Subject("fir_filter_ccf", (2, TAPS), follower="conjugate_cc"),  # Buffers handed over
+    Subject("conjugate_cc", (), follower="quadrature_demod_cf", follower_arguments=(1,)),  # History
+    Subject("conjugate_cc", (), follower="multiply_conjugate_cc", shares_input=True),  # A loop
 ]
 EVERY_BLOCK = [
     *(subject for block in BLOCKS if block.classes() and not block.by_hand
@@ -90,14 +94,17 @@ def results_in(message):
     return (facts["corrvect"] if vector is None else vector).view(np.float32)
 
 
-def stream(chain, items):
+def stream(chain, items, shares_input=False):
     """Runs the blocks in a row. Returns each output, or the messages' vectors, as 32-bit words."""
     graph = gr.top_block(catch_exceptions=False)
     inputs, outputs = chain[0].input_signature(), chain[-1].output_signature()
     for port in range(2 if inputs.max_streams() < 0 else inputs.min_streams()):
         size = inputs.sizeof_stream_item(port)
         data = 1.5 + support.noise(items * size // 4, np.float32, port)
-        graph.connect(support.source(data.view(np.uint8), size), (chain[0], port))
+        source = support.source(data.view(np.uint8), size)
+        graph.connect(source, (chain[0], port))
+        if shares_input:
+            graph.connect(source, (chain[1], 1))
     if inputs.max_streams() == 0:
         if items == 0:
             return [np.empty(0, np.uint32)]  # A source would run on ahead of a reader of nothing.
@@ -130,7 +137,8 @@ class Life:
         try:
             chain = [getattr(subject.module, subject.name)(*subject.arguments, max_batch=BATCH)]
             if subject.follower:
-                chain.append(getattr(cldsp, subject.follower)(max_batch=BATCH))
+                chain.append(getattr(cldsp, subject.follower)(*subject.follower_arguments,
+                                                              max_batch=BATCH))
         except RuntimeError as error:
             self.exception = str(error)
             return
@@ -140,7 +148,7 @@ class Life:
                 self.changed += 1
         except RuntimeError as error:
             self.exception = str(error)
-        self.outputs = stream(chain, items)
+        self.outputs = stream(chain, items, subject.shares_input)
         self.stream_error = "".join(block.last_error() for block in chain)
         self.fell_back = any(block.stats()["transfer"] != STRATEGY for block in chain)
         # A source goes on until its ring is full, and each further launch is the same again.
@@ -247,6 +255,19 @@ class qa_faults(support.TestCase):
         names = {name for name, value in vars(cldsp).items()
                  if isinstance(value, type) and issubclass(value, cldsp.block)} - {"block"}
         self.assertEqual(names, {each.name for each in EVERY_BLOCK if each.module is cldsp})
+
+    def test_a_lack_of_memory_makes_launches_smaller(self):
+        x, sizes = support.noise(1000), []
+        for fault in ("", "alloc:1"):
+            block = cldsp.fir_filter_ccf(1, TAPS)
+            with armed(fault):
+                self.assert_close(support.run(block, x), support.convolve(x, TAPS))
+            sizes.append(block.stats()["buffer_bytes"])
+        self.assertAlmostEqual(sizes[1] / sizes[0], 0.5, delta=0.01)
+
+    def test_a_lack_of_memory_names_the_cure(self):
+        with armed("error:1:clCreateContext"):
+            self.assertRaisesRegex(RuntimeError, "shared_context.*max_batch", cldsp.conjugate_cc)
 
     def test_block_works_again_after_a_passing_fault(self):
         block, x = cldsp.fir_filter_ccf(1, TAPS), support.noise(1000)

@@ -138,6 +138,24 @@ class qa_topologies(support.TestCase):
         graph.run()
         self.assert_close(sink.data(), x[:-8000] + x[8000:])
 
+    def test_stock_neighbours_keep_their_history_and_early_tags(self):
+        """Our blocks replace the rings while others are starting."""
+        class tagging_source(hand_fed_source):
+            def start(self):
+                self.add_item_tag(0, support.tag(2))
+                return True
+
+        x, taps = noise(100), noise(9, F).tolist()
+        graph, source, sink = gr.top_block(), tagging_source(), support.sink(C)
+        late = filters.fir_filter_ccf(1, taps)
+        late.declare_sample_delay(4)
+        graph.connect(source, cldsp.multiply_const_cc(1), late, sink)
+        source.given.put(x)
+        with support.running(graph):
+            wait_until(lambda: sink.nitems_read(0) == len(x))
+        self.assert_close(sink.data(), convolve(x, taps))
+        self.assertEqual(support.tags_of(sink), [(6, "mark", "2")])
+
     def test_frame_larger_than_the_ring_that_it_joins(self):
         graph, source, sink = gr.top_block(), hand_fed_source(), support.sink(C)
         graph.connect(source, blocks.null_sink(8))
@@ -190,6 +208,68 @@ class call_recorder(gr.sync_block):
         return len(input_items[0])
 
 
+class stalled_sink(gr.sync_block):
+    """Takes nothing, and counts how often it was asked."""
+
+    def __init__(self):
+        super().__init__("stalled_sink", [C], None)
+        self.calls = 0
+
+    def work(self, input_items, output_items):
+        self.calls += 1
+        time.sleep(0.001)
+        return 0
+
+
+class qa_backlog(support.TestCase):
+    """Upper bounds that hold whenever they are read. tests/qa_pacer.cc has the policy."""
+
+    def assert_holds_at_most(self, items, source, sink):
+        goal = sink.calls + 300
+        wait_until(lambda: sink.calls > goal)
+        self.assertLessEqual(source.nitems_written(0), items)
+
+    def test_a_stalled_sink_beside_a_free_one(self):
+        graph, source, sink = gr.top_block(), blocks.null_source(8), stalled_sink()
+        block = cldsp.conjugate_cc()
+        graph.connect(source, block, sink)
+        graph.connect(block, blocks.null_sink(8))
+        with support.running(graph):
+            self.assert_holds_at_most(2 * 8192, source, sink)
+
+    def test_the_free_input_of_a_mixer_whose_other_has_paused(self):
+        graph, source, sink = gr.top_block(), blocks.null_source(8), stalled_sink()
+        block, live = cldsp.multiply_cc(), hand_fed_source()
+        graph.connect(live, block, sink)
+        graph.connect(source, (block, 1))
+        live.given.put(noise(100))
+        with support.running(graph):
+            self.assert_holds_at_most(8192 + 100, source, sink)
+
+    def test_small_rings_stay_small(self):
+        graph, sink = gr.top_block(), stalled_sink()
+        chain = blocks.null_source(8), cldsp.conjugate_cc(), cldsp.conjugate_cc()
+        for block in chain:
+            block.set_max_output_buffer(0, 512)
+        graph.connect(*chain, sink)
+        before = large_rings()
+        with support.running(graph):
+            self.assert_holds_at_most(3 * 512, chain[0], sink)
+            self.assertEqual(large_rings(), before)
+
+    def test_a_ring_holds_what_stock_would_once_our_block_has_left(self):
+        graph, source, sink = gr.top_block(), blocks.null_source(8), stalled_sink()
+        block = cldsp.conjugate_cc()
+        graph.connect(source, block, blocks.null_sink(8))
+        with support.running(graph):
+            wait_until(lambda: block.nitems_read(0) > 1 << 22)
+            graph.lock()
+            graph.disconnect_all()
+            graph.connect(source, sink)
+            graph.unlock()
+            self.assert_holds_at_most(8192, source, sink)
+
+
 class qa_scheduler_settings(support.TestCase):
     def test_output_multiple(self):
         x, taps = noise(1009), noise(12, F)
@@ -232,6 +312,42 @@ class qa_changes_while_running(support.TestCase):
         [(first, second)] = run_in_halves(block, x, lambda: block.set_taps(after))
         self.assert_close(first, convolve(x, before)[:1200:3])
         self.assert_close(second, convolve(x, after)[1200::3])
+
+    def test_history_and_phase_outlast_an_unlock(self):
+        x, taps = noise(1206), noise(12, F)
+        for make in (lambda: cldsp.fir_filter_ccf(1, [0, 0, 0, 1]),
+                     lambda: cldsp.freq_xlating_fir_filter_ccf(3, taps, 0.1, 1),
+                     lambda: cldsp.rational_resampler_ccf(3, 2, taps),
+                     lambda: cldsp.pfb_channelizer(4, taps, 2, [1])):
+            first, whole = len(run(make(), x[:603])), run(make(), x)
+            for scope in (contextlib.nullcontext, cldsp.shared_context):
+                with scope():
+                    chain = cldsp.multiply_const_cc(1), make()
+                graph, source, sink = gr.top_block(), hand_fed_source(), support.sink(C)
+                graph.connect(source, *chain, sink)
+                with self.subTest(chain[1].name()), support.running(graph):
+                    source.given.put(x[:603])
+                    wait_until(lambda: (chain[1].nitems_read(0), len(sink.data())) == (603, first))
+                    graph.lock()
+                    graph.unlock()
+                    source.given.put(x[603:])
+                    wait_until(lambda: len(sink.data()) >= len(whole))
+                    self.assert_close(sink.data(), whole)
+
+    def test_another_input_after_an_unlock_starts_afresh(self):
+        graph, sink, block = gr.top_block(), support.sink(C), cldsp.fir_filter_ccf(1, [0, 1])
+        sources = hand_fed_source(), hand_fed_source()
+        graph.connect(sources[0], block, sink)
+        with support.running(graph):
+            sources[0].given.put(np.array([1, 2], C))
+            wait_until(lambda: len(sink.data()) == 2)
+            graph.lock()
+            graph.disconnect(sources[0], block)
+            graph.connect(sources[1], block)
+            graph.unlock()
+            sources[1].given.put(np.array([3, 4], C))
+            wait_until(lambda: len(sink.data()) == 4)
+        self.assertEqual(sink.data(), [0, 1, 0, 3])
 
     def test_longer_taps_see_what_the_old_ones_kept(self):
         x, after = noise(2400), noise(300, F)

@@ -123,19 +123,75 @@ class qa_linking(support.TestCase):
         self.assertEqual((split.stats()["bytes_from_device"], join.stats()["bytes_to_device"]),
                          (4 * len(x), 0))
 
+    def test_eight_tuners_share_one_upload(self):
+        x, taps = noise(LARGE_PRIME), noise(9, np.float32)
+        with cldsp.shared_context():
+            tuners = [cldsp.freq_xlating_fir_filter_ccf(4, taps * gain, 0, 1, max_batch=batch)
+                      for gain, batch in enumerate((0, 0, 0, 0, 0, 4000, 1000, 52), 1)]
+        graph, source = gr.top_block(), support.source(x)
+        sinks = [support.sink(x.dtype) for _ in tuners]
+        for tuner, sink in zip(tuners, sinks):
+            graph.connect(source, tuner, sink)
+        graph.run()
+        self.assertEqual(sum(each.stats()["bytes_to_device"] for each in tuners), x.nbytes)
+        for gain, sink in enumerate(sinks, 1):
+            self.assert_close(sink.data(), gain * convolve(x, taps)[::4][:len(x) // 4])
+
+    def test_scanner_is_stock_and_its_channels_get_small_buffers(self):
+        channels = 16
+        x, taps = noise(LARGE_PRIME // channels * channels), noise(12, np.float32).tolist()
+        with cldsp.shared_context():
+            splitter = cldsp.pfb_channelizer(channels, taps * 4)
+            chains = [(cldsp.complex_to_mag(), cldsp.fir_filter_fff(3, taps),
+                       support.sink(np.float32)) for _ in range(channels)]
+        graph = gr.top_block()
+        graph.connect(support.source(x), splitter)
+        for channel, chain in enumerate(chains):
+            graph.connect((splitter, channel), *chain)
+        graph.run()
+        for y, chain in zip(support.run(cldsp.pfb_channelizer(channels, taps * 4), x), chains):
+            self.assert_close(chain[2].data(), convolve(np.abs(y), taps)[::3][:len(y) // 3])
+            self.assertLess(chain[1].stats()["buffer_bytes"], splitter.stats()["buffer_bytes"] / 16)
+
+    def test_large_transfers_beside_a_chain(self):
+        """One launch of a megabyte or more, which takes other queues than the chain's."""
+        x = noise(1 << 18)
+        with cldsp.shared_context():
+            chain = [cldsp.conjugate_cc(), cldsp.fir_filter_ccf(1, [0, 1]), cldsp.conjugate_cc()]
+        graph, sinks = gr.top_block(), [support.long_sink(x.dtype) for _ in range(2)]
+        source = support.source(np.tile(x, 3))
+        source.set_output_multiple(len(x))
+        for block in chain:
+            block.set_min_output_buffer(2 * len(x))
+        graph.connect(source, *chain, sinks[0])
+        graph.connect(chain[0], sinks[1])
+        graph.run()
+        np.testing.assert_array_equal(sinks[0].data()[1:], np.tile(x, 3)[:-1])
+        np.testing.assert_array_equal(sinks[1].data(), np.tile(x, 3).conj())
+        self.assertGreaterEqual(chain[2].stats()["mean_batch"], len(x) / 2)
+
     def check_traffic(self, plan, pool):
-        """Each byte that crosses the bus is on an edge with a stock block."""
+        """Each byte that crosses the bus is on an edge with a stock block, and crosses once."""
         on_device = [False] + [node.ours for node in plan.nodes]
         sizes = [stream.length * ITEM_BYTES[stream.kind] for stream in plan.streams]
+        uploaded = 0
         for made, node in enumerate(plan.nodes, 1):
             if node.ours:
                 stats = pool[node.kind, node.copy].stats()
                 to_host = made in plan.watched or any(made in other.feeds and not other.ours
                                                       for other in plan.nodes)
                 self.assertEqual(stats["linked_inputs"], [on_device[feed] for feed in node.feeds])
-                self.assertEqual(stats["bytes_to_device"],
-                                 sum(sizes[feed] for feed in node.feeds if not on_device[feed]))
+                uploaded += stats["bytes_to_device"]
                 self.assertEqual(stats["bytes_from_device"], sizes[made] * to_host)
+        ours = {made: node for made, node in enumerate(plan.nodes, 1) if node.ours}
+        feeds = {feed for node in ours.values() for feed in node.feeds}
+        expected = sum(sizes[feed] for feed in feeds if not on_device[feed])
+        for made, node in ours.items():  # A block with no neighbour of ours uploads for each port.
+            if not any({made, *node.feeds} & {index, *other.feeds}
+                       for index, other in ours.items() if index != made):
+                expected += (sum(sizes[feed] for feed in node.feeds)
+                             - sum(sizes[feed] for feed in set(node.feeds)))
+        self.assertEqual(uploaded, expected)
 
     def test_random_graphs(self):
         # Blocks that change their port count between graphs make GNU Radio warn of ring sizes.

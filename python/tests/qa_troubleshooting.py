@@ -32,7 +32,7 @@ def run(block):
 
 def make_with(**variables):
     os.environ.update(variables)
-    return cldsp.conjugate_cc()
+    return cldsp.conjugate_cc(max_batch=64)
 
 
 def fail_while_running(fault, **variables):

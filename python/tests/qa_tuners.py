@@ -107,6 +107,17 @@ class qa_ddc_bank(support.TestCase):
         start = np.exp(-2j * np.pi * 2e3 / RATE * 100)
         self.assert_close(second[1], start * translated(x[100:], [1], 4, -7e3))
 
+    def test_retuning_one_channel_is_as_retuning_all(self):
+        x = noise(400)
+        for count, decimation in ((9, 4), (140, 2)):  # Both methods
+            one, every = (cldsp.ddc_bank_ccf(decimation, noise(count, F), [1e3, 2e4, 3e5], RATE)
+                          for _ in range(2))
+            for channel, frequency in ((1, -7e4), (2, 5e3), (1, 1e5)):
+                self.assert_close(run(one, x), run(every, x))
+                one.set_center_freq(channel, frequency)
+                every.set_center_freqs(one.center_freqs())
+            self.assert_close(run(one, x), run(every, x))
+
     def test_every_output_must_be_connected(self):
         graph = gr.top_block()
         graph.connect(support.source(noise(4)), cldsp.ddc_bank_ccf(1, [1], [0, 1], RATE),

@@ -74,6 +74,19 @@ protected:
         d_design = std::move(design);
     }
 
+    //! The same for a `change` to one channel's centre, without building the others again.
+    template <class Change>
+    void retune_channel(size_t channel, const Change& change)
+    {
+        const std::lock_guard lock(d_mutex);
+        ops::fir_design design = d_design;
+        this->drive().template with_op<ops::fir>([&](ops::fir& op) {
+            change(design);
+            op.retune(channel, design);
+        });
+        d_design = std::move(design);
+    }
+
 private:
     mutable std::mutex d_mutex;
     ops::fir_design d_design;

@@ -35,15 +35,13 @@ protected:
         return values;
     }
 
-    void tune(int channel, double frequency, const std::optional<gr::tag_t>& announcement = {})
+    //! A change to a design.
+    auto tuning(int channel, double frequency) const
     {
-        this->redesign(
-            [&](ops::fir_design& design) {
-                const auto last = int64_t(design.centres.size()) - 1;
-                design.centres[ops::in_range("channel", channel, 0, last)] =
-                    cycles(frequency, d_rate);
-            },
-            announcement);
+        return [=](ops::fir_design& design) {
+            const auto last = int64_t(design.centres.size()) - 1;
+            design.centres[ops::in_range("channel", channel, 0, last)] = cycles(frequency, d_rate);
+        };
     }
 
     void tune_all(const std::vector<double>& frequencies)
@@ -106,7 +104,7 @@ public:
         tag.key = d_key;
         tag.value = pmt::from_double(center_freq);
         tag.srcid = this->alias_pmt();
-        this->tune(0, center_freq, tag);
+        this->redesign(this->tuning(0, center_freq), tag);
     }
 
 private:
@@ -141,7 +139,10 @@ public:
     {
         tune_all(center_freqs);
     }
-    void set_center_freq(int channel, double center_freq) override { tune(channel, center_freq); }
+    void set_center_freq(int channel, double center_freq) override
+    {
+        retune_channel(channel, tuning(channel, center_freq));
+    }
 };
 
 } // namespace

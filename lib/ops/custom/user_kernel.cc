@@ -198,6 +198,7 @@ void user_kernel::choose_group(const opencl::queue& owner)
     }
     d_group = width > 0 ? width : d_kernel.default_group();
     d_shape.padding = d_group - 1;
+    d_shape.needs_own_inputs = true;
 }
 
 void user_kernel::fit_constant_memory(const opencl::device& target)

@@ -38,8 +38,23 @@ class convolver
 public:
     virtual ~convolver() = default;
     virtual void reserve(amount /*capacity*/) {}
+
+    //! Gives one channel the taps of `one`, a bank of just that. Changes nothing if it throws.
+    virtual void set_channel(size_t channel, const filter_bank& one) = 0;
+
     virtual void run(const job& work, const filter_position& at) = 0;
 };
+
+//! A copy of `whole`, in which piece number `index` of the size of `piece` is that.
+inline opencl::buffer with_piece(const opencl::queue& owner, const opencl::buffer& whole,
+                                 size_t index, const opencl::buffer& piece)
+{
+    opencl::buffer changed(owner, whole.size());
+    owner.copy(whole, 0, changed, 0, whole.size());
+    owner.copy(piece, 0, changed, index * piece.size(), piece.size());
+    owner.finish();
+    return changed;
+}
 
 std::unique_ptr<convolver> make_direct_form(const opencl::queue& owner, const filter_bank& bank);
 

@@ -61,7 +61,8 @@ class direct_form : public convolver
 {
 public:
     direct_form(const opencl::queue& owner, const filter_bank& bank)
-        : d_decimation(bank.decimation),
+        : d_queue(owner),
+          d_decimation(bank.decimation),
           d_interpolation(bank.interpolation),
           d_history(bank.history()),
           d_taps(upload_taps(owner, bank)),
@@ -72,6 +73,11 @@ public:
             d_layout = layout(owner.context(), bank, d_kernel.max_group());
             d_kernel = build(owner, bank);
         }
+    }
+
+    void set_channel(size_t channel, const filter_bank& one) override
+    {
+        d_taps = with_piece(d_queue, d_taps, channel, upload_taps(d_queue, one));
     }
 
     void run(const job& work, const filter_position& at) override
@@ -106,6 +112,7 @@ private:
                  "fir_direct" };
     }
 
+    const opencl::queue& d_queue;
     size_t d_decimation;
     size_t d_interpolation;
     size_t d_history;

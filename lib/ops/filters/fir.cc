@@ -60,7 +60,8 @@ filter_bank bank_for(const fir_design& design)
 
 } // namespace
 
-fir::fir(const opencl::queue& owner, const fir_design& design) : d_centres(design.centres)
+fir::fir(const opencl::queue& owner, const fir_design& design)
+    : d_queue(owner), d_centres(design.centres)
 {
     const filter_bank bank = bank_for(design);
     const auto method = design.method == fir_design::cheapest
@@ -125,18 +126,37 @@ void fir::advance(amount done)
     d_elapsed += done.outputs;
 }
 
+//! A channel's mixer from here on: it keeps its phase, less the jump that moving the taps causes.
+fir::oscillator fir::retuned(size_t channel, long double centre, size_t history) const
+{
+    const oscillator& old = d_oscillators.at(channel);
+    return { old.phase + d_elapsed * old.step + delay_phase(d_centres[channel] - centre, history),
+             -phase_of_turns(centre) * d_shape.decimation };
+}
+
 void fir::succeed(const op& previous)
 {
     const auto& before = dynamic_cast<const fir&>(previous);
     d_offset = before.d_offset;
-    // The mixer goes on from its phase, less the jump that retuning the taps would cause.
     for (size_t channel = 0; channel < d_centres.size(); ++channel) {
-        const oscillator& old = before.d_oscillators.at(channel);
-        d_oscillators[channel].phase =
-            old.phase + before.d_elapsed * old.step +
-            delay_phase(before.d_centres[channel] - d_centres[channel], d_shape.history);
+        d_oscillators[channel] = before.retuned(channel, d_centres[channel], d_shape.history);
     }
     d_device_oscillators.store(d_oscillators.data(), d_device_oscillators.size());
+}
+
+void fir::retune(size_t channel, const fir_design& design)
+{
+    fir_design one = design;
+    one.centres = { design.centres.at(channel) };
+    std::vector<oscillator> mixers = d_oscillators;
+    mixers[channel] = retuned(channel, one.centres.front(), d_shape.history);
+    mixers[channel].phase -= d_elapsed * mixers[channel].step; // Kernels add it again.
+    opencl::buffer on_device(d_queue, mixers);
+    d_convolver->set_channel(channel, bank_for(one));
+
+    d_device_oscillators = std::move(on_device);
+    d_oscillators = std::move(mixers);
+    d_centres[channel] = one.centres.front();
 }
 
 } // namespace gr::cldsp::ops

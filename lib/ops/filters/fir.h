@@ -43,6 +43,10 @@ public:
     static fir_design::method_type cheaper_method(const filter_bank& bank,
                                                   opencl::kernel_style style);
 
+    //! Gives one channel its centre in `design`, which is otherwise this filter's, and leaves the
+    //! other channels' taps alone. Changes nothing if it throws.
+    void retune(size_t channel, const fir_design& design);
+
     amount fit(amount limit) const override;
     void reserve(amount capacity) override { d_convolver->reserve(capacity); }
     void run(const job& work) override;
@@ -57,6 +61,9 @@ private:
         cl_ulong step;
     };
 
+    oscillator retuned(size_t channel, long double centre, size_t history) const;
+
+    const opencl::queue& d_queue;
     std::vector<long double> d_centres;
     std::vector<oscillator> d_oscillators;
     opencl::buffer d_device_oscillators;

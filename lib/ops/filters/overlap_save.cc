@@ -97,13 +97,10 @@ public:
           d_plan(owner, d_cut.points / d_cut.rows),
           d_outputs_per_block(bank.kind == samples::real ? 2 * d_cut.hop : d_cut.hop)
     {
-        std::vector<complex> taps = padded_phases(bank, d_cut.points);
         if (d_cut.rows > 1) {
-            const std::vector<complex> twiddles = row_twiddles(d_cut.points);
-            d_row_twiddles = opencl::buffer(owner, twiddles);
-            taps = spread_into_rows(taps, twiddles);
+            d_row_twiddles = opencl::buffer(owner, row_twiddles(d_cut.points));
         }
-        d_responses = fft::spectra_of(d_plan, taps);
+        d_responses = responses_of(bank);
 
         const std::vector<std::string> files{ "fir_common", "fir_overlap_save" };
         opencl::defines shape = bank.defines().set("BLOCK", d_cut.points);
@@ -123,6 +120,11 @@ public:
     {
         d_spectra = opencl::buffer(d_plan.queue(),
                                    std::max<size_t>(spectra_points(capacity), 1) * sizeof(complex));
+    }
+
+    void set_channel(size_t channel, const filter_bank& one) override
+    {
+        d_responses = with_piece(d_plan.queue(), d_responses, channel, responses_of(one));
     }
 
     void run(const job& work, const filter_position& at) override
@@ -154,6 +156,13 @@ public:
     }
 
 private:
+    opencl::buffer responses_of(const filter_bank& bank)
+    {
+        const std::vector<complex> taps = padded_phases(bank, d_cut.points);
+        return fft::spectra_of(
+            d_plan, d_cut.rows > 1 ? spread_into_rows(taps, row_twiddles(d_cut.points)) : taps);
+    }
+
     size_t blocks(amount size) const { return divide_up(size.outputs, d_outputs_per_block); }
 
     size_t spectra_points(amount size) const

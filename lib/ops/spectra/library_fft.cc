@@ -265,6 +265,7 @@ library_fft::~library_fft() = default;
 void library_fft::run()
 {
     VkFFTLaunchParams launch{};
+    d_plan->queue = d_plan->resources.queue().handle()(); // Linked blocks go over to another.
     launch.commandQueue = &d_plan->queue;
     host::current = &d_plan->resources;
     d_plan->check(VkFFTAppend(&d_plan->application, -1, &launch), "VkFFTAppend");

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "driver/sizes.h"
+
+#include "driver/driver.h"
+#include "ops/workspace.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+namespace gr::cldsp {
+
+namespace {
+
+//! Blocks' declared rates can be wrong, so no launch is held to less than this.
+constexpr size_t least_launch_bytes = size_t{ 128 } << 10;
+
+//! Shared among the edges of loops, whose branches may have to run far apart.
+constexpr size_t loop_bytes = size_t{ 512 } << 20;
+
+double bytes_a_flow(const graph::edge& edge) { return edge.share * double(edge.item_size); }
+
+/*!
+ * Each edge costs launches, transfers and threads to wake, however little it carries. So where a
+ * stream is split into many thin ones, batches are up to eight times as long.
+ */
+double widening(const graph& shape, const opencl::device& target)
+{
+    double edges = 0;
+    double total = 0;
+    double thickest = 0;
+    for (const graph::edge& each : shape.edges) {
+        if (each.paced) {
+            ++edges;
+            total += bytes_a_flow(each);
+            thickest = std::max(thickest, bytes_a_flow(each));
+        }
+    }
+    if (target.type == opencl::device_type::cpu || edges == 0) {
+        return 1;
+    }
+    const auto gibibytes = double(target.global_memory >> 30);
+    return std::clamp(std::min(std::floor(edges * thickest / total / 2), gibibytes), 1.0, 8.0);
+}
+
+//! The batch, as flow, that suits the block that is hardest to suit. Infinite if all are fixed.
+double batch_for(const scan& found)
+{
+    const graph& shape = found.shape;
+    double bytes = 0; // On the device, roughly
+    for (const graph::edge& each : shape.edges) {
+        bytes += each.paced ? 3 * bytes_a_flow(each) : 0;
+    }
+    std::map<cl_device_id, double> widenings;
+    double batch = INFINITY;
+    for (size_t node = 0; node < shape.nodes.size(); ++node) {
+        if (const driver* ours = found.drivers[node]; ours != nullptr && ours->max_batch() == 0) {
+            const opencl::device& target = ours->context().device();
+            double& wide = widenings[target.id];
+            wide = wide > 0 ? wide : widening(shape, target);
+            const auto alone = double(ops::workspace::choose_capacity(
+                                          ours->shape(), target, 0, shape.nodes[node].inputs.size())
+                                          .inputs);
+            batch = std::min({ batch, wide * alone / shape.share_of(node),
+                               double(target.global_memory) / 4 / bytes });
+        }
+    }
+    return batch;
+}
+
+ops::amount launch_for(const scan& found, size_t node, double batch)
+{
+    const driver& ours = *found.drivers[node];
+    const ops::stream_shape shape = ours.shape();
+    if (ours.max_batch() > 0) {
+        return shape.launch_of(ours.max_batch());
+    }
+    const size_t ports = found.shape.nodes[node].inputs.size();
+    const size_t alone =
+        ops::workspace::choose_capacity(shape, ours.context().device(), 0, ports).inputs;
+    const double share = found.shape.share_of(node);
+    double thickest = 0;
+    for (const graph::input& each : found.shape.nodes[node].inputs) {
+        thickest = std::max(thickest, bytes_a_flow(found.shape.edges[each.edge]));
+    }
+    for (const size_t each : found.shape.nodes[node].outputs) {
+        thickest = std::max(thickest, bytes_a_flow(found.shape.edges[each]));
+    }
+    const double least = std::min(double(least_launch_bytes) / thickest * share, double(alone));
+    const auto inputs = size_t(std::llround(std::max(batch * share, least)));
+    // Rounded up to whole frames, or each batch would leave a scrap for another launch.
+    const size_t wanted = std::max(inputs, shape.efficient_inputs) + shape.frame - 1;
+    return shape.launch_of(std::min(wanted, shape.most_inputs));
+}
+
+} // namespace
+
+sizes::sizes(const scan& found, double scale)
+{
+    const graph& shape = found.shape;
+    const double batch = scale * batch_for(found);
+    scalable = std::isfinite(batch);
+    size_t port_bytes = 0;
+    for (size_t node = 0; node < shape.nodes.size(); ++node) {
+        const driver* const ours = found.drivers[node];
+        launches.push_back(ours != nullptr ? launch_for(found, node, batch) : ops::amount{});
+        if (ours != nullptr && ours->max_batch() == 0) {
+            port_bytes = std::max(port_bytes, ops::workspace::port_bytes(ours->context().device()));
+        }
+    }
+    const auto loop_edges =
+        size_t(std::count_if(shape.edges.begin(), shape.edges.end(),
+                             [](const graph::edge& each) { return each.on_loop; }));
+
+    for (size_t index = 0; index < shape.edges.size(); ++index) {
+        const graph::edge& edge = shape.edges[index];
+        // Two launches, so that the writer makes one while the reader takes the other.
+        size_t window = 2 * launches[edge.writer].outputs;
+        for (const size_t reader : edge.readers) {
+            window = std::max(window, 2 * launches[reader].inputs);
+        }
+        if (edge.on_loop) {
+            const double bytes = scale * double(std::min(2 * port_bytes, loop_bytes / loop_edges));
+            window = std::max(window, size_t(bytes) / edge.item_size);
+        }
+        const driver* const writer = found.drivers[edge.writer];
+        const size_t step = writer != nullptr ? writer->least_launch().outputs : 0;
+        const size_t limit = found.made_small(index) ? 0
+                             : writer != nullptr     ? writer->ring_limit(found.port(index))
+                                                     : window;
+        window = edge.paced ? std::max(std::min(window, limit), 2 * step) : 0;
+        // With room for one more step, the scheduler goes on calling a writer whose window is full.
+        rings.push_back(window > edge.stock_items ? window + step + 1 : 0);
+        windows.push_back(std::max(window, edge.stock_items));
+    }
+}
+
+} // namespace gr::cldsp
