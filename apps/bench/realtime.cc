@@ -157,7 +157,7 @@ void time_delay(const scene& what, const request& asked, row& line)
 
 /*!
  * A radio into the scanner. Its delay is the age of what the slowest channel last delivered, at its
- * worst in each repeat, so it is also large if the scanner falls behind.
+ * worst in each repeat.
  */
 void time_scanner(int channels, double rate, const request& asked, row& line)
 {
@@ -173,8 +173,9 @@ void time_scanner(int channels, double rate, const request& asked, row& line)
     }
 
     graph->start();
-    const auto began = clock::now();
-    std::this_thread::sleep_for(seconds(5 * asked.plan.seconds));
+    std::this_thread::sleep_for(seconds(10 * asked.plan.seconds));
+    const auto sent = [&] { return double(radio->nitems_written(0)) / rate; };
+    const double sent_before = sent();
     const auto measured = clock::now();
     const std::clock_t processor = std::clock();
     std::vector<double> delays(asked.plan.repeats);
@@ -186,11 +187,12 @@ void time_scanner(int channels, double rate, const request& asked, row& line)
                 least = std::min(least, each.block->nitems_written(0));
             }
             const double delivered = 3.0 * channels * double(least) / rate;
-            worst = std::max(worst, 1e3 * (seconds(clock::now() - began).count() - delivered));
+            worst = std::max(worst, 1e3 * (sent() - delivered));
         }
     }
-    line.extras[host_cores] = double(std::clock() - processor) / CLOCKS_PER_SEC /
-                              seconds(clock::now() - measured).count();
+    const double elapsed = seconds(clock::now() - measured).count();
+    line.extras[host_cores] = double(std::clock() - processor) / CLOCKS_PER_SEC / elapsed;
+    line.extras[kept_up] = 100 * (sent() - sent_before) / elapsed;
     graph->stop();
     graph->wait();
     made.throw_on_failure();

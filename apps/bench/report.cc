@@ -16,6 +16,7 @@ const std::vector<std::pair<const char*, const char*>> columns{
     { host_cores, "cores" },        { host_memory, "host MiB" },  { device_memory, "dev MiB" },
     { stock_default, "stock" },     { stock_large, "st. large" }, { ours_written, "written" },
     { stock_written, "st. writ." }, { in_kernels, "kernel %" },   { in_transfers, "copy %" },
+    { kept_up, "rate %" },
 };
 
 } // namespace

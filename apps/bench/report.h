@@ -14,6 +14,7 @@ namespace gr::cldsp::bench {
 
 // The names of a row's extra figures. Rates are medians in the row's unit.
 constexpr const char* host_cores = "host_cores";
+constexpr const char* kept_up = "throttle_rate_percent";
 constexpr const char* in_kernels = "kernel_percent";
 constexpr const char* in_transfers = "transfer_percent";
 constexpr const char* host_memory = "host_mib";

@@ -18,6 +18,9 @@ namespace gr::cldsp {
 namespace {
 
 constexpr int largest_batch = 1 << 28;
+constexpr int largest_call = 1 << 30;
+constexpr size_t fed_call_bytes = size_t{ 4 }
+                                  << 20; //!< The most that a stock writer gives us at once
 constexpr size_t unlimited = std::numeric_limits<int>::max();
 
 //! How long a block that cannot go on sleeps at most. On a loop it must look for deadlocks too.
@@ -148,6 +151,7 @@ void driver::before_start(int outputs)
     if (d_plan) { // The last start failed before this block's thread ran.
         stop();
     }
+    restore_rate();
     if (size_t(d_block->output_multiple()) != d_declared_multiple) {
         d_multiple = d_block->output_multiple();
     }
@@ -162,6 +166,39 @@ void driver::before_start(int outputs)
         if (limit != d_ring_sizes[port]) {
             d_ring_limits[port] = limit > 0 ? limit : unlimited;
         }
+    }
+    ask_for_large_calls(outputs);
+}
+
+/*!
+ * GNU Radio caps each block's calls, for good, at the size of the ring that it is about to make for
+ * it, unless there is a cap already. So ours get one, and a false rate until start() has it make
+ * large rings for the blocks that feed us.
+ */
+void driver::ask_for_large_calls(int outputs)
+{
+    if (outputs > 0 && !d_block->is_set_max_noutput_items()) {
+        d_block->set_max_noutput_items(largest_call);
+    }
+    if (!d_shape.inputs.empty()) {
+        size_t items = max_batch() > 0 ? 2 * max_batch() : unlimited;
+        items = std::min(items, fed_call_bytes / d_shape.inputs.front().item_size);
+        for (const size_t limit :
+             d_ring_limits) { // Who limits this block's rings wants them small.
+            items = limit < unlimited ? 0 : items;
+        }
+        const double rate = 2.0 * double(d_declared_multiple) / double(items + 1);
+        if (rate < d_block->relative_rate()) {
+            d_true_rate = { d_block->relative_rate_i(), d_block->relative_rate_d() };
+            d_block->set_relative_rate(uint64_t{ 2 * d_declared_multiple }, uint64_t{ items });
+        }
+    }
+}
+
+void driver::restore_rate()
+{
+    if (const auto rate = std::exchange(d_true_rate, {})) {
+        d_block->set_relative_rate(rate->first, rate->second);
     }
 }
 
@@ -188,6 +225,7 @@ void driver::take_part(std::shared_ptr<plan> shared, size_t node, const std::str
 
 void driver::start()
 {
+    restore_rate();
     try {
         if (!d_block->detail()) {
             throw std::logic_error("start() is for the scheduler to call");
@@ -308,7 +346,9 @@ int driver::work(int noutput_items)
             due = d_plan->jammed() ? now : std::min(due, now + loop_gathering);
         }
         if (now < due && found.few_inputs) {
-            gather_inputs(due);
+            // A radio wakes us for every packet, and the scheduler would look at every port.
+            while (wait_for_neighbour(false, due) && !found.capped && inputs_are_few()) {
+            }
             return 0;
         }
         if (now < due && found.little_room && !found.readers_done) {
@@ -345,6 +385,7 @@ driver::offer driver::look(size_t noutput_items) const
         return found;
     }
     if (noutput_items + d_declared_multiple <= scheduler_most) {
+        found.capped = true;
         found.little_room = false;
         found.few_inputs &= d_shape.most_outputs(found.items.inputs) < noutput_items;
     }
@@ -364,14 +405,6 @@ bool driver::inputs_are_few() const
         const auto [items, last] = port.available();
         return !last && !fair_share(items, d_capacity.inputs, port.window());
     });
-}
-
-//! A radio wakes us for every packet, and a return to the scheduler would look at every port.
-void driver::gather_inputs(pacing_clock::time_point until) const
-{
-    const bool capped = d_block->is_set_max_noutput_items();
-    while (wait_for_neighbour(false, until) && !capped && inputs_are_few()) {
-    }
 }
 
 //! Returns whether the neighbour moved in time.

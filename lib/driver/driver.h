@@ -102,6 +102,7 @@ private:
         bool few_inputs = false;
         bool little_room = false;
         bool readers_done = false;
+        bool capped = false; //!< By the user's set_max_noutput_items()
     };
 
     driver(std::string name, const std::string& device, size_t max_batch,
@@ -121,11 +122,12 @@ private:
     std::string last_error() const;
 
     void declare_rates();
+    void ask_for_large_calls(int outputs);
+    void restore_rate();
     void begin_stream();
     void hint_at_sharing() const;
     offer look(size_t noutput_items) const;
     bool inputs_are_few() const;
-    void gather_inputs(pacing_clock::time_point until) const;
     bool wait_for_neighbour(bool downstream, pacing_clock::time_point until) const;
     int launch(ops::amount offered);
     void fail(const std::exception& error);
@@ -149,6 +151,7 @@ private:
     size_t d_declared_multiple = 1;
     std::vector<size_t> d_ring_limits;
     std::vector<long> d_ring_sizes;
+    std::optional<std::pair<uint64_t, uint64_t>> d_true_rate; //!< While a false one is declared
 
     // Set before the stream starts, and then used by the block's thread alone.
     std::shared_ptr<plan> d_plan;

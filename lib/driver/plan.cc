@@ -56,9 +56,9 @@ void plan::make_for(driver& member, gr::block& block)
 
 plan::~plan()
 {
-    for (const auto& ring : d_rings) {
-        if (ring) {
-            ring->retire();
+    for (size_t edge = 0; edge < d_rings.size(); ++edge) {
+        if (d_rings[edge]) {
+            d_rings[edge]->retire(d_found.shape.edges[edge].stock_items);
         }
     }
 }

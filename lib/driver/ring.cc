@@ -42,18 +42,6 @@ std::shared_ptr<char> mapped_twice(size_t bytes)
     return memory;
 }
 
-//! A ring holds whole items and whole pages.
-int ring_items(gr::buffer& old, size_t least_items)
-{
-    const auto page = size_t(sysconf(_SC_PAGESIZE));
-    const size_t step = page / std::gcd(page, old.get_sizeof_item());
-    const size_t items = std::max<size_t>(ops::divide_up(least_items, step) * step, old.bufsize());
-    if (items > size_t(std::numeric_limits<int>::max())) {
-        throw std::bad_alloc();
-    }
-    return int(items);
-}
-
 } // namespace
 
 bool paced_ring::can_replace(gr::buffer& ring)
@@ -61,10 +49,17 @@ bool paced_ring::can_replace(gr::buffer& ring)
     return typeid(ring) == typeid(gr::buffer_double_mapped) || typeid(ring) == typeid(paced_ring);
 }
 
-size_t paced_ring::stock_size(gr::buffer& ring)
+size_t paced_ring::first_size(gr::buffer& ring)
 {
     const auto* const ours = dynamic_cast<paced_ring*>(&ring);
-    return ours != nullptr ? ours->d_stock_size : ring.bufsize();
+    return ours != nullptr ? ours->d_first_size : ring.bufsize();
+}
+
+size_t paced_ring::whole_pages(size_t items, size_t item_size)
+{
+    const auto page = size_t(sysconf(_SC_PAGESIZE));
+    const size_t step = page / std::gcd(page, item_size);
+    return ops::divide_up(items, step) * step;
 }
 
 std::shared_ptr<paced_ring> paced_ring::install(const gr::buffer_sptr& old, size_t least_items)
@@ -73,7 +68,11 @@ std::shared_ptr<paced_ring> paced_ring::install(const gr::buffer_sptr& old, size
     if (ring && ring->bufsize() >= least_items) {
         return ring;
     }
-    ring = std::make_shared<paced_ring>(old, ring_items(*old, least_items));
+    const size_t items = whole_pages(least_items, old->get_sizeof_item());
+    if (items > size_t(std::numeric_limits<int>::max())) {
+        throw std::bad_alloc();
+    }
+    ring = std::make_shared<paced_ring>(old, int(items));
 
     for (size_t i = 0; i < old->nreaders(); ++i) {
         const gr::block_sptr sink = old->reader(i)->link();
@@ -99,21 +98,19 @@ std::shared_ptr<paced_ring> paced_ring::install(const gr::buffer_sptr& old, size
 paced_ring::paced_ring(const gr::buffer_sptr& old, int items)
     : gr::buffer(gr::buffer_mapping_type::double_mapped, items, old->get_sizeof_item(), 1, 1,
                  old->link()),
-      d_stock_size(stock_size(*old)),
+      d_first_size(first_size(*old)),
       d_replaced(old)
 {
     d_bufsize = items;
-    if (d_bufsize > old->bufsize()) {
-        d_memory = mapped_twice(d_bufsize * d_sizeof_item);
-    }
-    d_base = d_memory ? d_memory.get() : const_cast<char*>(old->base());
+    d_memory = mapped_twice(d_bufsize * d_sizeof_item);
+    d_base = d_memory.get();
     set_transfer_type(gr::transfer_type::HOST_TO_HOST);
-    retire();
+    retire(std::min<size_t>(d_bufsize, d_first_size) - 1);
 }
 
-void paced_ring::retire()
+void paced_ring::retire(size_t items)
 {
-    d_window = d_stock_size - 1;
+    d_window = items;
     d_trusted = false;
 }
 

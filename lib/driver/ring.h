@@ -20,7 +20,10 @@ public:
     static bool can_replace(gr::buffer& ring);
 
     //! The size that GNU Radio chose for this ring, or for the one that it replaced.
-    static size_t stock_size(gr::buffer& ring);
+    static size_t first_size(gr::buffer& ring);
+
+    //! The size of a ring for so many items. It holds whole items and whole pages.
+    static size_t whole_pages(size_t items, size_t item_size);
 
     /*!
      * Puts one of `least_items` or more in the place of `old`, at its writer and all its readers,
@@ -36,8 +39,8 @@ public:
     //! Our blocks keep to the window themselves, so that they go on looking while it is full.
     void trust_writer() { d_trusted = true; }
 
-    //! From now on it holds what stock's would, as it must if our blocks leave the flowgraph.
-    void retire();
+    //! From now on it holds only `items`, whoever writes it. Our blocks may leave the flowgraph.
+    void retire(size_t items);
 
     //! The room within the window. Hold the mutex.
     size_t room() const;
@@ -50,8 +53,8 @@ private:
     unsigned index_sub(unsigned a, unsigned b) override { return (a + d_bufsize - b) % d_bufsize; }
     size_t queued() const;
 
-    std::shared_ptr<char> d_memory; //!< Null if the replaced ring's is enough
-    const size_t d_stock_size;
+    std::shared_ptr<char> d_memory;
+    const size_t d_first_size;
     std::atomic<size_t> d_window{ 0 };
     std::atomic<bool> d_trusted{ false };
 

@@ -35,6 +35,37 @@ graph::role role_of(gr::block& block)
     return graph::role::stock;
 }
 
+size_t default_items(size_t item_size)
+{
+    static const auto half_bytes =
+        size_t(gr::prefs::singleton()->get_long("DEFAULT", "buffer_size", 32 << 10));
+    return 2 * half_bytes / item_size;
+}
+
+//! What the ring would hold among stock blocks, by the rules by which GNU Radio sizes one.
+size_t stock_items(gr::block& writer, size_t port, gr::buffer& ring)
+{
+    size_t items = default_items(ring.get_sizeof_item());
+    if (const driver* const ours = driver::of(writer)) {
+        items = std::min(items, ours->ring_limit(port));
+    }
+    items = std::max<size_t>(
+        { items, size_t(std::max(writer.min_output_buffer(port), 0L)),
+          2 * size_t(std::max(writer.output_multiple(), writer.min_noutput_items())) });
+    for (size_t i = 0; i < ring.nreaders(); ++i) {
+        const gr::block_sptr reader = ring.reader(i)->link();
+        const driver* const ours = driver::of(*reader);
+        const double need = ours != nullptr ? double(ours->least_launch().inputs)
+                                            : reader->output_multiple() / reader->relative_rate() +
+                                                  reader->history();
+        items = std::max(items, size_t(std::min(2 * need, 1e10)));
+    }
+    // A ring is full with one item less than its size.
+    return std::min(paced_ring::whole_pages(items, ring.get_sizeof_item()),
+                    paced_ring::first_size(ring)) -
+           1;
+}
+
 } // namespace
 
 scan::scan(gr::block& any)
@@ -55,9 +86,8 @@ scan::scan(gr::block& any)
         const gr::block_detail_sptr detail = blocks[node]->detail();
         for (int port = 0; port < detail->noutputs(); ++port) {
             const gr::buffer_sptr ring = detail->output(port);
-            // A ring is full with one item less than its size.
-            edges[ring.get()] =
-                shape.add_edge(node, ring->get_sizeof_item(), paced_ring::stock_size(*ring) - 1);
+            edges[ring.get()] = shape.add_edge(node, ring->get_sizeof_item(),
+                                               stock_items(*blocks[node], port, *ring));
             for (size_t i = 0; i < ring->nreaders(); ++i) {
                 note(*ring->reader(i)->link());
             }
@@ -94,9 +124,7 @@ size_t scan::port(size_t edge) const
 bool scan::made_small(size_t edge) const
 {
     // GNU Radio overwrites the user's limit with the size that it chose, so only the size tells.
-    static const auto half_bytes =
-        size_t(gr::prefs::singleton()->get_long("DEFAULT", "buffer_size", 32 << 10));
-    return shape.edges[edge].stock_items + 1 < 2 * half_bytes / shape.edges[edge].item_size;
+    return shape.edges[edge].stock_items + 1 < default_items(shape.edges[edge].item_size);
 }
 
 double throttle_rate(gr::block& throttle)

@@ -130,7 +130,7 @@ sizes::sizes(const scan& found, double scale)
                                                      : window;
         window = edge.paced ? std::max(std::min(window, limit), 2 * step) : 0;
         // With room for one more step, the scheduler goes on calling a writer whose window is full.
-        rings.push_back(window > edge.stock_items ? window + step + 1 : 0);
+        rings.push_back(window > edge.stock_items ? window + step + 1 : edge.stock_items + 1);
         windows.push_back(std::max(window, edge.stock_items));
     }
 }

@@ -19,12 +19,12 @@ WHOLE_VECTORS = LARGE_PRIME // 16 * 16
 
 
 def large_rings():
-    """The process's shared mappings of 2 MiB or more. Newer GNU Radios report no ring's size."""
+    """Our rings of 2 MiB or more. Newer GNU Radios report no ring's size."""
     found = set()
     for line in Path("/proc/self/maps").read_text().splitlines():
         span, access, _, device, inode = line.split()[:5]
         start, end = (int(address, 16) for address in span.split("-"))
-        if access == "rw-s" and end - start >= 2 << 20:
+        if access == "rw-s" and "cldsp" in line and end - start >= 2 << 20:
             found.add((device, inode))
     return found
 
@@ -187,6 +187,14 @@ class qa_topologies(support.TestCase):
         graph.run()
         np.testing.assert_array_equal(sink.data(), np.full(items, -1j))
         self.assertEqual((block.stats()["calls"], block.stats()["mean_batch"]), (1, items))
+
+    def test_no_call_is_capped_at_a_default_ring(self):
+        """GNU Radio would hold the source's calls, and ours, to 8192 items for good."""
+        graph, source, block = gr.top_block(), support.source(noise(5)), cldsp.conjugate_cc()
+        graph.connect(source, block, blocks.null_sink(8))
+        graph.run()
+        self.assertGreaterEqual(min(source.max_noutput_items(), block.max_noutput_items()), 1 << 19)
+        self.assertEqual(block.relative_rate(), 1)
 
     def test_rings_are_large_with_default_settings(self):
         graph, block = gr.top_block(), cldsp.conjugate_cc()
