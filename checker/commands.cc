@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "commands.h"
 
+#include <algorithm>
+
 namespace gr::cldsp::checker {
 
 uint64_t commands::begin(pending command)
@@ -15,6 +17,29 @@ void commands::returned(uint64_t ticket)
     if (const auto found = d_pending.find(ticket); found != d_pending.end()) {
         found->second.returned_at = now();
     }
+}
+
+void commands::forget_buffer(cl_mem handle)
+{
+    for (auto& entry : d_pending) {
+        std::vector<cl_mem>& used = entry.second.buffers;
+        used.erase(std::remove(used.begin(), used.end(), handle), used.end());
+    }
+}
+
+std::set<uint64_t> commands::ahead_of(const pending& command) const
+{
+    std::set<uint64_t> ahead(command.after.begin(), command.after.end());
+    std::set<cl_command_queue> whole{ command.in_order ? command.queue : nullptr };
+    for (auto entry = d_pending.rbegin(); entry != d_pending.rend(); ++entry) {
+        const auto& [ticket, earlier] = *entry;
+        if (whole.count(earlier.queue) > 0 || ahead.count(ticket) > 0) {
+            ahead.insert(ticket);
+            ahead.insert(earlier.after.begin(), earlier.after.end());
+            whole.insert(earlier.in_order ? earlier.queue : nullptr);
+        }
+    }
+    return ahead;
 }
 
 void commands::completed(uint64_t ticket)

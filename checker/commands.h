@@ -6,6 +6,7 @@
 #include <CL/cl.h>
 
 #include <map>
+#include <set>
 #include <thread>
 #include <vector>
 
@@ -18,6 +19,7 @@ struct pending {
     cl_context context = nullptr;
     bool in_order = true;
     std::thread::id thread;
+    std::vector<cl_mem> buffers; ///< The storage of those that it uses
     range host;                  ///< Empty unless it is a read or a write
     bool wrapped = false;        ///< NEO would wrap `host`
     std::vector<uint64_t> after; ///< Tickets of its wait list; 0 for a user event
@@ -40,6 +42,12 @@ public:
     void completed(uint64_t ticket);
     /// Retires what had been enqueued on `queue` by `time`.
     void finished(cl_command_queue queue, uint64_t time);
+
+    /// A released buffer's handle may come back as another's.
+    void forget_buffer(cl_mem handle);
+
+    /// The commands in flight that `command`, if it were enqueued now, would be known to follow.
+    std::set<uint64_t> ahead_of(const pending& command) const;
 
     const std::map<uint64_t, pending>& in_flight() const { return d_pending; }
 

@@ -15,6 +15,7 @@ enum class rule {
     mapped_buffer,
     out_of_bounds,
     in_flight,
+    two_queues,
     leak,
 };
 constexpr size_t rule_count = static_cast<size_t>(rule::leak) + 1;

@@ -149,6 +149,39 @@ void model::check_wrappers(const request& command, bool driver_memory)
     }
 }
 
+std::vector<cl_mem> model::buffers_of(const request& command) const
+{
+    std::vector<cl_mem> used;
+    for (const access& use : command.accesses) {
+        if (const auto buffer = d_objects.find(use.buffer, kind::buffer)) {
+            used.push_back(buffer->storage);
+        }
+    }
+    if (const auto kernel = d_objects.find(command.kernel, kind::kernel)) {
+        for (const auto& argument : kernel->buffer_arguments) {
+            if (const auto buffer = argument.second.lock()) {
+                used.push_back(buffer->storage);
+            }
+        }
+    }
+    return used;
+}
+
+void model::check_queues(const pending& command)
+{
+    for (const auto& [ticket, other] : d_commands.in_flight()) {
+        if (other.queue != command.queue &&
+            std::find_first_of(other.buffers.begin(), other.buffers.end(), command.buffers.begin(),
+                               command.buffers.end()) != other.buffers.end() &&
+            d_commands.ahead_of(command).count(ticket) == 0) {
+            d_findings.report(rule::two_queues,
+                              join(command.call, " uses a buffer that a ", other.call,
+                                   " of another queue may still be using"));
+            return;
+        }
+    }
+}
+
 uint64_t model::begin(const request& command)
 {
     pending entry;
@@ -165,6 +198,8 @@ uint64_t model::begin(const request& command)
         const auto event = d_objects.find(command.wait_list[i], kind::event);
         entry.after.push_back(event ? event->ticket : 0);
     }
+    entry.buffers = buffers_of(command);
+    check_queues(entry);
 
     for (const auto& change : d_table_changes) {
         if (!command.host.empty() && change.second.context == entry.context) {
@@ -268,6 +303,7 @@ void model::releasing_buffer(const object& buffer, cl_mem handle)
         check_idle(region, nullptr, "clReleaseMemObject");
         return true;
     });
+    d_commands.forget_buffer(handle);
     begin_table_change(buffer.context, "clReleaseMemObject");
 }
 

@@ -79,6 +79,8 @@ private:
     cl_int check_use(const char* call, const object& buffer, range bytes, bool writes);
     cl_int check_host_pointer(const request& command);
     void check_wrappers(const request& command, bool driver_memory);
+    std::vector<cl_mem> buffers_of(const request& command) const;
+    void check_queues(const pending& command);
     void check_idle(const mapping& region, cl_command_queue ordered_on, const char* call);
     void report_race(const char* change, const char* transfer);
 

@@ -19,7 +19,7 @@ foreach(path IN LISTS paths)
     endif()
 
     # Python would import an empty folder as a package.
-    while(folder MATCHES "/((gnuradio[-/]|share/gr-|examples/)cldsp|(cmake|[a-z]+-packages)/clenabled)(/|$)")
+    while(folder MATCHES "/((gnuradio[-/]|gr-|examples/)cldsp|(cmake|[a-z]+-packages)/clenabled)(/|$)")
         file(GLOB_RECURSE left "${folder}/*")
         if(left)
             break()

@@ -32,14 +32,22 @@ target_include_directories(cldsp-core SYSTEM
     PUBLIC ${CLHPP_INCLUDE_DIR}
            $<TARGET_PROPERTY:gnuradio::gnuradio-runtime,INTERFACE_INCLUDE_DIRECTORIES>
     PRIVATE ${VKFFT_INCLUDE_DIR} ${UNISTRING_INCLUDE_DIR})
-target_compile_definitions(cldsp-core PUBLIC CLDSP_OPENCL_TARGET=${CLDSP_OPENCL_TARGET})
-target_link_libraries(cldsp-core PUBLIC OpenCL::OpenCL Threads::Threads ${UNISTRING_LIBRARY})
+target_compile_definitions(cldsp-core PUBLIC CLDSP_OPENCL_TARGET=${CLDSP_OPENCL_TARGET}
+                                      PRIVATE CLDSP_PRECOMPILER="gr-cldsp/precompiler")
+target_link_libraries(cldsp-core PUBLIC OpenCL::OpenCL Threads::Threads ${UNISTRING_LIBRARY}
+                                        ${CMAKE_DL_LIBS})
 # VkFFT is 35,000 lines of string handling that run once a plan, and take minutes to optimise. Its
 # macros redirect malloc() and OpenCL calls, and must not reach other files.
 set_source_files_properties(ops/spectra/library_fft.cc PROPERTIES
     COMPILE_OPTIONS "-O0;-w" SKIP_UNITY_BUILD_INCLUSION ON)
 
+add_executable(precompiler precompiler/main.cc)
+target_link_libraries(precompiler PRIVATE cldsp-core)
+set_target_properties(precompiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY gr-cldsp INSTALL_RPATH "")
+install(TARGETS precompiler DESTINATION ${CMAKE_INSTALL_LIBDIR}/gr-cldsp)
+
 add_library(gnuradio-cldsp SHARED)
+add_dependencies(gnuradio-cldsp precompiler)
 cldsp_add_folders(gnuradio-cldsp driver blocks files)
 if(ENABLE_PYTHON AND ENABLE_CLENABLED)
     cldsp_embed_kernels(compat ${CMAKE_CURRENT_SOURCE_DIR}/compat/kernels)

@@ -112,6 +112,7 @@ class qa_checker : public CppUnit::TestFixture
     CPPUNIT_TEST(mapped_buffers);
     CPPUNIT_TEST(out_of_bounds);
     CPPUNIT_TEST(in_flight_at_release);
+    CPPUNIT_TEST(one_buffer_on_two_queues);
     CPPUNIT_TEST(live_objects);
     CPPUNIT_TEST(poses);
     CPPUNIT_TEST(error_and_lost_device);
@@ -307,6 +308,28 @@ private:
         cl::CommandQueue(a.context).enqueueFillBuffer(a.buffer, 0, 0, size, nullptr, &done);
         done.wait();
         ASSERT_BROKEN("in-flight");
+    }
+
+    void one_buffer_on_two_queues()
+    {
+        const owner a;
+        const owner b(a.context);
+        cl::Kernel kernel = a.kernel();
+        kernel.setArg(0, a.buffer);
+        a.launch(kernel);
+        b.queue.enqueueFillBuffer(b.buffer, 0, 0, size);
+        a.queue.finish();
+        b.launch(kernel);
+        ASSERT_BROKEN("");
+
+        std::vector<cl::Event> reached(1);
+        b.queue.enqueueMarkerWithWaitList(nullptr, reached.data());
+        b.queue.flush();
+        a.queue.enqueueBarrierWithWaitList(&reached);
+        a.launch(kernel);
+        ASSERT_BROKEN("");
+        b.queue.enqueueCopyBuffer(a.buffer, b.buffer, 0, 0, size);
+        ASSERT_BROKEN("two-queues");
     }
 
     void live_objects()

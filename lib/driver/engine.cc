@@ -366,15 +366,18 @@ void engine::send_out(const wiring& ports, const std::vector<ops::lanes>& made,
 engine::built_op engine::prepare(const op_factory& make) const
 {
     built_op made{ std::make_unique<opencl::queue>(context().shared_from_this()) };
+    const size_t programs = context().programs_built();
+    made.queue->compile_aside(d_last_inputs > 0);
     made.op = make(*made.queue);
     made.op->reserve(capacity());
     const ops::stream_shape& shape = made.op->shape();
-    if (shape.history != op().shape().history) { // Other lengths may take other kernels.
+    if (shape.history != op().shape().history || context().programs_built() > programs) {
         const ops::amount size =
             shape.launch_of(std::min<size_t>(d_last_inputs, capacity().inputs));
         try_out(*made.op, ops::workspace(*made.queue, shape, size, 1, opencl::placement::device),
                 *made.queue);
     }
+    made.queue->compile_aside(false);
     return made;
 }
 

@@ -58,10 +58,16 @@ double batch_for(const scan& found)
             const opencl::device& target = ours->context().device();
             double& wide = widenings[target.id];
             wide = wide > 0 ? wide : widening(shape, target);
-            const auto alone = double(ops::workspace::choose_capacity(
-                                          ours->shape(), target, 0, shape.nodes[node].inputs.size())
-                                          .inputs);
-            batch = std::min({ batch, wide * alone / shape.share_of(node),
+            const size_t ports = shape.nodes[node].inputs.size();
+            const double alone =
+                double(ops::workspace::choose_capacity(ours->shape(), target, 0, ports).inputs) /
+                shape.share_of(node);
+            double input_bytes = 0;
+            for (const graph::input& each : shape.nodes[node].inputs) {
+                input_bytes += bytes_a_flow(shape.edges[each.edge]);
+            }
+            const double widest = wide * double(ops::workspace::port_bytes(target)) / input_bytes;
+            batch = std::min({ batch, std::clamp(widest, alone, wide * alone),
                                double(target.global_memory) / 4 / bytes });
         }
     }

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "opencl/context.h"
 
+#include "opencl/precompile.h"
 #include "opencl/status.h"
+
+#include <algorithm>
 
 namespace gr::cldsp::opencl {
 
@@ -25,6 +28,23 @@ cl::Program context::program(const std::string& source, const std::string& optio
         found = d_programs.emplace(key, build(source, options)).first;
     }
     return found->second;
+}
+
+size_t context::programs_built()
+{
+    const std::lock_guard lock(d_programs_mutex);
+    return d_programs.size();
+}
+
+void context::precompile(cl_program built, const std::array<size_t, 3>& group)
+{
+    std::unique_lock lock(d_programs_mutex);
+    const auto found = std::find_if(d_programs.begin(), d_programs.end(),
+                                    [&](const auto& each) { return each.second() == built; });
+    if (found != d_programs.end() && d_precompiled.emplace(built, group).second) {
+        lock.unlock();
+        opencl::precompile(d_device, found->first.second, found->first.first, group);
+    }
 }
 
 cl::Program context::build(const std::string& source, const std::string& options) const

@@ -3,10 +3,12 @@
 
 #include "opencl/device.h"
 
+#include <array>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <shared_mutex>
 #include <string>
 #include <utility>
@@ -30,6 +32,11 @@ public:
     //! Builds `source`, or finds it built. Throws a build_error that holds the log.
     cl::Program program(const std::string& source, const std::string& options);
 
+    size_t programs_built();
+
+    //! Does what precompile.h says for one of those programs, once for each size of group.
+    void precompile(cl_program built, const std::array<size_t, 3>& group);
+
     /*!
      * Intel's driver from 21.44 to 23.21 reads its table of mapped buffers without a lock in every
      * read and write call. Those calls hold this mutex shared; whatever changes the table (a
@@ -46,6 +53,7 @@ private:
     std::shared_mutex d_map_table_mutex;
     std::mutex d_programs_mutex;
     std::map<std::pair<std::string, std::string>, cl::Program> d_programs;
+    std::set<std::pair<cl_program, std::array<size_t, 3>>> d_precompiled;
 };
 
 } // namespace gr::cldsp::opencl

@@ -16,6 +16,8 @@ public:
     //! Notes a launch. True if it is wider than that, or has another group size.
     bool passed_by(cl_uint dimensions, const size_t* global, const size_t* local);
 
+    const std::array<size_t, 3>& group() const { return d_local; }
+
 private:
     std::array<size_t, 3> d_local{};
     size_t d_width = 0;

@@ -86,6 +86,12 @@ void queue::launch(cl_kernel kernel, widest_launch& widest, cl_uint dimensions,
     std::unique_lock<std::mutex> gate;
     if (device().pocl_driver()) {
         alone = widest.passed_by(dimensions, global, local);
+        if (alone && d_compiles_aside) {
+            cl_program program = nullptr;
+            check(clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), &program, nullptr),
+                  "clGetKernelInfo");
+            d_context->precompile(program, widest.group());
+        }
         gate = launch_gate::instance().hold(alone);
     }
     check(clEnqueueNDRangeKernel(handle()(), kernel, dimensions, nullptr, global, local, 0, nullptr,

@@ -32,6 +32,9 @@ public:
     //! Goes over to the OpenCL queue of `other`, in the same context. It waits for nothing.
     void run_on(const queue& other) { d_line = other.d_line; }
 
+    //! While on, first launches take longer on PoCL, but do not stop other queues meanwhile.
+    void compile_aside(bool on) { d_compiles_aside = on; }
+
     opencl::context& context() const { return *d_context; }
     const opencl::device& device() const { return d_context->device(); }
     const cl::CommandQueue& handle() const { return d_line->handle; }
@@ -84,6 +87,7 @@ private:
 
     std::shared_ptr<opencl::context> d_context;
     std::shared_ptr<line> d_line;
+    bool d_compiles_aside = false;
     mutable std::atomic<size_t> d_allocated_bytes{ 0 };
 };
 

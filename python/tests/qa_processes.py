@@ -2,8 +2,10 @@
 """Forks, limits on memory, and threads that outlive a script. Each case is a process."""
 
 import os
+import re
 import subprocess
 import sys
+import tempfile
 
 import support
 
@@ -77,6 +79,20 @@ for room in (*range(450, 650, 25), 4000):
     assert child.exitcode == 0, room
 """
 
+NEW_TAPS = """
+graph, block = gr.top_block(), cldsp.fir_filter_fff(1, [1])
+graph.connect(blocks.null_source(4), block, blocks.null_sink(4))
+graph.start()
+while block.stats()["calls"] == 0:
+    time.sleep(0.01)
+block.set_taps([1] * 500)
+goal = block.stats()["calls"] + 5
+while block.stats()["calls"] < goal:
+    time.sleep(0.01)
+graph.stop()
+graph.wait()
+"""
+
 
 class qa_processes(support.TestCase):
     def output_of(self, script, **variables):
@@ -95,6 +111,17 @@ class qa_processes(support.TestCase):
     def test_daemon_threads_at_exit(self):
         for _ in range(2 if support.QUICK else 6):
             self.output_of(DAEMON, CLDSP_CHECKER_IGNORE="neo,leak")
+
+    @support.only_pocl
+    def test_new_taps_are_compiled_outside_the_process_whose_streams_it_would_stop(self):
+        with tempfile.TemporaryDirectory() as cache:
+            said = subprocess.run([sys.executable, "-c", PROLOGUE + NEW_TAPS], check=True, text=True,
+                                  env=dict(os.environ, POCL_CACHE_DIR=cache, POCL_DEBUG="general"),
+                                  capture_output=True).stderr
+        built, found = (set(re.findall(rf"{verb} .*WG function: .*/(\w+)[.]so", said))
+                        for verb in ("Built", "Using a cached"))
+        self.assertEqual(built, {"fir_direct"})
+        self.assertTrue(found - built)
 
     @support.only_pocl
     def test_a_lack_of_address_space_is_an_error(self):
