@@ -136,7 +136,8 @@ bool simulation::wants_to_launch(size_t node) const
     const size_t input = block.inputs.front().edge;
     const size_t output = block.outputs.front();
     const auto fair = [&](size_t items, size_t edge) {
-        return fair_share(items, size_t(batch * d_shape.edges[edge].share), window(edge));
+        return fair_share(items, size_t(batch * d_shape.edges[edge].share), window(edge),
+                          d_shape.edges[edge].stock_items);
     };
     const bool gathered = block.inputs.size() == 1 && d_shape.ours(d_shape.edges[input].writer);
     const bool on_loop = d_shape.edges[input].on_loop || d_shape.edges[output].on_loop;

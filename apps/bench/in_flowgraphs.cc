@@ -21,15 +21,6 @@ double fastest_stock(const harness::workload& work, harness::timing_plan plan, s
     return best * 1e-6;
 }
 
-double buffer_bytes(const harness::circuit& made)
-{
-    double total = 0;
-    for (const gr::block_sptr& each : made.blocks) {
-        total += double(dynamic_cast<const block&>(*each).stats().buffer_bytes);
-    }
-    return total;
-}
-
 void time_ours(const harness::workload& work, const request& asked, row& line)
 {
     const harness::circuit made = work.ours(asked.where);
@@ -39,7 +30,7 @@ void time_ours(const harness::workload& work, const request& asked, row& line)
     line.extras[in_kernels] = 100 * ours.in_kernels;
     line.extras[in_transfers] = 100 * ours.in_transfers;
     line.extras[host_memory] = ours.last_resident_bytes / mebibyte;
-    line.extras[device_memory] = buffer_bytes(made) / mebibyte;
+    line.extras[device_memory] = ours.buffer_bytes / mebibyte;
     if (!made.inputs.empty()) {
         harness::timing_plan writing = asked.plan;
         writing.writing_sources = true;

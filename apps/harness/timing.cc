@@ -76,7 +76,7 @@ double resident_bytes()
     return double(resident_pages) * double(sysconf(_SC_PAGESIZE));
 }
 
-//! The time that has passed, and what our blocks have spent of it.
+//! The time that has passed, what our blocks have spent of it, and the memory that they hold.
 struct time_spent {
     explicit time_spent(const circuit& made)
     {
@@ -85,6 +85,7 @@ struct time_spent {
                 const block_stats stats = ours->stats();
                 in_kernels += stats.kernel_seconds;
                 in_transfers += stats.transfer_seconds;
+                buffer_bytes += double(stats.buffer_bytes);
             }
         }
         now = std::chrono::steady_clock::now();
@@ -93,6 +94,7 @@ struct time_spent {
     std::chrono::steady_clock::time_point now;
     double in_kernels = 0;
     double in_transfers = 0;
+    double buffer_bytes = 0;
 };
 
 //! Stops the flowgraph however the measurement ends.
@@ -193,6 +195,7 @@ timing time_flowgraph(const workload& work, const circuit& made, const timing_pl
         plan);
     const time_spent after(made);
     const time_spent start = before.value_or(after);
+    result.buffer_bytes = after.buffer_bytes;
     // Only the sum is exact. The split is an estimate that each new sample revises for all time.
     if (const double total = after.in_kernels + after.in_transfers; total > 0) {
         const double busy = (total - start.in_kernels - start.in_transfers) /

@@ -40,6 +40,8 @@ struct timing {
     //! The shares of the time that our blocks spent in each, summed over the blocks.
     double in_kernels = 0;
     double in_transfers = 0;
+
+    double buffer_bytes = 0; //!< Of all our blocks, while they run
 };
 
 //! Runs the circuit between endless sources and sinks that touch nothing, and times finished work.

@@ -373,7 +373,7 @@ driver::offer driver::look(size_t noutput_items) const
     for (const output_port& port : d_ports->outputs) {
         const auto [room, done] = port.room();
         found.items.outputs = std::min(found.items.outputs, room - std::min(room, d_unreported));
-        found.little_room |= !fair_share(room, d_capacity.outputs, port.window());
+        found.little_room |= !fair_share(room, d_capacity.outputs, port.window(), port.stock_items);
         found.readers_done |= done;
         scheduler_most = std::min<size_t>({ scheduler_most, room, port.ring->bufsize() / 2 });
     }
@@ -403,7 +403,7 @@ bool driver::inputs_are_few() const
             return false;
         }
         const auto [items, last] = port.available();
-        return !last && !fair_share(items, d_capacity.inputs, port.window());
+        return !last && !fair_share(items, d_capacity.inputs, port.window(), port.stock_items);
     });
 }
 

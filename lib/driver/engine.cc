@@ -17,6 +17,9 @@ constexpr uint64_t linked_timing_interval = 128;
 //! A smaller transfer is over sooner than the extra wait for using another queue would be.
 constexpr size_t least_bytes_beside = size_t{ 1 } << 20;
 
+//! A smaller launch takes less time than it does to send it off ahead of the rest.
+constexpr size_t least_bytes_flushed = size_t{ 4 } << 20;
+
 size_t bytes_of(const std::vector<opencl::piece>& pieces)
 {
     size_t bytes = 0;
@@ -33,7 +36,7 @@ opencl::piece piece_of(const void* host, const ops::lanes& port, size_t first, s
 
 opencl::host_range memory_of(gr::buffer& ring)
 {
-    return { const_cast<char*>(ring.base()), 2 * size_t(ring.bufsize()) * ring.get_sizeof_item() };
+    return { const_cast<char*>(ring.base()), size_t(ring.bufsize()) * ring.get_sizeof_item() };
 }
 
 //! Some drivers finish compiling at a kernel's first launch, and again for a much larger one.
@@ -128,7 +131,9 @@ void engine::use_strategy(opencl::strategy kind, const wiring& ports)
     down *= capacity().outputs;
     d_transfer->reserve(up, down);
     if (d_joined) {
-        d_shared_transfer = opencl::make_transfer(d_work, kind);
+        // A map takes two waits, which threads could not share.
+        d_shared_transfer = opencl::make_transfer(
+            d_work, kind == opencl::strategy::mapped ? opencl::strategy::staged : kind);
         d_shared_transfer->reserve(std::min(up, least_bytes_beside),
                                    std::min(down, least_bytes_beside));
     }
@@ -190,10 +195,12 @@ ops::amount engine::launch(const wiring& ports, const destination& results, ops:
     const size_t usable = std::max(held + most_added, history) - history;
     const ops::amount size = op().fit({ usable, std::min(offered.outputs, capacity().outputs) });
     // Less than a frame is taken all the same and waits on the device: the ring may be too small
-    // ever to hold a whole one.
-    const size_t added = usable < op().shape().frame ? most_added
-                         : size.inputs > 0           ? history + size.inputs - held
-                                                     : 0;
+    // ever to hold a whole one, and a linked writer needs its buffer back.
+    const bool handed_over = ports.inputs.size() == 1 && ports.inputs.front().linked != nullptr;
+    const size_t spare = handed_over ? usable - size.inputs : usable;
+    const size_t added = spare < op().shape().frame ? most_added
+                         : size.inputs > 0          ? history + size.inputs - held
+                                                    : 0;
     if (added == 0) {
         return {};
     }
@@ -222,7 +229,7 @@ ops::amount engine::launch(const wiring& ports, const destination& results, ops:
         op().advance(size);
     }
     d_workspace->advance(added, size.inputs);
-    if (ports.inputs.size() != 1 || ports.inputs.front().linked == nullptr) {
+    if (!handed_over) {
         d_workspace->settle(); // Otherwise the next launch's copy does it.
     }
     for (const input_port& port : ports.inputs) {
@@ -297,8 +304,7 @@ std::optional<ops::lanes> engine::handed_input(const wiring& ports, size_t items
  */
 bool engine::goes_beside(const std::vector<opencl::piece>& pieces) const
 {
-    return d_joined && d_transfer->kind() != opencl::strategy::mapped &&
-           bytes_of(pieces) >= least_bytes_beside;
+    return d_joined && bytes_of(pieces) >= least_bytes_beside;
 }
 
 void engine::bring_in(const wiring& ports, const std::vector<way>& ways, size_t items)
@@ -350,6 +356,9 @@ void engine::send_out(const wiring& ports, const std::vector<ops::lanes>& made,
         const bool uploads = std::any_of(ports.inputs.begin(), ports.inputs.end(),
                                          [](const input_port& port) { return !port.linked; });
         if (pieces.empty() && !uploads) {
+            if (items * made.front().item_size >= least_bytes_flushed) {
+                d_work.flush(); // It is worth starting while the bus is busy with others.
+            }
             return; // Whichever block brings the results back will wait for this launch too.
         }
     }

@@ -16,9 +16,9 @@ constexpr double longest_period = 1; //!< A period goes on until something has c
 constexpr double deadlock_time = 0.02;
 
 //! Each block's launch costs the host some 50 µs, so wide flowgraphs must launch less often.
-constexpr std::chrono::microseconds gather_time_a_block{ 150 };
+constexpr std::chrono::microseconds gather_time_a_block{ 200 };
 constexpr std::chrono::microseconds least_gather_time{ 4'000 };
-constexpr std::chrono::microseconds most_gather_time{ 30'000 };
+constexpr std::chrono::microseconds most_gather_time{ 40'000 };
 
 constexpr size_t rates_kept = 5;
 

@@ -3,6 +3,7 @@
 
 #include "driver/graph.h"
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <deque>
@@ -27,10 +28,14 @@ struct traffic {
     pacing_clock::duration busy{};      //!< For how long, so far, any launch has been under way
 };
 
-//! Whether so many items are worth a launch at once: a fair share of the most that there could be.
-inline bool fair_share(size_t items, size_t capacity, size_t window)
+/*!
+ * Whether so many items, or so much room, is worth a launch at once. It asks for no more than a
+ * stock neighbour can give, whose steps may be half of `stock_items`.
+ */
+inline bool fair_share(size_t items, size_t capacity, size_t window, size_t stock_items)
 {
-    return items >= std::min(capacity / 2, window / 3);
+    const size_t beyond_stock = window - std::min(window, stock_items);
+    return items >= std::min(capacity / 2, std::max(window / 3, beyond_stock * 3 / 5));
 }
 
 /*!

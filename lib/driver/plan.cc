@@ -134,13 +134,15 @@ void plan::wire(const sizes& chosen)
         wiring& ports = d_wirings[node];
         const gr::block_detail_sptr detail = d_found.blocks[node]->detail();
         for (const graph::input& each : shape.nodes[node].inputs) {
-            input_port port{ detail->input(ports.inputs.size()), d_rings[each.edge].get() };
+            input_port port{ detail->input(ports.inputs.size()), d_rings[each.edge].get(),
+                             shape.edges[each.edge].stock_items };
             port.from_ours = shape.ours(shape.edges[each.edge].writer);
             ports.inputs.push_back(port);
             ports.on_loop |= shape.edges[each.edge].on_loop;
         }
         for (const size_t each : shape.nodes[node].outputs) {
-            ports.outputs.push_back({ d_found.ring(each), d_rings[each].get(), false, true });
+            ports.outputs.push_back({ d_found.ring(each), d_rings[each].get(),
+                                      shape.edges[each].stock_items, false, true });
             ports.on_loop |= shape.edges[each].on_loop;
         }
     }

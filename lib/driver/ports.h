@@ -14,6 +14,7 @@ namespace gr::cldsp {
 struct input_port {
     gr::buffer_reader_sptr reader;
     const paced_ring* paced = nullptr; //!< The ring, unless it is of a kind that we cannot replace
+    size_t stock_items = 0;            //!< What it would hold among stock blocks
 
     //! Where the items are, if their writer is linked, and the port and ticket to use there.
     link* linked = nullptr;
@@ -55,6 +56,7 @@ struct input_port {
 struct output_port {
     gr::buffer_sptr ring;
     const paced_ring* paced = nullptr;
+    size_t stock_items = 0;
     bool linked = false;  //!< Whether any reader takes the items on the device
     bool on_host = false; //!< Whether any needs them on the host
 

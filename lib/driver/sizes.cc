@@ -74,7 +74,8 @@ double batch_for(const scan& found)
     return batch;
 }
 
-ops::amount launch_for(const scan& found, size_t node, double batch)
+ops::amount launch_for(const scan& found, size_t node, double batch,
+                       const std::vector<ops::amount>& upstream)
 {
     const driver& ours = *found.drivers[node];
     const ops::stream_shape shape = ours.shape();
@@ -93,7 +94,14 @@ ops::amount launch_for(const scan& found, size_t node, double batch)
         thickest = std::max(thickest, bytes_a_flow(found.shape.edges[each]));
     }
     const double least = std::min(double(least_launch_bytes) / thickest * share, double(alone));
-    const auto inputs = size_t(std::llround(std::max(batch * share, least)));
+    auto inputs = size_t(std::llround(std::max(batch * share, least)));
+    for (const graph::input& each : found.shape.nodes[node].inputs) {
+        // A writer's launch, which is rounded up too, and the part of a frame left from the last.
+        if (const size_t given = upstream[found.shape.edges[each.edge].writer].outputs;
+            given > 0 && given < 2 * inputs) {
+            inputs = std::max(inputs, given + (given % shape.frame > 0 ? shape.frame - 1 : 0));
+        }
+    }
     // Rounded up to whole frames, or each batch would leave a scrap for another launch.
     const size_t wanted = std::max(inputs, shape.efficient_inputs) + shape.frame - 1;
     return shape.launch_of(std::min(wanted, shape.most_inputs));
@@ -107,9 +115,10 @@ sizes::sizes(const scan& found, double scale)
     const double batch = scale * batch_for(found);
     scalable = std::isfinite(batch);
     size_t port_bytes = 0;
-    for (size_t node = 0; node < shape.nodes.size(); ++node) {
+    launches.resize(shape.nodes.size());
+    for (const size_t node : shape.order) {
         const driver* const ours = found.drivers[node];
-        launches.push_back(ours != nullptr ? launch_for(found, node, batch) : ops::amount{});
+        launches[node] = ours != nullptr ? launch_for(found, node, batch, launches) : ops::amount{};
         if (ours != nullptr && ours->max_batch() == 0) {
             port_bytes = std::max(port_bytes, ops::workspace::port_bytes(ours->context().device()));
         }

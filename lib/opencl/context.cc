@@ -19,12 +19,15 @@ context::context(const opencl::device& target, std::optional<kernel_style> style
     check_handle(d_handle(), status, "clCreateContext", d_device.name);
 }
 
-cl::Program context::program(const std::string& source, const std::string& options)
+cl::Program context::program(const std::string& source, const std::string& options, bool aside)
 {
     const std::lock_guard lock(d_programs_mutex);
     const auto key = std::make_pair(options, source);
     auto found = d_programs.find(key);
     if (found == d_programs.end()) {
+        if (aside && (d_device.pocl_driver() || d_device.nvidia_driver())) {
+            opencl::precompile(d_device, source, options, {});
+        }
         found = d_programs.emplace(key, build(source, options)).first;
     }
     return found->second;

@@ -29,8 +29,8 @@ public:
     const cl::Context& handle() const { return d_handle; }
     kernel_style style() const { return d_style; }
 
-    //! Builds `source`, or finds it built. Throws a build_error that holds the log.
-    cl::Program program(const std::string& source, const std::string& options);
+    //! Builds `source`, or finds it built. With `aside`, a second process goes first.
+    cl::Program program(const std::string& source, const std::string& options, bool aside = false);
 
     size_t programs_built();
 

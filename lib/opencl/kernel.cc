@@ -50,7 +50,7 @@ kernel::kernel(const queue& owner, const cl::Program& program, const std::string
 
 kernel::kernel(const queue& owner, const std::string& source, const defines& shape,
                const std::string& name)
-    : kernel(owner, owner.context().program(source, shape.options() + quiet(owner.device())), name)
+    : kernel(owner, owner.program(source, shape.options() + quiet(owner.device())), name)
 {
 }
 
@@ -69,20 +69,25 @@ void kernel::launch_groups(size_t groups, size_t group_size, size_t rows,
     if (groups == 0 || rows == 0) {
         return;
     }
-    cl_uint index = 0;
-    for (const argument& each : arguments) {
+    std::vector<argument> values = arguments;
+    for (argument& each : values) {
         if (each.d_buffer != nullptr) {
             d_queue->check_range(*each.d_buffer, 0, each.d_size, "a kernel's access");
-            d_queue->check(d_handle.setArg(index, each.d_buffer->handle()), "clSetKernelArg");
-        } else {
-            d_queue->check(d_handle.setArg(index, each.d_size, each.d_value.data()),
-                           "clSetKernelArg");
+            each.d_size = sizeof(cl_mem);
+            std::memcpy(each.d_value.data(), &each.d_buffer->handle()(), each.d_size);
         }
-        ++index;
     }
+    auto set_arguments = [target = d_handle(), values = std::move(values)] {
+        outcome result{ CL_SUCCESS, "clSetKernelArg" };
+        for (cl_uint i = 0; i < values.size() && result.status == CL_SUCCESS; ++i) {
+            result.status = clSetKernelArg(target, i, values[i].d_size, values[i].d_value.data());
+        }
+        return result;
+    };
     const std::array<size_t, 2> global{ groups * group_size, rows };
     const std::array<size_t, 2> local{ group_size, 1 };
-    d_queue->launch(d_handle(), d_widest, rows > 1 ? 2 : 1, global.data(), local.data());
+    d_queue->launch(d_handle(), d_widest, rows > 1 ? 2 : 1, global.data(), local.data(),
+                    std::move(set_arguments));
 }
 
 } // namespace gr::cldsp::opencl

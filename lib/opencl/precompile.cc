@@ -25,19 +25,14 @@ std::string precompiler_path()
     return std::filesystem::path(library.dli_fname).parent_path() / CLDSP_PRECOMPILER;
 }
 
-} // namespace
-
-void precompile(const device& target, const std::string& source, const std::string& options,
-                const std::array<size_t, 3>& group)
+void run_precompiler(const device& target, const std::string& source, const std::string& options,
+                     const std::string& variant)
 {
     const std::unique_ptr<FILE, int (*)(FILE*)> text(std::tmpfile(), std::fclose);
     if (!text || pwrite(fileno(text.get()), source.data(), source.size(), 0) < 0) {
         return;
     }
-    // The names of PoCL's cache folders. Small launches have code of their own.
-    const std::string name = std::to_string(group[0]) + "-" + std::to_string(group[1]) + "-" +
-                             std::to_string(group[2]) + "-goffs0";
-    std::string wanted = "POCL_BINARY_SPECIALIZE_WG=" + name + "," + name + "-smallgrid";
+    std::string wanted = "POCL_BINARY_SPECIALIZE_WG=" + variant;
     std::vector<char*> environment{ wanted.data() };
     for (char** each = environ; *each != nullptr; ++each) {
         if (std::string_view(*each).rfind("OPENCL_LAYERS=", 0) != 0) {
@@ -58,6 +53,23 @@ void precompile(const device& target, const std::string& source, const std::stri
     posix_spawn_file_actions_destroy(&files);
     while (failed == 0 && waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
     }
+}
+
+} // namespace
+
+void precompile(const device& target, const std::string& source, const std::string& options,
+                const std::array<size_t, 3>& group)
+{
+    if (group[0] == 0) {
+        run_precompiler(target, source, options, "");
+        return;
+    }
+    // The names of PoCL's cache folders. Small launches have code of their own, and 3.1 makes only
+    // the first of a list.
+    const std::string name = std::to_string(group[0]) + "-" + std::to_string(group[1]) + "-" +
+                             std::to_string(group[2]) + "-goffs0";
+    run_precompiler(target, source, options, name);
+    run_precompiler(target, source, options, name + "-smallgrid");
 }
 
 } // namespace gr::cldsp::opencl

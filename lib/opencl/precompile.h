@@ -8,9 +8,10 @@
 namespace gr::cldsp::opencl {
 
 /*!
- * PoCL compiles a kernel for its group size at the first launch, under a lock that all launches of
- * the process need. This has a second process put that code in PoCL's cache on disk, and waits for
- * it. If it fails, the first launch compiles as usual.
+ * While PoCL or NVIDIA's driver compiles, no launch of the process goes ahead. This has a second
+ * process fill the driver's cache on disk, and waits for it. If it fails, only the pause is back.
+ *
+ * PoCL compiles again at the first launch with each size of `group`, which may be zeros for none.
  */
 void precompile(const device& target, const std::string& source, const std::string& options,
                 const std::array<size_t, 3>& group);

@@ -4,10 +4,12 @@
 #include "opencl/buffer.h"
 #include "opencl/status.h"
 
+#include <algorithm>
+
 namespace gr::cldsp::opencl {
 
 queue::line::line(const opencl::context& where, bool many_users)
-    : shared(many_users), gated(where.device().pocl_driver())
+    : gated(where.device().pocl_driver())
 {
     // The C++ constructor would call OpenCL 2.0 where the headers declare it.
     cl_int status = CL_SUCCESS;
@@ -16,6 +18,9 @@ queue::line::line(const opencl::context& where, bool many_users)
     check_handle(handle(), status, "clCreateCommandQueue", where.device().name);
     if (gated) {
         launch_gate::instance().add(handle());
+    }
+    if (many_users) {
+        commands.emplace(handle());
     }
 }
 
@@ -31,23 +36,45 @@ queue::queue(std::shared_ptr<opencl::context> context, bool shared)
 {
 }
 
+cl::Program queue::program(const std::string& source, const std::string& options) const
+{
+    return d_context->program(source, options, d_compiles_aside);
+}
+
+void queue::submit(command_list::command next, bool at_once) const
+{
+    if (!shared()) {
+        check(next());
+        return;
+    }
+    d_line->commands->add(std::move(next));
+    if (at_once) {
+        flush();
+    }
+}
+
 void queue::write(const buffer& to, size_t offset, const void* from, size_t bytes) const
 {
     check_range(to, offset, bytes, "a write");
-    std::shared_lock lock(d_context->map_table_mutex());
-    const cl_int status = handle().enqueueWriteBuffer(to.handle(), CL_FALSE, offset, bytes, from);
-    lock.unlock();
-    check(status, "clEnqueueWriteBuffer");
+    submit([=, line = handle()(), memory = to.handle()(), table = &d_context->map_table_mutex()] {
+        const std::shared_lock lock(*table);
+        return outcome{ clEnqueueWriteBuffer(line, memory, CL_FALSE, offset, bytes, from, 0,
+                                             nullptr, nullptr),
+                        "clEnqueueWriteBuffer" };
+    });
 }
 
 void queue::read(const buffer& from, size_t offset, void* to, size_t bytes, cl::Event* done) const
 {
     check_range(from, offset, bytes, "a read");
-    std::shared_lock lock(d_context->map_table_mutex());
-    const cl_int status =
-        handle().enqueueReadBuffer(from.handle(), CL_FALSE, offset, bytes, to, nullptr, done);
-    lock.unlock();
-    check(status, "clEnqueueReadBuffer");
+    submit(
+        [=, line = handle()(), memory = from.handle()(), table = &d_context->map_table_mutex()] {
+            const std::shared_lock lock(*table);
+            return outcome{ clEnqueueReadBuffer(line, memory, CL_FALSE, offset, bytes, to, 0,
+                                                nullptr, done != nullptr ? &(*done)() : nullptr),
+                            "clEnqueueReadBuffer" };
+        },
+        done != nullptr);
 }
 
 void queue::copy(const buffer& from, size_t from_offset, const buffer& to, size_t to_offset,
@@ -58,8 +85,11 @@ void queue::copy(const buffer& from, size_t from_offset, const buffer& to, size_
     }
     check_range(from, from_offset, bytes, "a copy");
     check_range(to, to_offset, bytes, "a copy");
-    check(handle().enqueueCopyBuffer(from.handle(), to.handle(), from_offset, to_offset, bytes),
-          "clEnqueueCopyBuffer");
+    submit([=, line = handle()(), source = from.handle()(), target = to.handle()()] {
+        return outcome{ clEnqueueCopyBuffer(line, source, target, from_offset, to_offset, bytes, 0,
+                                            nullptr, nullptr),
+                        "clEnqueueCopyBuffer" };
+    });
 }
 
 void queue::zero(const buffer& target, size_t offset, size_t bytes) const
@@ -68,96 +98,107 @@ void queue::zero(const buffer& target, size_t offset, size_t bytes) const
         return;
     }
     check_range(target, offset, bytes, "a fill");
-    // Some drivers fill one pattern at a time, so take the widest that divides the range.
-    const cl_uint16 zeros{};
-    size_t width = sizeof(zeros);
-    while ((offset | bytes) % width != 0) {
-        width /= 2;
-    }
-    check(clEnqueueFillBuffer(handle()(), target.handle()(), &zeros, width, offset, bytes, 0,
-                              nullptr, nullptr),
-          "clEnqueueFillBuffer");
+    submit([=, line = handle()(), memory = target.handle()()] {
+        // Some drivers fill one pattern at a time, so take the widest that divides the range.
+        const cl_uint16 zeros{};
+        size_t width = sizeof(zeros);
+        while ((offset | bytes) % width != 0) {
+            width /= 2;
+        }
+        return outcome{ clEnqueueFillBuffer(line, memory, &zeros, width, offset, bytes, 0, nullptr,
+                                            nullptr),
+                        "clEnqueueFillBuffer" };
+    });
 }
 
 void queue::launch(cl_kernel kernel, widest_launch& widest, cl_uint dimensions,
-                   const size_t* global, const size_t* local) const
+                   const size_t* global, const size_t* local,
+                   command_list::command set_arguments) const
 {
-    bool alone = false;
-    std::unique_lock<std::mutex> gate;
-    if (device().pocl_driver()) {
-        alone = widest.passed_by(dimensions, global, local);
-        if (alone && d_compiles_aside) {
-            cl_program program = nullptr;
-            check(clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), &program, nullptr),
-                  "clGetKernelInfo");
-            d_context->precompile(program, widest.group());
-        }
-        gate = launch_gate::instance().hold(alone);
+    const bool gated = d_line->gated;
+    const bool alone = gated && widest.passed_by(dimensions, global, local);
+    if (alone && d_compiles_aside) {
+        cl_program built = nullptr;
+        check(clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), &built, nullptr),
+              "clGetKernelInfo");
+        d_context->precompile(built, widest.group());
     }
-    check(clEnqueueNDRangeKernel(handle()(), kernel, dimensions, nullptr, global, local, 0, nullptr,
-                                 nullptr),
-          "clEnqueueNDRangeKernel");
-    if (alone) {
-        finish();
+    std::array<std::array<size_t, 3>, 2> sizes{};
+    std::copy_n(global, dimensions, sizes[0].begin());
+    std::copy_n(local, dimensions, sizes[1].begin());
+    const bool at_once = !set_arguments;
+    if (set_arguments) {
+        submit(std::move(set_arguments));
     }
+    submit(
+        [=, line = handle()()] {
+            const auto gate =
+                gated ? launch_gate::instance().hold(alone) : std::unique_lock<std::mutex>();
+            const cl_int status =
+                clEnqueueNDRangeKernel(line, kernel, dimensions, nullptr, sizes[0].data(),
+                                       sizes[1].data(), 0, nullptr, nullptr);
+            return alone && status == CL_SUCCESS ? outcome{ clFinish(line), "clFinish" }
+                                                 : outcome{ status, "clEnqueueNDRangeKernel" };
+        },
+        at_once);
 }
 
 void* queue::map(const buffer& target, cl_map_flags access, size_t offset, size_t bytes) const
 {
     check_range(target, offset, bytes, "a map");
-    cl_int status = CL_SUCCESS;
     void* pointer = nullptr;
     cl::Event done;
-    {
+    const auto enqueue = [&] {
         std::unique_lock lock(d_context->map_table_mutex(), std::defer_lock);
         if (!std::exchange(target.d_ever_mapped, true)) {
             lock.lock();
         }
+        outcome result{ CL_SUCCESS, "clEnqueueMapBuffer" };
         pointer = handle().enqueueMapBuffer(target.handle(), CL_FALSE, access, offset, bytes,
-                                            nullptr, &done, &status);
-    }
-    check(status, "clEnqueueMapBuffer");
+                                            nullptr, &done, &result.status);
+        return result;
+    };
     try {
+        submit(enqueue, true);
         wait(done);
     } catch (const device_error&) {
-        handle().enqueueUnmapMemObject(target.handle(), pointer);
-        drain();
+        if (pointer != nullptr) {
+            handle().enqueueUnmapMemObject(target.handle(), pointer);
+            drain();
+        }
         throw;
     }
-    check_handle(pointer, status, "clEnqueueMapBuffer", device().name);
+    check_handle(pointer, CL_SUCCESS, "clEnqueueMapBuffer", device().name);
     return pointer;
 }
 
 void queue::unmap(const buffer& mapped, void* pointer) const
 {
-    check(handle().enqueueUnmapMemObject(mapped.handle(), pointer), "clEnqueueUnmapMemObject");
+    submit([=, line = handle()(), memory = mapped.handle()()] {
+        return outcome{ clEnqueueUnmapMemObject(line, memory, pointer, 0, nullptr, nullptr),
+                        "clEnqueueUnmapMemObject" };
+    });
 }
 
-void queue::flush() const { check(handle().flush(), "clFlush"); }
-
-void queue::wait(const cl::Event& event) const
+void queue::flush() const
 {
-    std::unique_lock turn(d_line->waiting, std::defer_lock);
-    if (d_line->shared) {
-        turn.lock();
-    }
-    check(event.wait(), "clWaitForEvents");
+    check(shared() ? d_line->commands->issue() : outcome{ handle().flush(), "clFlush" });
 }
+
+void queue::wait(const cl::Event& event) const { check(event.wait(), "clWaitForEvents"); }
 
 void queue::finish() const
 {
-    if (!d_line->shared) {
-        check(handle().finish(), "clFinish");
-        return;
-    }
-    // Some drivers' clFinish would wait for what other threads enqueue meanwhile too.
-    cl::Event reached;
-    check(clEnqueueMarkerWithWaitList(handle()(), 0, nullptr, &reached()),
-          "clEnqueueMarkerWithWaitList");
-    wait(reached);
+    check(shared() ? d_line->commands->finish() : outcome{ handle().finish(), "clFinish" });
 }
 
-void queue::drain() const noexcept { handle().finish(); }
+void queue::drain() const noexcept
+{
+    if (shared()) {
+        d_line->commands->finish();
+    }
+    handle().finish();
+}
 
 void queue::check(cl_int status, const char* call) const
 {

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "opencl/command_list.h"
 #include "opencl/context.h"
 #include "opencl/launch_gate.h"
 
 #include <atomic>
 #include <memory>
-#include <mutex>
+#include <optional>
 #include <string>
 
 namespace gr::cldsp::opencl {
@@ -22,7 +23,10 @@ class buffer;
 class queue
 {
 public:
-    //! A `shared` one is for several threads, each of which has an object of its own.
+    /*!
+     * A `shared` one is for several threads, each of which has an object of its own. Its commands
+     * stay in a command_list until somebody flushes or waits, and so do their errors.
+     */
     explicit queue(std::shared_ptr<opencl::context> context, bool shared = false);
 
     //! Another object, with its own count of bytes, for the same OpenCL queue.
@@ -32,8 +36,13 @@ public:
     //! Goes over to the OpenCL queue of `other`, in the same context. It waits for nothing.
     void run_on(const queue& other) { d_line = other.d_line; }
 
-    //! While on, first launches take longer on PoCL, but do not stop other queues meanwhile.
+    //! While on, new kernels take longer to be ready, but do not stop other queues meanwhile.
     void compile_aside(bool on) { d_compiles_aside = on; }
+
+    //! Builds `source`, or finds it built. Throws a build_error that holds the log.
+    cl::Program program(const std::string& source, const std::string& options) const;
+
+    bool shared() const { return d_line->commands.has_value(); }
 
     opencl::context& context() const { return *d_context; }
     const opencl::device& device() const { return d_context->device(); }
@@ -52,9 +61,12 @@ public:
     void unmap(const buffer& mapped, void* pointer) const;
     void flush() const;
 
-    //! Enqueues `kernel`, whose own record is `widest`. On PoCL it may wait, at the launch_gate.
+    /*!
+     * Enqueues `kernel`, whose own record is `widest`. On PoCL it may wait, at the launch_gate.
+     * Without `set_arguments`, it runs with those that it has now.
+     */
     void launch(cl_kernel kernel, widest_launch& widest, cl_uint dimensions, const size_t* global,
-                const size_t* local) const;
+                const size_t* local, command_list::command set_arguments = {}) const;
 
     // These wait for the device.
     void* map(const buffer& target, cl_map_flags access, size_t offset, size_t bytes) const;
@@ -80,10 +92,13 @@ private:
         ~line();
 
         cl::CommandQueue handle;
-        const bool shared;
         const bool gated;
-        std::mutex waiting; //!< Drivers spin while they wait, so only one thread at a time does.
+        std::optional<command_list> commands; //!< If it is shared
     };
+
+    //! With `at_once`, the command has been given to the driver when this returns.
+    void submit(command_list::command next, bool at_once = false) const;
+    void check(outcome result) const { check(result.status, result.call); }
 
     std::shared_ptr<opencl::context> d_context;
     std::shared_ptr<line> d_line;

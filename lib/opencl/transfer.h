@@ -27,7 +27,7 @@ struct piece {
     size_t bytes;
 };
 
-//! Host memory that pieces will lie in.
+//! A ring that pieces will lie in. Its memory is mapped a second time right behind it.
 struct host_range {
     void* base;
     size_t bytes;

@@ -17,7 +17,18 @@ namespace gr::cldsp::opencl {
 namespace {
 
 //! Rings of odd item sizes can be vast and are mostly untouched; locking would make them real.
-constexpr size_t most_locked_bytes = size_t{ 2 } << 30;
+constexpr size_t most_locked_bytes = size_t{ 1 } << 30;
+
+/*!
+ * A lock costs as much of the card's memory as it covers. So it ends this far into a ring's second
+ * mapping, and a transfer that goes further is cut in two.
+ */
+constexpr size_t most_locked_twice = size_t{ 4 } << 20;
+
+size_t locked_bytes(const host_range& ring)
+{
+    return ring.bytes + std::min(ring.bytes, most_locked_twice);
+}
 
 //! Two contexts that lock or unlock one ring at the same moment both fail.
 std::mutex& locking_mutex()
@@ -32,7 +43,7 @@ class locked_ring
 public:
     locked_ring(const queue& user, const host_range& ring)
         : d_queue(user.context().shared_from_this()),
-          d_mapping(d_queue, buffer::over(d_queue, ring.base, ring.bytes),
+          d_mapping(d_queue, buffer::over(d_queue, ring.base, locked_bytes(ring)),
                     CL_MAP_WRITE_INVALIDATE_REGION)
     {
         if (d_mapping.data() != ring.base) {
@@ -108,6 +119,7 @@ public:
     {
         const std::lock_guard lock(locking_mutex());
         d_locked.clear();
+        d_rings = rings;
         for (const host_range& ring : rings) {
             if (ring.bytes > most_locked_bytes) {
                 throw device_error("a ring of " + std::to_string(ring.bytes) +
@@ -120,26 +132,41 @@ public:
 
     void upload(const std::vector<piece>& pieces) override
     {
-        for (const piece& each : pieces) {
+        for (const piece& each : within_locks(pieces)) {
             d_queue.write(*each.memory, each.offset, each.host, each.bytes);
         }
     }
 
     void download(const std::vector<piece>& pieces) override
     {
-        if (pieces.empty()) {
-            d_queue.finish();
-            return;
+        for (const piece& each : within_locks(pieces)) {
+            d_queue.read(*each.memory, each.offset, each.host, each.bytes);
         }
-        cl::Event last;
-        for (const piece& each : pieces) {
-            d_queue.read(*each.memory, each.offset, each.host, each.bytes,
-                         &each == &pieces.back() ? &last : nullptr);
-        }
-        d_queue.wait(last);
+        d_queue.finish();
     }
 
 private:
+    std::vector<piece> within_locks(const std::vector<piece>& pieces) const
+    {
+        std::vector<piece> parts;
+        for (piece each : pieces) {
+            for (const host_range& ring : d_rings) {
+                const size_t start = uintptr_t(each.host) - uintptr_t(ring.base);
+                if (start < 2 * ring.bytes && start + each.bytes > locked_bytes(ring)) {
+                    const size_t before = ring.bytes - std::min(start, ring.bytes);
+                    if (before > 0) {
+                        parts.push_back({ each.host, each.memory, each.offset, before });
+                    }
+                    each = { static_cast<char*>(ring.base) + (start + before - ring.bytes),
+                             each.memory, each.offset + before, each.bytes - before };
+                }
+            }
+            parts.push_back(each);
+        }
+        return parts;
+    }
+
+    std::vector<host_range> d_rings;
     const queue& d_queue;
     buffer d_probe;
     std::vector<std::shared_ptr<ring_locks>> d_locked;

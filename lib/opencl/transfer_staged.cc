@@ -81,16 +81,19 @@ public:
     void download(const std::vector<piece>& pieces) override
     {
         const std::vector<chunk> chunks = d_inbound.lay_out(pieces);
-        if (chunks.empty()) {
-            d_queue.finish();
-        }
+        const bool all_at_once = chunks.empty() || d_queue.shared();
         std::vector<cl::Event> arrived(chunks.size());
         for (size_t i = 0; i < chunks.size(); ++i) {
             d_queue.read(*chunks[i].memory, chunks[i].offset, chunks[i].staged, chunks[i].bytes,
-                         &arrived[i]);
+                         all_at_once ? nullptr : &arrived[i]);
+        }
+        if (all_at_once) {
+            d_queue.finish();
         }
         for (size_t i = 0; i < chunks.size(); ++i) {
-            d_queue.wait(arrived[i]);
+            if (!all_at_once) {
+                d_queue.wait(arrived[i]);
+            }
             copy_team::instance().copy(chunks[i].host, chunks[i].staged, chunks[i].bytes);
         }
     }

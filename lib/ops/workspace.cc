@@ -70,7 +70,7 @@ workspace::workspace(const opencl::queue& owner, stream_shape shape, amount capa
       d_outputs(owner, with_outputs ? d_shape.outputs : std::vector<port_group>(),
                 capacity.outputs + d_shape.padding, 1, where),
       d_spare(owner, d_shape.history > 0 ? d_shape.inputs : std::vector<port_group>(),
-              d_shape.history, connected_inputs, opencl::placement::device),
+              d_shape.history + d_shape.frame - 1, connected_inputs, opencl::placement::device),
       d_held(d_shape.primed ? 0 : d_shape.history)
 {
 }

@@ -16,10 +16,12 @@ int main(int argc, char** argv)
         }
         const std::string source(std::istreambuf_iterator<char>(std::cin), {});
         context where(select_device(argv[1]));
-        std::vector<size_t> sizes; // To know them, PoCL must compile.
-        return where.program(source, argv[2]).getInfo(CL_PROGRAM_BINARY_SIZES, &sizes) == CL_SUCCESS
-                   ? 0
-                   : 1;
+        cl::Program program = where.program(source, argv[2]);
+        // Drivers put off part of the work until one of these is asked for.
+        std::vector<cl::Kernel> kernels;
+        std::vector<size_t> sizes;
+        return program.createKernels(&kernels) != CL_SUCCESS ||
+               program.getInfo(CL_PROGRAM_BINARY_SIZES, &sizes) != CL_SUCCESS;
     } catch (const std::exception& error) {
         std::cerr << error.what() << '\n';
         return 1;

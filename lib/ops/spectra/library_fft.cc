@@ -88,7 +88,7 @@ public:
     cl_program make_program(const char* source, cl_int* status) const
     {
         *status = CL_SUCCESS;
-        return d_queue.context().program(source, "")();
+        return d_queue.program(source, "")();
     }
 
     cl_kernel make_kernel(cl_program program, const char* name, cl_int* status)

@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "opencl/command_list.h"
+
+#include <utility>
+
+namespace gr::cldsp::opencl {
+
+void command_list::add(command next)
+{
+    const std::lock_guard lock(d_mutex);
+    if (d_failure.status == CL_SUCCESS) {
+        d_commands.push_back(std::move(next));
+        ++d_added;
+    }
+}
+
+outcome command_list::reach(const uint64_t& count, bool waiting)
+{
+    std::unique_lock lock(d_mutex);
+    const uint64_t goal = d_added;
+    d_turn_ended.wait(lock, [&] { return count >= goal || !d_in_driver; });
+    if (count >= goal || d_failure.status != CL_SUCCESS) {
+        return d_failure;
+    }
+    d_in_driver = true;
+    const uint64_t taken = d_added;
+    std::vector<command> commands = std::exchange(d_commands, {});
+    lock.unlock();
+
+    outcome result;
+    for (auto each = commands.begin(); each != commands.end() && result.status == CL_SUCCESS;
+         ++each) {
+        result = (*each)();
+    }
+    if (result.status == CL_SUCCESS) {
+        result = waiting ? outcome{ clFinish(d_queue), "clFinish" }
+                         : outcome{ clFlush(d_queue), "clFlush" };
+    }
+    if (result.status != CL_SUCCESS) {
+        clFinish(d_queue); // The callers are about to free what the commands use.
+    }
+    commands.clear();
+
+    lock.lock();
+    if (result.status == CL_SUCCESS) {
+        d_issued = taken;
+        d_finished = waiting ? taken : d_finished;
+    } else {
+        d_failure = result;
+        d_commands.clear();
+    }
+    d_in_driver = false;
+    lock.unlock();
+    d_turn_ended.notify_all();
+    return result;
+}
+
+} // namespace gr::cldsp::opencl
