@@ -20,8 +20,20 @@ INLINE float2 complex_conjugate(float2 a) { return (float2)(a.x, -a.y); }
 
 INLINE float complex_power(float2 a) { return a.x * a.x + a.y * a.y; }
 
-// As in GNU Radio, the sign of a zero does not matter.
-INLINE float complex_angle(float2 a) { return a.y == 0 ? (a.x < 0 ? M_PI_F : 0) : atan2(a.y, a.x); }
+// PoCL's atan2 takes up to 130 ns. This has no branches, and is within 4e-7 of the truth: a minimax
+// fit on the first octant, and mirror images. As in GNU Radio, the sign of a zero does not matter.
+INLINE float complex_angle(float2 a)
+{
+    const float x = fabs(a.x);
+    const float y = fabs(a.y);
+    const float t = x == y ? (float)(x > 0) : (y > x ? x : y) / (y > x ? y : x);
+    const float s = t * t;
+    const float high = ((-0.004909834f * s + 0.02503539f) * s - 0.06060971f) * s + 0.09995451f;
+    const float octant = (((high * s - 0.14050375f) * s + 0.19975609f) * s - 0.33332464f) * s * t + t;
+    const float quadrant = y > x ? M_PI_2_F - octant : octant;
+    const float upper = a.x < 0 ? M_PI_F - quadrant : quadrant;
+    return a.y < 0 ? -upper : upper;
+}
 
 INLINE float2 phasor(float radians)
 {

@@ -163,6 +163,15 @@ class qa_elementwise(support.TestCase):
         self.assertEqual(run(cldsp.complex_to_arg(), zeros, out=F).tolist(), [0] * 4)
         self.assertEqual(run(cldsp.quadrature_demod_cf(1), np.array([-1 - 1j], C), out=F)[0], 0)
 
+    def test_angle_all_round_the_circle_at_any_level(self):
+        circle = np.exp(1j * np.linspace(-3.14159, 3.14159, 1001))
+        x = np.concatenate([circle * 1e-30, circle, circle * 1e30,
+                            [1 + 1j, -1 + 1j, 1j, -1j, -1, complex(np.inf, np.inf)]]).astype(C)
+        np.testing.assert_allclose(run(cldsp.complex_to_arg(), x, out=F), np.angle(wide(x)),
+                                   rtol=0, atol=4e-7)
+        unknown = np.array([complex(np.nan, 1), complex(1, np.nan)], C)
+        self.assertTrue(np.isnan(run(cldsp.complex_to_arg(), unknown, out=F)).all())
+
     def test_bad_arguments(self):
         self.assert_refused("cldsp.multiply_cc: vlen is 0", cldsp.multiply_cc, 0)
         self.assert_refused("cldsp.add_ff: max_batch is -1", cldsp.add_ff, max_batch=-1)
