@@ -7,6 +7,7 @@ option(ENABLE_CLENABLED "With Python, also install gr-clenabled's package and GR
 option(ENABLE_APPS "Build the diagnostics and the benchmark" ON)
 option(ENABLE_TESTING "Build the tests" ON)
 option(ENABLE_SANITIZERS "Also test under AddressSanitizer, UBSan and ThreadSanitizer" OFF)
+option(ENABLE_RUNTIMES "Also test on conda-forge's OpenCL drivers, and compile for AMD" OFF)
 option(ENABLE_RPATH "Let installed programs find the library by a relative path" ON)
 # Nearly all the time of compiling one file goes into GNU Radio's headers.
 option(CMAKE_UNITY_BUILD "Compile the files of each part as one" ON)

@@ -15,9 +15,12 @@ extern "C" {
 CLDSP_CHECKER_API int cldsp_checker_set(const char* name, const char* value);
 
 /// Returns a counter, or -1 for an unknown name.
-/// Totals: "calls", "launches", "findings". Alive now: "contexts", "queues", "buffers",
-/// "programs", "kernels", "events", "mappings", "commands".
+/// Totals: "calls", "launches", "write_maps", "findings". Alive now: "contexts", "queues",
+/// "buffers", "programs", "kernels", "events", "mappings", "commands".
 CLDSP_CHECKER_API long long cldsp_checker_count(const char* name);
+
+/// Returns the cl_kernel of this index among those alive now, or null past the last.
+CLDSP_CHECKER_API void* cldsp_checker_kernel(long long index);
 
 /// Returns the findings since the last call, a "rule: text" line each, and forgets them, so they
 /// no longer fail the process. The text lasts until this thread calls again.

@@ -15,6 +15,7 @@ long long cldsp_checker_count(const char* name)
     std::map<std::string, uint64_t> counters = {
         { "calls", now->calls },
         { "launches", now->launches },
+        { "write_maps", now->write_maps },
         { "findings", now->findings.count() },
         { "mappings", now->model.mapping_count() },
         { "commands", now->model.queued().in_flight().size() },
@@ -24,6 +25,11 @@ long long cldsp_checker_count(const char* name)
     }
     const auto found = counters.find(name ? name : "");
     return found == counters.end() ? -1 : static_cast<long long>(found->second);
+}
+
+void* cldsp_checker_kernel(long long index)
+{
+    return const_cast<void*>(locked_state()->model.live().nth(kind::kernel, index));
 }
 
 const char* cldsp_checker_take_findings()

@@ -149,6 +149,17 @@ cl_int CL_API_CALL other_command(cl_command_queue queue, Rest... rest)
     return pass_on<Slot>(request_for<Slot>(queue, rest...), rest...);
 }
 
+/// Drivers for CPUs keep what is in an invalidated region, and would hide a program's use of it.
+void spoil(cl_command_queue queue, cl_mem buffer, size_t offset, size_t size)
+{
+    cl_mem_flags made_with = 0;
+    driver.clGetMemObjectInfo(buffer, CL_MEM_FLAGS, sizeof(made_with), &made_with, nullptr);
+    const cl_uchar ones = 0xff;
+    if ((made_with & CL_MEM_USE_HOST_PTR) == 0) {
+        driver.clEnqueueFillBuffer(queue, buffer, &ones, 1, offset, size, 0, nullptr, nullptr);
+    }
+}
+
 void* CL_API_CALL map(cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map_flags flags,
                       size_t offset, size_t size, cl_uint wait_count, const cl_event* wait_list,
                       cl_event* event, cl_int* error_out)
@@ -168,6 +179,9 @@ void* CL_API_CALL map(cl_command_queue queue, cl_mem buffer, cl_bool blocking, c
     const bool corrupted = flags == CL_MAP_READ && suffers(fault::corrupt, command.call);
     void* pointer = nullptr;
     error = submit(command, event, [&] {
+        if (flags == CL_MAP_WRITE_INVALIDATE_REGION) {
+            spoil(queue, buffer, offset, size);
+        }
         cl_int result = CL_SUCCESS;
         pointer = driver.clEnqueueMapBuffer(queue, buffer, corrupted ? CL_TRUE : blocking, flags,
                                             offset, size, wait_count, wait_list, event, &result);
@@ -178,6 +192,7 @@ void* CL_API_CALL map(cl_command_queue queue, cl_mem buffer, cl_bool blocking, c
     }
 
     locked_state()->model.mapped(command, pointer);
+    locked_state()->write_maps += (flags & CL_MAP_WRITE) != 0 ? 1 : 0;
     if (corrupted) {
         corrupt(pointer, size);
     }

@@ -25,6 +25,16 @@ size_t objects::count(kind type) const
                          [type](const auto& entry) { return entry.second->type == type; });
 }
 
+const void* objects::nth(kind type, size_t index) const
+{
+    for (const auto& [handle, known] : d_live) {
+        if (known->type == type && index-- == 0) {
+            return handle;
+        }
+    }
+    return nullptr;
+}
+
 std::map<std::string, size_t> objects::census() const
 {
     std::map<std::string, size_t> result;

@@ -52,6 +52,8 @@ public:
     std::shared_ptr<object> find(const void* handle, kind type) const;
 
     size_t count(kind type) const;
+    /// Null past the last. The order holds until an object is made or released.
+    const void* nth(kind type, size_t index) const;
     /// How many are alive, by the function that made them.
     std::map<std::string, size_t> census() const;
 

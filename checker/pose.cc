@@ -8,7 +8,9 @@ namespace gr::cldsp::checker {
 
 namespace {
 
-constexpr std::array<pose, 3> poses = { {
+constexpr std::array<pose, 4> poses = { {
+    { "amd", "rusticl", "AMD", "AMD Radeon Graphics (radeonsi, renoir, posed)", "25.0.7", 0x1002,
+      CL_FALSE },
     { "intel", "Intel(R) OpenCL HD Graphics", "Intel(R) Corporation",
       "Intel(R) HD Graphics 530 (posed)", "20.44.18297", 0x8086, CL_TRUE },
     { "intel-discrete", "Intel(R) OpenCL Graphics", "Intel(R) Corporation",

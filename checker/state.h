@@ -17,6 +17,7 @@ struct state {
     const checker::pose* pose = nullptr;
     uint64_t calls = 0;
     uint64_t launches = 0;
+    uint64_t write_maps = 0; ///< With CL_MAP_WRITE, for which some drivers read the buffer back
 
     /// Changes a setting; false if the name or the value is bad.
     bool set(const std::string& name, const std::string& value);

@@ -1,8 +1,21 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 # Helpers that register each test under the drivers and transfer strategies that it should see.
 
-# Under these variables, any finding of the checking layer fails the process.
-set(CLDSP_CHECKED "OPENCL_LAYERS=$<TARGET_FILE:cldsp-checker>" CLDSP_CHECKER_ON_FINDING=fail)
+# CLDSP_LACKS_<tool> says why the tests that need a tool, or have it as their flavour, are skipped.
+find_program(OCLGRIND oclgrind)
+if(NOT OCLGRIND)
+    set(CLDSP_LACKS_oclgrind "the system has no Oclgrind")
+endif()
+if(NOT EXISTS /etc/OpenCL/vendors/rusticl.icd)
+    set(CLDSP_LACKS_rusticl "the system has no rusticl")
+endif()
+file(STRINGS ${OpenCL_LIBRARY} knows_layers REGEX OPENCL_LAYERS LIMIT_COUNT 1)
+if(knows_layers)
+    # Under these variables, any finding of the checking layer fails the process.
+    set(CLDSP_CHECKED "OPENCL_LAYERS=$<TARGET_FILE:cldsp-checker>" CLDSP_CHECKER_ON_FINDING=fail)
+else()
+    set(CLDSP_LACKS_layers "the OpenCL loader is too old for layers")
+endif()
 
 # A flavour is a name and the variables that set it up. `direct` runs the kernels meant for GPUs.
 set(CLDSP_FLAVOUR_mapped "CLDSP_DEVICE=portable computing" CLDSP_TRANSFER=mapped ${CLDSP_CHECKED})
@@ -11,6 +24,21 @@ set(CLDSP_FLAVOUR_direct "CLDSP_DEVICE=portable computing" CLDSP_TRANSFER=direct
                          ${CLDSP_CHECKED} CLDSP_CHECKER_IGNORE=neo)
 set(CLDSP_FLAVOUR_rusticl CLDSP_DEVICE=rusticl RUSTICL_ENABLE=llvmpipe CLDSP_TEST_SIZE=medium)
 set(CLDSP_FLAVOUR_oclgrind CLDSP_DEVICE=oclgrind CLDSP_KERNELS=gpu CLDSP_TEST_SIZE=small)
+
+# These run within a command that fetches their driver.
+set(CLDSP_WITHIN_neo20 ${PROJECT_SOURCE_DIR}/scripts/with-neo ${PROJECT_BINARY_DIR} 20.44)
+set(CLDSP_WITHIN_neo22 ${PROJECT_SOURCE_DIR}/scripts/with-neo ${PROJECT_BINARY_DIR} 22.43)
+set(CLDSP_FLAVOUR_neo20 ${CLDSP_CHECKED})
+set(CLDSP_FLAVOUR_neo22 ${CLDSP_CHECKED})
+if(ENABLE_RUNTIMES)
+    set(CLDSP_runtimes intel_cpu pocl6)
+    foreach(flavour IN LISTS CLDSP_runtimes)
+        set(CLDSP_WITHIN_${flavour}
+            ${PROJECT_SOURCE_DIR}/scripts/with-runtime ${PROJECT_BINARY_DIR} ${flavour})
+        set(CLDSP_FLAVOUR_${flavour} CLDSP_DEVICE=cpu CLDSP_TEST_SIZE=medium)
+    endforeach()
+    set(CLDSP_FLAVOUR_amdgcn ${CLDSP_FLAVOUR_mapped} CLDSP_KERNELS=gpu CLDSP_CHECKER_POSE=amd)
+endif()
 
 # These two preload a copy of the library from sanitizers.cmake. The driver, GNU Radio and Python
 # are not instrumented. The checking layer's own lock would hide races, so `tsan` runs without it.
@@ -33,16 +61,19 @@ if(ENABLE_SANITIZERS)
          TSAN_OPTIONS=intercept_tls_get_addr=0:ignore_noninstrumented_modules=1)
 endif()
 
-find_program(OCLGRIND oclgrind)
-
 function(cldsp_add_flavoured_test name flavour label)
-    if(flavour STREQUAL oclgrind)
+    foreach(tool IN LISTS flavour test_NEEDS)
+        string(APPEND lack "${CLDSP_LACKS_${tool}}")
+    endforeach()
+    if(lack)
+        add_test(NAME ${name} COMMAND sh -c "echo Skipped: ${lack} && exit 77")
+    elseif(flavour STREQUAL oclgrind)
         add_test(NAME ${name} COMMAND ${OCLGRIND} --data-races ${ARGN})
         # Oclgrind reports faults in words and leaves the exit status alone.
         set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION
             "data race;Invalid (read|write);divergence detected;Unaligned;OCLGRIND FATAL")
     else()
-        add_test(NAME ${name} COMMAND ${ARGN})
+        add_test(NAME ${name} COMMAND ${CLDSP_WITHIN_${flavour}} ${ARGN})
     endif()
     set(environment
         ${CLDSP_FLAVOUR_${flavour}}
@@ -54,15 +85,15 @@ function(cldsp_add_flavoured_test name flavour label)
         list(APPEND environment CLDSP_TEST_SIZE=quick)
     endif()
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" LABELS ${label}
-                                            TIMEOUT 1200)
+                                            TIMEOUT 1200 SKIP_RETURN_CODE 77)
 endfunction()
 
 # cldsp_add_test(NAME name [FLAVOURS flavour...] [QUICK flavour...] COMMAND command...) adds
 # name.flavour for each of FLAVOURS, labelled with the flavour: the whole matrix. For each of QUICK
 # it adds name.flavour.quick, labelled `quick`, which does less. Both are `mapped` by default, and
-# QUICK may be `none`.
+# QUICK may be `none`. NEEDS names tools that a system may lack.
 function(cldsp_add_test)
-    cmake_parse_arguments(test "" NAME "FLAVOURS;QUICK;COMMAND" ${ARGN})
+    cmake_parse_arguments(test "" NAME "FLAVOURS;QUICK;NEEDS;COMMAND" ${ARGN})
     foreach(list test_FLAVOURS test_QUICK)
         if(NOT ${list})
             set(${list} mapped)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "driver/settings.h"
+#include "opencl/missing_driver.h"
 #include "opencl/selector.h"
 #include "opencl/status.h"
 #include "opencl/transfer.h"
@@ -184,7 +185,11 @@ int main(int argc, char** argv)
         } else {
             std::for_each(platforms.begin(), platforms.end(), print_platform);
         }
-        opencl::select_device(""); // With no device at all, this throws the cure.
+        // With no device at all, this throws the cure.
+        const std::string advice = opencl::missing_driver_advice(opencl::select_device(""));
+        if (!advice.empty()) {
+            std::cerr << "clview: " << advice << '\n';
+        }
         return 0;
     } catch (const std::exception& error) {
         std::cerr << "clview: " << error.what() << '\n';

@@ -25,6 +25,22 @@ if(ENABLE_TESTING AND ENABLE_PYTHON)
     # Shows that the file for bug reports builds with nothing but OpenCL.
     add_executable(opencl_cases opencl_cases.cc)
     target_link_libraries(opencl_cases PRIVATE OpenCL::OpenCL Threads::Threads)
-    cldsp_add_test(NAME residency
+    cldsp_add_test(NAME residency NEEDS layers
                    COMMAND "${PYTHON_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/qa_residency.py")
+
+    find_path(DRM_INCLUDE_DIR libdrm/i915_drm.h)
+    if(DRM_INCLUDE_DIR)
+        file(GLOB sources CONFIGURE_DEPENDS stand_in/*.cc)
+        add_library(i915-stand-in MODULE ${sources})
+        set_target_properties(i915-stand-in PROPERTIES UNITY_BUILD OFF)
+        target_include_directories(i915-stand-in SYSTEM PRIVATE ${DRM_INCLUDE_DIR})
+        target_link_libraries(i915-stand-in PRIVATE ${CMAKE_DL_LIBS})
+    else()
+        set(CLDSP_LACKS_libdrm "the system has no headers of libdrm")
+    endif()
+    cldsp_add_test(NAME neo FLAVOURS neo20 neo22 QUICK none NEEDS libdrm
+                   COMMAND "${PYTHON_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/qa_neo.py")
+    cldsp_add_test(NAME intel_compiler FLAVOURS neo20 neo22 QUICK none NEEDS libdrm layers
+                   COMMAND "${PYTHON_EXECUTABLE}" "${PROJECT_SOURCE_DIR}/python/tests/qa_compilers.py"
+                           qa_intel)
 endif()

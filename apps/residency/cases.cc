@@ -14,7 +14,7 @@ std::vector<test_case> list_cases()
     for (const auto& [pattern, description] :
          { std::pair<std::string, const char*>{ "A", "a waiting write, then an overlapping one" },
            { "B", "a waiting write, then an identical one" },
-           { "C1", "four threads write one range" },
+           { "C1", "four threads write the same ranges" },
            { "C2", "four threads write random ranges" } }) {
         add(pattern, description, false);
         add(pattern + "-shared", "with one context for all queues", false);
@@ -29,8 +29,16 @@ std::vector<test_case> list_cases()
         add(pattern + "-staged", "through private pinned memory", true);
         add(pattern + "-mapped", "by map, memcpy and unmap", true);
     }
+    add("D", "one thread maps while two write", false);
+    add("D-locked", "with a lock round those calls", true);
     add("flowgraph-ring", "four multiplies that pass ring pointers", false);
     add("flowgraph-cldsp", "four gr-cldsp multiplies", true);
+    add("flowgraph-shared", "in one context", true);
+    add("flowgraph-churn", "while others there start and end", true);
+    for (const std::string program : { "flowgraph-cldsp", "flowgraph-shared", "flowgraph-churn" }) {
+        cases.push_back(
+            { program + "-staged", program, "with staged transfers", true, "", "staged" });
+    }
     return cases;
 }
 

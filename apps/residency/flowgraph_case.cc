@@ -7,12 +7,14 @@
 #include <gnuradio/analog/sig_source.h>
 #include <gnuradio/blocks/head.h>
 #include <gnuradio/cldsp/multiply.h>
+#include <gnuradio/cldsp/shared_context.h>
 #include <gnuradio/io_signature.h>
 #include <gnuradio/top_block.h>
 
 #include <algorithm>
 #include <condition_variable>
 #include <iostream>
+#include <optional>
 
 // A complex sine and a complex cosine, both fanned out to four multiplies.
 
@@ -100,6 +102,7 @@ class product_checker : public sync_block
 public:
     product_checker() : sync_block("product_checker", ports(3), ports(0)) {}
 
+    size_t count() const { return d_count; }
     size_t right() const { return d_right; }
 
     int work(int items, gr_vector_const_void_star& in, gr_vector_void_star& /*out*/) override
@@ -108,57 +111,104 @@ public:
             const auto item = [&](int port) { return static_cast<const gr_complex*>(in[port])[i]; };
             d_right += std::norm(item(0) * item(1) - item(2)) < 2e-5F * 2e-5F ? 1 : 0;
         }
+        d_count += items;
         return items;
     }
 
 private:
+    size_t d_count = 0;
     size_t d_right = 0;
+};
+
+//! None does over a stand-in for the GPU.
+bool kernels_run(const std::string& device)
+{
+    const opencl::queue queue(std::make_shared<opencl::context>(opencl::select_device(device)));
+    const opencl::buffer mark(queue, std::vector<cl_uint>{ 1 });
+    opencl::kernel(queue, "kernel void change(global uint* mark) { *mark = 2; }", {}, "change")
+        .launch_groups(1, 1, 1, { { mark, mark.size() } });
+    cl_uint found = 0;
+    mark.load(&found, sizeof(found));
+    return found != 1;
+}
+
+class fan_out
+{
+public:
+    fan_out(bool ring_pointers, size_t rounds, const std::string& device, bool lockstep)
+        : d_items(rounds * 2 * page_items), d_device(device)
+    {
+        const block_sptr sine = tone(analog::GR_SIN_WAVE, 1009);
+        const block_sptr cosine = tone(analog::GR_COS_WAVE, 7919);
+        for (int branch = 1; branch <= branches; branch++) {
+            block_sptr multiply;
+            if (ring_pointers) {
+                multiply = gnuradio::make_block_sptr<ring_pointer_multiply>(
+                    device, lockstep ? &d_all_written : nullptr);
+            } else {
+                multiply = cldsp::multiply_cc::make(1, device);
+            }
+            multiply->set_max_noutput_items(most_items / branches * branch);
+            d_checkers.push_back(gnuradio::make_block_sptr<product_checker>());
+            for (const block_sptr& reader : { multiply, block_sptr(d_checkers.back()) }) {
+                d_graph->connect(sine, 0, reader, 0);
+                d_graph->connect(cosine, 0, reader, 1);
+            }
+            d_graph->connect(multiply, 0, d_checkers.back(), 2);
+        }
+        d_graph->start();
+    }
+
+    //! Ends the process if a branch is wrong. Returns whether values could be judged.
+    bool finish() const
+    {
+        d_graph->wait();
+        bool judged = true;
+        for (const auto& checker : d_checkers) {
+            judged = judged && (checker->right() == d_items || kernels_run(d_device));
+            if (const size_t good = judged ? checker->right() : checker->count(); good != d_items) {
+                std::cerr << "a branch gave " << good << (judged ? " right" : "") << " items of "
+                          << d_items << "\n";
+                std::_Exit(1);
+            }
+        }
+        return judged;
+    }
+
+private:
+    block_sptr tone(analog::gr_waveform_t shape, double frequency) const
+    {
+        block_sptr head = blocks::head::make(sizeof(gr_complex), d_items);
+        d_graph->connect(analog::sig_source_c::make(1e6, shape, frequency, 1), 0, head, 0);
+        return head;
+    }
+
+    size_t d_items;
+    std::string d_device;
+    rendezvous d_all_written;
+    top_block_sptr d_graph = make_top_block("residency");
+    std::vector<std::shared_ptr<product_checker>> d_checkers;
 };
 
 } // namespace
 
 } // namespace gr::cldsp::residency
 
-void run_flowgraph_case(bool ring_pointers, size_t rounds, const std::string& device, bool lockstep)
+void run_flowgraph_case(const std::string& name, size_t rounds, const std::string& device,
+                        bool lockstep)
 {
-    using namespace gr;
     using namespace gr::cldsp::residency;
 
-    const size_t items = rounds * 2 * page_items;
-    rendezvous all_written;
-    const top_block_sptr graph = make_top_block("residency");
-    const auto tone = [&](analog::gr_waveform_t shape, double frequency) {
-        auto head = blocks::head::make(sizeof(gr_complex), items);
-        graph->connect(analog::sig_source_c::make(1e6, shape, frequency, 1), 0, head, 0);
-        return head;
-    };
-    const auto sine = tone(analog::GR_SIN_WAVE, 1009);
-    const auto cosine = tone(analog::GR_COS_WAVE, 7919);
-
-    std::vector<std::shared_ptr<product_checker>> checkers;
-    for (int branch = 1; branch <= branches; branch++) {
-        block_sptr multiply;
-        if (ring_pointers) {
-            multiply = gnuradio::make_block_sptr<ring_pointer_multiply>(
-                device, lockstep ? &all_written : nullptr);
-        } else {
-            multiply = cldsp::multiply_cc::make(1, device);
-        }
-        multiply->set_max_noutput_items(most_items / branches * branch);
-        checkers.push_back(gnuradio::make_block_sptr<product_checker>());
-        for (const block_sptr& reader : { multiply, block_sptr(checkers.back()) }) {
-            graph->connect(sine, 0, reader, 0);
-            graph->connect(cosine, 0, reader, 1);
-        }
-        graph->connect(multiply, 0, checkers.back(), 2);
+    const bool churn = name == "flowgraph-churn";
+    std::optional<gr::cldsp::shared_context> scope;
+    if (churn || name == "flowgraph-shared") {
+        scope.emplace(device);
     }
-    graph->run();
-
-    for (const auto& checker : checkers) {
-        if (checker->right() != items) {
-            std::cerr << "a branch gave " << checker->right() << " right items of " << items
-                      << "\n";
-            std::_Exit(1);
-        }
+    const fan_out lasting(name == "flowgraph-ring", rounds, device, lockstep);
+    for (size_t round = 0; churn && round < rounds; round += 100) {
+        fan_out(false, 1, device, false).finish();
+    }
+    if (!lasting.finish()) {
+        std::cout << only_counted << "\n";
     }
 }

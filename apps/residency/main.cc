@@ -8,6 +8,7 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <filesystem>
 #include <iostream>
 
@@ -112,6 +113,9 @@ result run_case(const test_case& subject, const options& chosen, const opencl::d
     if (!subject.driver_setting.empty()) {
         settings.insert(settings.end(), { "NEOReadDebugKeys=1", subject.driver_setting });
     }
+    if (!subject.transfer.empty()) {
+        settings.push_back("CLDSP_TRANSFER=" + subject.transfer);
+    }
     if (chosen.model) {
         arguments.emplace_back("--model");
         settings.insert(settings.end(),
@@ -152,9 +156,9 @@ int run_as_parent(const options& chosen)
 
 void run_as_child(const options& chosen)
 {
+    std::setvbuf(stdout, nullptr, _IONBF, 0); // Some drivers print why they abort.
     if (chosen.child.rfind("flowgraph", 0) == 0) {
-        run_flowgraph_case(chosen.child == "flowgraph-ring", chosen.rounds, chosen.device,
-                           chosen.model);
+        run_flowgraph_case(chosen.child, chosen.rounds, chosen.device, chosen.model);
     } else {
         run_opencl_case(chosen.child, chosen.rounds, chosen.device, chosen.model);
     }

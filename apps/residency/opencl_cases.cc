@@ -11,23 +11,28 @@
 //       Expected on Gen8 to Gen11: an abort in host_ptr_manager.cpp.
 //   B   One write waits for an event while another takes the same range and finishes.
 //       Expected before 22.20: a use after free in DrmAllocation::makeBOsResident.
-//   C1  Four threads write one range and read it back, ROUNDS times: B as a race.
+//   C1  Four threads write the same two ranges in turn and read them back, ROUNDS times: B as a
+//       race.
 //   C2  The same with random ranges: A as a race.
+//   D   In one context, a thread makes, maps and releases buffers while two write from areas of
+//       their own. Expected from 21.44 to 23.21: a crash or a hang in the table of mapped buffers.
 // Controls
 //   shared    One context for all queues. Expected to fail all the same.
 //   private   An area for each queue.
 //   blocking  Blocking writes (C1 and C2 only). Expected to pass on an integrated GPU.
 //   staged    memcpy to a CL_MEM_ALLOC_HOST_PTR buffer that is mapped once; write from there.
 //   mapped    Map the target, memcpy, unmap.
+//   locked    One mutex round writes, reads, maps and releases (D only).
 // "lockstep" holds each thread between its write and its read until all have written.
 //
-// The expectations come from reading the driver's source, not from a run on an Intel GPU.
+// All three faults were seen in 20.44.18297 or 22.43.24595.41, over a stand-in for a Skylake GPU.
 // Exit status: 0 passed, 1 wrong data, 2 could not run.
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
 #include <array>
+#include <atomic>
 #include <condition_variable>
 #include <cstdio>
 #include <cstdlib>
@@ -104,10 +109,9 @@ struct alignas(4096) area {
 class uploader
 {
 public:
-    uploader(cl_device_id device, std::string control, const uploader* first)
+    uploader(cl_device_id device, std::string control, const uploader* first, bool own_area)
         : d_control(std::move(control)),
-          d_area(first != nullptr && d_control != "private" ? first->d_area
-                                                            : std::make_shared<area>())
+          d_area(first != nullptr && !own_area ? first->d_area : std::make_shared<area>())
     {
         if (first != nullptr && d_control == "shared") {
             d_context = first->d_context;
@@ -157,6 +161,18 @@ public:
              nullptr);
     }
 
+    /// Changes the context's table of mapped buffers twice, each time within `guarded`.
+    template <typename Guard>
+    void map_and_release(const Guard& guarded) const
+    {
+        cl_mem buffer = OBTAIN(clCreateBuffer, d_context, CL_MEM_ALLOC_HOST_PTR, kib, nullptr);
+        void* window = nullptr;
+        guarded([&] { window = map(buffer, kib); });
+        CALL(clEnqueueUnmapMemObject, d_queue, buffer, window, 0, nullptr, nullptr);
+        finish();
+        guarded([&] { clReleaseMemObject(buffer); });
+    }
+
     /// Reads the last upload back into private memory and compares it.
     void verify()
     {
@@ -195,8 +211,8 @@ private:
 /// Patterns A and B.
 void run_gated(cl_device_id device, const std::string& control, size_t second_offset)
 {
-    uploader first(device, control, nullptr);
-    uploader second(device, control, &first);
+    uploader first(device, control, nullptr, true);
+    uploader second(device, control, &first, control == "private");
     cl_event gate = first.make_gate();
 
     first.upload(0, write_bytes, &gate);
@@ -233,7 +249,8 @@ void run_race(cl_device_id device, const std::string& control, bool scatter, siz
 {
     std::array<std::unique_ptr<uploader>, racing_threads> uploaders;
     for (auto& each : uploaders) {
-        each = std::make_unique<uploader>(device, control, uploaders.front().get());
+        each = std::make_unique<uploader>(device, control, uploaders.front().get(),
+                                          control == "private");
     }
 
     barrier all_written;
@@ -244,7 +261,10 @@ void run_race(cl_device_id device, const std::string& control, bool scatter, siz
         };
         for (size_t round = 0; round < rounds; round++) {
             const size_t bytes = scatter ? between(16 * kib, write_bytes) : write_bytes;
-            uploaders.at(index)->upload(scatter ? between(0, area_bytes - bytes) : 0, bytes);
+            // If the bytes were those of the last round, a lost upload would pass.
+            const size_t offset =
+                scatter ? between(0, area_bytes - bytes) : round % 2 * buffer_bytes;
+            uploaders.at(index)->upload(offset, bytes);
             if (lockstep) {
                 all_written.arrive_and_wait();
             }
@@ -260,12 +280,40 @@ void run_race(cl_device_id device, const std::string& control, bool scatter, siz
     }
 }
 
+/// Pattern D.
+void run_map_table_race(cl_device_id device, bool locked, size_t rounds)
+{
+    std::mutex table;
+    const auto guarded = [&](const auto& call) {
+        const auto lock = locked ? std::unique_lock(table) : std::unique_lock<std::mutex>();
+        call();
+    };
+    const uploader mapper(device, "shared", nullptr, true);
+    std::atomic<bool> mapping{ true };
+    const auto write = [&] {
+        uploader writer(device, "shared", &mapper, true);
+        for (size_t round = 0; round == 0 || mapping; round++) {
+            guarded([&] { writer.upload(round % 2 * buffer_bytes, kib); });
+            guarded([&] { writer.verify(); });
+        }
+    };
+    std::array writers{ std::thread(write), std::thread(write) };
+    for (size_t round = 0; round < rounds; round++) {
+        mapper.map_and_release(guarded);
+    }
+    mapping = false;
+    for (std::thread& each : writers) {
+        each.join();
+    }
+}
+
 } // namespace
 
 /// Returns if the case passes, and ends the process if not.
 void run_opencl_case(const std::string& name, size_t rounds, const std::string& device,
                      bool lockstep)
 {
+    std::setvbuf(stdout, nullptr, _IONBF, 0); // Some drivers print why they abort.
     const size_t dash = name.find('-');
     const std::string pattern = name.substr(0, dash);
     const std::string control = dash == std::string::npos ? "" : name.substr(dash + 1);
@@ -276,6 +324,8 @@ void run_opencl_case(const std::string& name, size_t rounds, const std::string& 
         run_gated(find_device(device), control, pattern == "A" ? write_bytes / 2 : 0);
     } else if ((pattern == "C1" || pattern == "C2") && (known || control == "blocking")) {
         run_race(find_device(device), control, pattern == "C2", rounds, lockstep);
+    } else if (name == "D" || name == "D-locked") {
+        run_map_table_race(find_device(device), control == "locked", rounds);
     } else {
         give_up(2, "there is no case " + name);
     }
@@ -286,8 +336,10 @@ int main(int argc, char** argv)
 {
     const size_t rounds = argc > 2 ? std::strtoul(argv[2], nullptr, 10) : 100000;
     if (argc < 2 || rounds == 0) {
-        give_up(2, "usage: opencl_cases A|B|C1|C2[-shared|-private|-blocking|-staged|-mapped] "
-                   "[ROUNDS [PLATFORM:DEVICE [lockstep]]]");
+        give_up(
+            2,
+            "usage: opencl_cases A|B|C1|C2[-shared|-private|-blocking|-staged|-mapped]|D[-locked] "
+            "[ROUNDS [PLATFORM:DEVICE [lockstep]]]");
     }
     run_opencl_case(argv[1], rounds, argc > 3 ? argv[3] : "0:0", argc > 4);
     std::puts("passed");

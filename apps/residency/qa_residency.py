@@ -35,7 +35,10 @@ class qa_residency(unittest.TestCase):
         self.assertIn("foreign-pointer", ring)
         self.assertTrue(ring & {"wrapper-reuse", "fragment-overlap"}, ring)
 
-        self.assertEqual(len(cases), 15)
+        # The model sees this race only if the calls happen to overlap.
+        self.assertLessEqual(set(cases.pop("D")["rules"]), {"map-table-race"})
+
+        self.assertEqual(len(cases), 21)
         for name, case in cases.items():
             self.assertEqual(case["result"], "pass", case)
             self.assertEqual(case["safe"], not name.endswith("-blocking"))
@@ -44,7 +47,7 @@ class qa_residency(unittest.TestCase):
     def test_every_case_passes_on_a_sound_driver(self):
         status, cases = results("--rounds", "20")
         self.assertEqual({case["result"] for case in cases.values()}, {"pass"})
-        self.assertEqual((len(cases), status), (24, 0))
+        self.assertEqual((len(cases), status), (31, 0))
 
     def test_table_says_that_it_is_a_model(self):
         table = run("--model", "--case", "B").stdout

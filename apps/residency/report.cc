@@ -62,7 +62,7 @@ std::string about_unsafe_cases(const std::vector<result>& results)
 void print_columns(const std::string& name, const std::string& kind, const std::string& description,
                    const std::string& outcome)
 {
-    std::cout << std::left << std::setw(17) << name << std::setw(8) << kind << std::setw(42)
+    std::cout << std::left << std::setw(25) << name << std::setw(8) << kind << std::setw(42)
               << description << outcome << std::endl;
 }
 
@@ -83,6 +83,8 @@ result result::of(const test_case& subject, const child_end& end)
         for (const std::string& rule : row.rules) {
             row.detail += (row.detail.empty() ? "" : ", ") + rule;
         }
+    } else if (end.output.find(only_counted) != std::string::npos) {
+        row.detail = only_counted;
     }
     return row;
 }
@@ -101,6 +103,10 @@ std::string report::conclusion() const
     } else if (any(results, true, ran)) {
         text += "\nEvery safe case that ran passed. These are the ways in which gr-cldsp moves "
                 "samples on Intel's driver.";
+    }
+    if (any(results, true, [](const result& row) { return row.detail == only_counted; })) {
+        text += "\nNo kernel runs on this device, so flowgraphs were judged by their item counts "
+                "and not by their values.";
     }
     if (model) {
         text += "\nThis is a model written from the driver's source, not a run of that driver.";

@@ -7,8 +7,8 @@ target_compile_definitions(qa_checker PRIVATE
 target_compile_options(qa_checker PRIVATE -O0)
 add_dependencies(qa_checker cldsp-checker)
 
-cldsp_add_test(NAME checker COMMAND $<TARGET_FILE:qa_checker>)
-cldsp_add_test(NAME checker_fails_a_leak
+cldsp_add_test(NAME checker NEEDS layers COMMAND $<TARGET_FILE:qa_checker>)
+cldsp_add_test(NAME checker_fails_a_leak NEEDS layers
     COMMAND sh -c "\"$0\" --leak-an-event 2>&1 || echo status $?" $<TARGET_FILE:qa_checker>)
 set_tests_properties(checker_fails_a_leak.mapped checker_fails_a_leak.mapped.quick PROPERTIES
     PASS_REGULAR_EXPRESSION "leak: 1 object.s. from clCreateUserEvent.*status 86")

@@ -27,7 +27,8 @@ class qa_bootstrap(unittest.TestCase):
         path.write_text(f"#!/bin/sh\n{script}\n")
         path.chmod(0o755)
 
-    def bootstrap(self, *arguments, missing="nothing", user=0):
+    def bootstrap(self, *arguments, missing="nothing", unknown="nothing", user=0):
+        self.add_tool("apt-cache", f'case $2 in {unknown}) ;; *) echo "$2 | 1.0";; esac')
         self.add_tool("id", f"echo {user}")
         self.add_tool("dpkg-query", f'case $4 in {missing}) exit 1;; *) echo installed;; esac')
         return subprocess.run([ROOT / "bootstrap", *arguments], capture_output=True, text=True,
@@ -43,6 +44,12 @@ class qa_bootstrap(unittest.TestCase):
             said = self.bootstrap(command, missing="cmake|oclgrind|mypy").stderr
             self.assertIn(f"Installing missing packages: {expected}\n", said)
             self.assertRegex(said, rf"apt-get install( -\S+| \S+=\S+)* {expected}\n")
+
+    def test_a_test_tool_that_the_system_lacks_is_reported_and_left_out(self):
+        done = self.bootstrap("test", missing="cmake|oclgrind", unknown="oclgrind")
+        self.assertIn("apt does not offer oclgrind, so some tests are skipped", done.stderr)
+        self.assertIn("Installing missing packages: cmake\n", done.stderr)
+        self.assertIn("ctest", done.stdout)
 
     def test_run_leaves_out_what_it_does_not_need(self):
         done = self.bootstrap("run")

@@ -3,6 +3,7 @@
 
 #include "driver/settings.h"
 #include "opencl/fork.h"
+#include "opencl/missing_driver.h"
 #include "opencl/selector.h"
 #include "opencl/text.h"
 #include "opencl/transfer.h"
@@ -11,6 +12,8 @@
 #include <gnuradio/cldsp/shared_context.h>
 
 #include <algorithm>
+#include <atomic>
+#include <iostream>
 #include <stdexcept>
 
 namespace gr::cldsp {
@@ -19,8 +22,16 @@ namespace {
 
 const opencl::device& device_for(const std::string& selector)
 {
-    return opencl::select_device(opencl::normalised(selector).empty() ? setting("device")
-                                                                      : selector);
+    const std::string wanted = opencl::normalised(selector).empty() ? setting("device") : selector;
+    const opencl::device& chosen = opencl::select_device(wanted);
+    static std::atomic<bool> advised{ false };
+    if (opencl::normalised(wanted).empty() && !advised.exchange(true)) {
+        // Not in GNU Radio's log, which goes to standard output, where a program may print results.
+        if (const std::string advice = opencl::missing_driver_advice(chosen); !advice.empty()) {
+            std::cerr << "cldsp: " << advice << '\n';
+        }
+    }
+    return chosen;
 }
 
 std::optional<opencl::kernel_style> forced_style()

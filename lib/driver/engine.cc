@@ -190,8 +190,8 @@ ops::amount engine::launch(const wiring& ports, const destination& results, ops:
 
     const size_t history = op().shape().history;
     const size_t held = d_workspace->held();
-    const size_t most_added =
-        std::min({ offered.inputs, capacity().inputs, history + capacity().inputs - held });
+    const size_t most = std::min(capacity().inputs, op().shape().bearable_inputs(d_own.device()));
+    const size_t most_added = std::min({ offered.inputs, most, history + most - held });
     const size_t usable = std::max(held + most_added, history) - history;
     const ops::amount size = op().fit({ usable, std::min(offered.outputs, capacity().outputs) });
     // Less than a frame is taken all the same and waits on the device: the ring may be too small
@@ -381,8 +381,8 @@ engine::built_op engine::prepare(const op_factory& make) const
     made.op->reserve(capacity());
     const ops::stream_shape& shape = made.op->shape();
     if (shape.history != op().shape().history || context().programs_built() > programs) {
-        const ops::amount size =
-            shape.launch_of(std::min<size_t>(d_last_inputs, capacity().inputs));
+        const ops::amount size = shape.launch_of(std::min<size_t>(
+            { d_last_inputs, capacity().inputs, shape.bearable_inputs(d_own.device()) }));
         try_out(*made.op, ops::workspace(*made.queue, shape, size, 1, opencl::placement::device),
                 *made.queue);
     }

@@ -68,7 +68,7 @@ buffer::~buffer()
         if (d_queue->shared()) { // The driver keeps it alive only for commands that it has.
             d_queue->d_line->commands->issue();
         }
-        const std::unique_lock lock(d_queue->context().map_table_mutex());
+        const std::lock_guard lock(d_queue->context().map_table_mutex());
         clReleaseMemObject(std::exchange(d_handle(), nullptr));
     }
 }

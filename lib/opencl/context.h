@@ -9,7 +9,6 @@
 #include <mutex>
 #include <optional>
 #include <set>
-#include <shared_mutex>
 #include <string>
 #include <utility>
 
@@ -39,10 +38,11 @@ public:
 
     /*!
      * Intel's driver from 21.44 to 23.21 reads its table of mapped buffers without a lock in every
-     * read and write call. Those calls hold this mutex shared; whatever changes the table (a
-     * buffer's first map, its release) holds it alone. Nobody holds it while waiting.
+     * read and write call. Those calls hold this mutex, and so does whatever changes the table (a
+     * buffer's first map, its release). Nobody holds it while waiting. If transfers shared it, they
+     * could starve a thread that maps.
      */
-    std::shared_mutex& map_table_mutex() { return d_map_table_mutex; }
+    std::mutex& map_table_mutex() { return d_map_table_mutex; }
 
 private:
     cl::Program build(const std::string& source, const std::string& options) const;
@@ -50,7 +50,7 @@ private:
     opencl::device d_device;
     kernel_style d_style;
     cl::Context d_handle;
-    std::shared_mutex d_map_table_mutex;
+    std::mutex d_map_table_mutex;
     std::mutex d_programs_mutex;
     std::map<std::pair<std::string, std::string>, cl::Program> d_programs;
     std::set<std::pair<cl_program, std::array<size_t, 3>>> d_precompiled;

@@ -5,12 +5,12 @@
 #include "opencl/status.h"
 
 #include <algorithm>
+#include <regex>
 
 namespace gr::cldsp::opencl {
 
 namespace {
 
-constexpr cl_uint intel_vendor_id = 0x8086;
 constexpr cl_int no_platform = -1001; // CL_PLATFORM_NOT_FOUND_KHR
 
 //! Drivers pad names with spaces, and old headers keep the terminating zero.
@@ -52,6 +52,7 @@ device describe(const cl::Device& handle, const std::string& owner)
     found.vendor_id = query<cl_uint>(handle, CL_DEVICE_VENDOR_ID, owner);
     found.compute_units = query<cl_uint>(handle, CL_DEVICE_MAX_COMPUTE_UNITS, owner);
     found.unified_memory = query<cl_bool>(handle, CL_DEVICE_HOST_UNIFIED_MEMORY, owner) != 0;
+    found.unified_memory |= found.vendor_id == amd_vendor_id && names_an_apu(found.name);
     found.global_memory = query<cl_ulong>(handle, CL_DEVICE_GLOBAL_MEM_SIZE, owner);
     found.max_allocation = query<cl_ulong>(handle, CL_DEVICE_MAX_MEM_ALLOC_SIZE, owner);
     found.local_memory = query<cl_ulong>(handle, CL_DEVICE_LOCAL_MEM_SIZE, owner);
@@ -123,6 +124,17 @@ std::string to_string(device_type type)
         return "gpu";
     }
     return type == device_type::cpu ? "cpu" : "accelerator";
+}
+
+// radeonsi, and ROCm before 6.1, do not say that these share the host's memory.
+bool names_an_apu(const std::string& name)
+{
+    static const std::regex chips(
+        R"(\b(kaveri|kabini|mullins|carrizo|stoney|raven2?|renoir|vangogh|yellow_carp|rembrandt|)"
+        R"(raphael_mendocino|phoenix2?|strix\w*|krackan\w*|)"
+        R"(gfx(70[035]|801|810|90[29c]|1013|103[3567]|1103(_r\d)?|115\d))\b)",
+        std::regex::icase);
+    return std::regex_search(name, chips);
 }
 
 std::string device::selector() const

@@ -14,6 +14,13 @@ enum class device_type { gpu, accelerator, cpu };
 //! "gpu", "accelerator" or "cpu".
 std::string to_string(device_type type);
 
+constexpr cl_uint amd_vendor_id = 0x1002;
+constexpr cl_uint intel_vendor_id = 0x8086;
+constexpr cl_uint nvidia_vendor_id = 0x10de;
+
+//! Whether a device's name, from Mesa or ROCm, is that of a GPU within one of AMD's processors.
+bool names_an_apu(const std::string& name);
+
 //! A device and the facts about it that the module acts on.
 struct device {
     cl_device_id id = nullptr; // Root devices live as long as the process.

@@ -57,7 +57,7 @@ void queue::write(const buffer& to, size_t offset, const void* from, size_t byte
 {
     check_range(to, offset, bytes, "a write");
     submit([=, line = handle()(), memory = to.handle()(), table = &d_context->map_table_mutex()] {
-        const std::shared_lock lock(*table);
+        const std::lock_guard lock(*table);
         return outcome{ clEnqueueWriteBuffer(line, memory, CL_FALSE, offset, bytes, from, 0,
                                              nullptr, nullptr),
                         "clEnqueueWriteBuffer" };
@@ -69,7 +69,7 @@ void queue::read(const buffer& from, size_t offset, void* to, size_t bytes, cl::
     check_range(from, offset, bytes, "a read");
     submit(
         [=, line = handle()(), memory = from.handle()(), table = &d_context->map_table_mutex()] {
-            const std::shared_lock lock(*table);
+            const std::lock_guard lock(*table);
             return outcome{ clEnqueueReadBuffer(line, memory, CL_FALSE, offset, bytes, to, 0,
                                                 nullptr, done != nullptr ? &(*done)() : nullptr),
                             "clEnqueueReadBuffer" };
@@ -145,38 +145,54 @@ void queue::launch(cl_kernel kernel, widest_launch& widest, cl_uint dimensions,
 
 void* queue::map(const buffer& target, cl_map_flags access, size_t offset, size_t bytes) const
 {
-    check_range(target, offset, bytes, "a map");
-    void* pointer = nullptr;
+    return map(target, access, { { offset, bytes } }).front();
+}
+
+std::vector<void*> queue::map(const buffer& target, cl_map_flags access,
+                              const std::vector<part>& parts) const
+{
+    std::vector<void*> pointers;
     cl::Event done;
     const auto enqueue = [&] {
         std::unique_lock lock(d_context->map_table_mutex(), std::defer_lock);
         if (!std::exchange(target.d_ever_mapped, true)) {
             lock.lock();
         }
+        const part& next = parts[pointers.size()];
         outcome result{ CL_SUCCESS, "clEnqueueMapBuffer" };
-        pointer = handle().enqueueMapBuffer(target.handle(), CL_FALSE, access, offset, bytes,
-                                            nullptr, &done, &result.status);
+        pointers.push_back(handle().enqueueMapBuffer(
+            target.handle(), CL_FALSE, access, next.offset, next.bytes, nullptr,
+            &next == &parts.back() ? &done : nullptr, &result.status));
         return result;
     };
     try {
-        submit(enqueue, true);
+        for (const part& each : parts) {
+            check_range(target, each.offset, each.bytes, "a map");
+            submit(enqueue, true);
+            check_handle(pointers.back(), CL_SUCCESS, "clEnqueueMapBuffer", device().name);
+        }
         wait(done);
     } catch (const device_error&) {
-        if (pointer != nullptr) {
-            handle().enqueueUnmapMemObject(target.handle(), pointer);
-            drain();
+        for (void* const each : pointers) {
+            if (each != nullptr) {
+                handle().enqueueUnmapMemObject(target.handle(), each);
+            }
         }
+        drain();
         throw;
     }
-    check_handle(pointer, CL_SUCCESS, "clEnqueueMapBuffer", device().name);
-    return pointer;
+    return pointers;
 }
 
-void queue::unmap(const buffer& mapped, void* pointer) const
+void queue::unmap(const buffer& mapped, const std::vector<void*>& pointers) const
 {
     submit([=, line = handle()(), memory = mapped.handle()()] {
-        return outcome{ clEnqueueUnmapMemObject(line, memory, pointer, 0, nullptr, nullptr),
-                        "clEnqueueUnmapMemObject" };
+        outcome result{ CL_SUCCESS, "clEnqueueUnmapMemObject" };
+        for (void* const each : pointers) { // One failure must not leave the rest mapped.
+            const cl_int status = clEnqueueUnmapMemObject(line, memory, each, 0, nullptr, nullptr);
+            result.status = status != CL_SUCCESS ? status : result.status;
+        }
+        return result;
     });
 }
 

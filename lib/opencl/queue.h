@@ -9,6 +9,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace gr::cldsp::opencl {
 
@@ -23,6 +24,11 @@ class buffer;
 class queue
 {
 public:
+    struct part {
+        size_t offset;
+        size_t bytes;
+    };
+
     /*!
      * A `shared` one is for several threads, each of which has an object of its own. Its commands
      * stay in a command_list until somebody flushes or waits, and so do their errors.
@@ -58,7 +64,7 @@ public:
     void copy(const buffer& from, size_t from_offset, const buffer& to, size_t to_offset,
               size_t bytes) const;
     void zero(const buffer& target, size_t offset, size_t bytes) const;
-    void unmap(const buffer& mapped, void* pointer) const;
+    void unmap(const buffer& mapped, const std::vector<void*>& pointers) const;
     void flush() const;
 
     /*!
@@ -70,6 +76,8 @@ public:
 
     // These wait for the device.
     void* map(const buffer& target, cl_map_flags access, size_t offset, size_t bytes) const;
+    std::vector<void*> map(const buffer& target, cl_map_flags access,
+                           const std::vector<part>& parts) const;
     void wait(const cl::Event& event) const;
     void finish() const;
 

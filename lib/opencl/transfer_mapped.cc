@@ -16,35 +16,51 @@ public:
     strategy kind() const override { return strategy::mapped; }
     placement buffer_placement() const override { return placement::host; }
 
-    void upload(const std::vector<piece>& pieces) override { exchange(pieces, CL_MAP_WRITE); }
+    //! A plain map for writing would first read the buffer back, on rusticl. What lies between
+    //! the pieces must stay, so each has a map of its own.
+    void upload(const std::vector<piece>& pieces) override
+    {
+        for (const std::vector<piece>& group : by_buffer(pieces)) {
+            const buffer& memory = *group.front().memory;
+            std::vector<queue::part> parts(group.size());
+            std::transform(group.begin(), group.end(), parts.begin(), [](const piece& each) {
+                return queue::part{ each.offset, each.bytes };
+            });
+            const auto places = d_queue.map(memory, CL_MAP_WRITE_INVALIDATE_REGION, parts);
+            for (size_t i = 0; i < group.size(); ++i) {
+                std::memcpy(places[i], group[i].host, group[i].bytes);
+            }
+            d_queue.unmap(memory, places);
+        }
+    }
 
     void download(const std::vector<piece>& pieces) override
     {
-        exchange(pieces, CL_MAP_READ);
+        for (const std::vector<piece>& group : by_buffer(pieces)) {
+            const buffer& memory = *group.front().memory;
+            const size_t first = group.front().offset;
+            const size_t bytes = group.back().offset + group.back().bytes - first;
+            auto* const window = static_cast<char*>(d_queue.map(memory, CL_MAP_READ, first, bytes));
+            for (const piece& each : group) {
+                std::memcpy(each.host, window + (each.offset - first), each.bytes);
+            }
+            d_queue.unmap(memory, { window });
+        }
         d_queue.finish();
     }
 
 private:
-    //! Every map is a round trip, so the pieces of one buffer, which come in order, share one.
-    void exchange(const std::vector<piece>& pieces, cl_map_flags access)
+    //! Each wait is a round trip, so the pieces of one buffer, which come in order, share one.
+    static std::vector<std::vector<piece>> by_buffer(const std::vector<piece>& pieces)
     {
-        for (auto next = pieces.begin(); next != pieces.end();) {
-            const buffer& memory = *next->memory;
-            const auto end = std::find_if(
-                next, pieces.end(), [&](const piece& each) { return each.memory != &memory; });
-            const size_t first = next->offset;
-            const size_t bytes = (end - 1)->offset + (end - 1)->bytes - first;
-            auto* const window = static_cast<char*>(d_queue.map(memory, access, first, bytes));
-            for (; next != end; ++next) {
-                char* const place = window + (next->offset - first);
-                if (access == CL_MAP_WRITE) {
-                    std::memcpy(place, next->host, next->bytes);
-                } else {
-                    std::memcpy(next->host, place, next->bytes);
-                }
+        std::vector<std::vector<piece>> groups;
+        for (const piece& each : pieces) {
+            if (groups.empty() || groups.back().front().memory != each.memory) {
+                groups.emplace_back();
             }
-            d_queue.unmap(memory, window);
+            groups.back().push_back(each);
         }
+        return groups;
     }
 
     const queue& d_queue;

@@ -61,6 +61,9 @@ struct stream_shape {
     //! No launch may have more inputs than this, whatever the user asks for.
     size_t input_limit = std::numeric_limits<size_t>::max();
 
+    //! The complex multiply-adds that one input item costs, roughly, if they are more than a few.
+    double work = 0;
+
     //! Room after each port's last item, for a kernel that does not stop there.
     size_t padding = 0;
 
@@ -75,6 +78,10 @@ struct stream_shape {
     {
         return divide_up(input_items * interpolation, decimation * output_frame) * output_frame;
     }
+
+    //! The most inputs that `target` gets through in one launch well before a display's watchdog
+    //! would reset it. It is one frame at least.
+    size_t bearable_inputs(const opencl::device& target) const;
 
     //! The largest launch of at most so many inputs, or the smallest that there is.
     amount launch_of(size_t input_items) const

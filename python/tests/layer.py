@@ -14,6 +14,7 @@ def _library():
     library.cldsp_checker_count.restype = ctypes.c_longlong
     library.cldsp_checker_take_findings.restype = ctypes.c_char_p
     library.cldsp_checker_struck.restype = ctypes.c_char_p
+    library.cldsp_checker_kernel.restype = ctypes.c_void_p
     return library
 
 
@@ -30,6 +31,12 @@ def alive():
     """How many there are of each thing that a block holds, apart from what its context keeps."""
     return {name: count(name)
             for name in ("queues", "buffers", "kernels", "events", "mappings", "commands")}
+
+
+def kernels():
+    """The handles of those that are alive."""
+    return [ctypes.c_void_p(_library().cldsp_checker_kernel(ctypes.c_longlong(index)))
+            for index in range(count("kernels"))]
 
 
 def take_findings():

@@ -7,10 +7,13 @@ Drivers are found once a process, so this one never calls OpenCL and each case i
 import itertools
 import multiprocessing
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
+import unittest
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 
 import numpy as np
 from gnuradio import cldsp, gr
@@ -42,6 +45,22 @@ def fan_out():
         np.testing.assert_array_equal(sink.data(), np.conj(x))
     return ({block.stats()["transfer"] for block, _ in readers},
             {line.split(":")[0] for line in layer.take_findings().splitlines()})
+
+
+def write_maps():
+    """How many maps for plain writing a flowgraph makes."""
+    x = support.noise(1000)
+    np.testing.assert_allclose(support.run(cldsp.add_cc(), x, x), 2 * x)
+    return layer.count("write_maps")
+
+
+def largest_launch(taps, later_taps):
+    """The multiply-adds in a launch of an interpolator, for each of the device's compute units."""
+    block = cldsp.interp_fir_filter_fff(2, [1.0] * taps, max_batch=1 << 20)
+    block.set_taps([1.0] * later_taps)
+    units = next(each.compute_units for each in cldsp.devices() if each.name == block.device_name())
+    support.run(block, support.noise(200 * units, np.float32))
+    return block.stats()["mean_batch"] * later_taps / units
 
 
 def discover():
@@ -112,6 +131,57 @@ class qa_compiler(support.TestCase):
         self.assertEqual((done.returncode, done.stdout, done.stderr), (0, "", ""))
 
 
+class qa_idle_gpu(support.TestCase):
+    """The machine's PCI bus is a folder made here."""
+
+    TWO_BLOCKS = [sys.executable, "-c",
+                  "from gnuradio import cldsp; cldsp.add_cc(); cldsp.add_ff()"]
+
+    def output(self, command, *cards, **variables):
+        with tempfile.TemporaryDirectory() as root:
+            for slot, (kind, vendor) in enumerate(cards):
+                folder = Path(root, f"bus/pci/devices/0000:0{slot}:00.0")
+                folder.mkdir(parents=True)
+                (folder / "class").write_text(f"{kind:#08x}\n")
+                (folder / "vendor").write_text(f"{vendor:#06x}\n")
+            return subprocess.run(command, capture_output=True, text=True, check=True, env={
+                **os.environ, "CLDSP_SYSFS": root, "CLDSP_DEVICE": "", "RUSTICL_ENABLE": "",
+                "OCL_ICD_VENDORS": support.driver_file("pocl"), **variables})
+
+    def test_its_driver_is_named_once(self):
+        for card, cures in [((0x030000, 0x1002), ["RUSTICL_ENABLE=radeonsi", "rocm-opencl-icd"]),
+                            ((0x030000, 0x8086), ["RUSTICL_ENABLE=iris", "intel-opencl-icd"]),
+                            ((0x030200, 0x10de), ["nvidia-opencl-icd"])]:
+            done = self.output(self.TWO_BLOCKS, card)
+            self.assertEqual((done.stdout, done.stderr.count("\n")), ("", 1))
+            for cure in cures:
+                self.assertIn(cure, done.stderr)
+
+    def test_nothing_is_said_without_cause(self):
+        card, bridge, servers_display = (0x030000, 0x1002), (0x060000, 0x8086), (0x030000, 0x1a03)
+        for done in (self.output(self.TWO_BLOCKS, bridge, servers_display),
+                     self.output(self.TWO_BLOCKS, card, CLDSP_DEVICE="cpu"),
+                     self.output(self.TWO_BLOCKS, card, CLDSP_CHECKER_POSE="amd")):
+            self.assertEqual(done.stderr, "")
+
+    @unittest.skipUnless(shutil.which("clview"), "the programs are not built")
+    def test_clview_says_the_same(self):
+        advice = self.output(self.TWO_BLOCKS, (0x030000, 0x1002)).stderr.removeprefix("cldsp: ")
+        self.assertIn(advice, self.output(["clview"], (0x030000, 0x1002)).stderr)
+
+
+class qa_small_gpus(support.TestCase):
+    def test_uploads_do_not_ask_for_the_old_contents(self):
+        self.assertEqual(in_child(write_maps, CLDSP_TRANSFER="mapped"), 0)
+
+    def test_a_launch_has_bounded_work(self):
+        for taps in (1 << 20, 2):
+            work = in_child(largest_launch, taps, 1 << 20, CLDSP_CHECKER_POSE="intel",
+                            CLDSP_DEVICE="gpu")
+            self.assertLessEqual(work, 1 << 26)
+            self.assertGreater(work, 1 << 24)
+
+
 class qa_strategy_by_vendor(support.TestCase):
     @staticmethod
     def posing(pose, transfer):
@@ -123,6 +193,9 @@ class qa_strategy_by_vendor(support.TestCase):
             for transfer in ("", "direct"):
                 with self.subTest(pose=pose, transfer=transfer):
                     self.assertEqual(self.posing(pose, transfer), ({expected}, set()))
+
+    def test_an_integrated_radeon_is_known_by_its_name(self):
+        self.assertEqual(self.posing("amd", ""), ({"mapped"}, set()))
 
     def test_nvidia_gets_direct_and_the_model_sees_it(self):
         strategies, rules = self.posing("nvidia", "")

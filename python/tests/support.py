@@ -44,7 +44,10 @@ _LETTERS = {"complex64": "c", "float32": "f", "int32": "i", "int16": "s", "int8"
 
 def driver_file(name):
     """For OCL_ICD_VENDORS. conda's loader would look for a bare name in its own folder."""
-    return f"/etc/OpenCL/vendors/{name}.icd"
+    path = f"/etc/OpenCL/vendors/{name}.icd"
+    if not os.path.exists(path):
+        raise unittest.SkipTest(f"the system has no {name}")
+    return path
 
 
 def by_size(small, medium=(), full=()):

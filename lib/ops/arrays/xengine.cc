@@ -65,6 +65,7 @@ xengine::xengine(const opencl::queue& owner, const array_shape& array)
     d_shape.decimation = d_integration;
     d_shape.interpolation = d_shape.output_frame = d_channels;
     d_shape.counts_from_start = true;
+    d_shape.work = double(d_channels * triangle(rows));
     d_shape.most_inputs = d_integration > longest_segment ? longest_segment : d_shape.most_inputs;
     check_fit({ 1, d_channels }); // The least that it could run with, before anything slow
 

@@ -64,8 +64,10 @@ frame_correlation::frame_correlation(const opencl::queue& owner, const design& w
     d_shape.outputs = { { (wanted.inputs - 1) * finding_size } };
     d_shape.frame = wanted.length;
     d_shape.decimation = wanted.length * wanted.decimation;
-    // Keeps the work memory in proportion to the input when frames are tiny.
     d_shape.counts_from_start = true;
+    d_shape.work =
+        4 * double(wanted.inputs) * transform_work(wanted.length) / double(wanted.decimation);
+    // Keeps the work memory in proportion to the input when frames are tiny.
     d_shape.most_inputs = d_shape.decimation * 4096;
 }
 

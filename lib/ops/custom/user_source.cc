@@ -73,11 +73,13 @@ user_source user_source::from_file(const std::string& path)
 std::string user_source::named_in(const std::string& log) const
 {
     // Not by #line, which some compilers ignore, and then they count it as a line too.
-    static const std::regex drivers_name(R"(([^\s:]{1,255}\.cl|<kernel>)(?=:\d))");
+    // Intel's begin the line with a number in place of a name.
+    static const std::regex drivers_name(
+        R"((?:[^\s:]{1,255}\.cl|<kernel>)(?=:\d)|(\n)\d{1,20}(?=:\d+:\d+: ))");
     std::string result;
     auto rest = log.begin();
     for (std::smatch found; std::regex_search(rest, log.end(), found, drivers_name);) {
-        result += found.prefix().str() + origin;
+        result += found.prefix().str() + found.str(1) + origin;
         rest = found.suffix().first;
     }
     return result.append(rest, log.end());

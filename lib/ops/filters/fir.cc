@@ -2,6 +2,7 @@
 #include "ops/filters/fir.h"
 
 #include "ops/numbers.h"
+#include "ops/spectra/fft_pass.h"
 
 #include <algorithm>
 #include <cmath>
@@ -88,6 +89,9 @@ fir::fir(const opencl::queue& owner, const fir_design& design)
         std::max(bank.history(), early ? divide_up(bank.decimation, 2 * bank.interpolation) : 0);
     d_shape.primed = design.resampler;
     d_shape.efficient_inputs = method == fir_design::overlap_save ? bank.length : 1;
+    d_shape.work = method == fir_design::overlap_save
+                       ? 4 * (double(bank.channels()) + transform_work(4 * bank.length))
+                       : double(bank.taps.size()) / double(bank.decimation);
 }
 
 fir_design::method_type fir::cheaper_method(const filter_bank& bank, opencl::kernel_style style)

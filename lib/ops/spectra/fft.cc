@@ -17,6 +17,7 @@ fft::fft(const opencl::queue& owner, samples input, int size, bool forward,
                    std::vector<std::string>{ "fft" }, defines_for(input));
     d_shape.inputs = { { d_plan.size() * size_of(input) } };
     d_shape.outputs = { { d_plan.size() * sizeof(complex) } };
+    d_shape.work = size * transform_work(size);
 }
 
 void fft::set_window(const std::vector<float>& window)

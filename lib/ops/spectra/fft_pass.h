@@ -3,6 +3,7 @@
 
 #include "opencl/kernel.h"
 
+#include <cmath>
 #include <memory>
 #include <optional>
 #include <string>
@@ -13,6 +14,9 @@ namespace gr::cldsp::ops {
 class library_fft;
 
 constexpr size_t max_fft_size = size_t{ 1 } << 24;
+
+//! The multiply-adds for each point of a transform, for stream_shape::work.
+inline double transform_work(size_t size) { return std::log2(double(size)); }
 
 //! Throws std::invalid_argument unless a window of `length` values suits a transform of `size`.
 void check_window_length(size_t length, size_t size);

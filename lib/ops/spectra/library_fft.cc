@@ -226,6 +226,7 @@ struct library_fft::plan {
     VkFFTApplication application{};
 
     // VkFFT keeps pointers to these.
+    cl_platform_id platform = nullptr;
     cl_device_id device = nullptr;
     cl_context context = nullptr;
     cl_command_queue queue = nullptr;
@@ -238,6 +239,7 @@ library_fft::library_fft(const opencl::queue& owner, size_t size, size_t batch)
       d_data(owner, size * batch * sizeof(cl_float2)),
       d_plan(std::make_unique<plan>(owner))
 {
+    d_plan->platform = opencl::platforms().at(owner.device().platform_index).id;
     d_plan->device = owner.device().id;
     d_plan->context = owner.context().handle()();
     d_plan->queue = owner.handle()();
@@ -249,7 +251,8 @@ library_fft::library_fft(const opencl::queue& owner, size_t size, size_t batch)
     wanted.size[0] = size;
     wanted.numberBatches = batch;
     wanted.makeForwardPlanOnly = 1;
-    wanted.useLUT = 1; // Otherwise it takes the device's fast and inexact sine.
+    wanted.useLUT = 1;                   // Otherwise it takes the device's fast and inexact sine.
+    wanted.platform = &d_plan->platform; // VkFFT 1.2.17 makes no plan without it.
     wanted.device = &d_plan->device;
     wanted.context = &d_plan->context;
     wanted.buffer = &d_plan->data;

@@ -52,6 +52,7 @@ power_spectrum::power_spectrum(const opencl::queue& owner, int size,
     d_shape.decimation = d_hop * d_average;
     d_shape.history = d_size - d_hop;
     d_shape.primed = true;
+    d_shape.work = size * transform_work(size) / double(d_hop);
     d_shape.most_inputs = max_fft_size / d_size * d_hop; // Much overlap means many frames.
 }
 

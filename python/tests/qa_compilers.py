@@ -1,0 +1,167 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Every kernel under Intel's GPU compiler, and under clang for AMD's. Needs the checking layer."""
+
+import contextlib
+import ctypes
+import functools
+import importlib.util
+import os
+import re
+import subprocess
+import tempfile
+import unittest.mock
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from gnuradio import cldsp
+
+import cases
+import layer
+import support
+from table import BLOCKS
+
+ROOT = Path(__file__).resolve().parents[2]
+FUNCTION_NAME, PROGRAM, DEVICES, SOURCE, OPTIONS = 0x1190, 0x1194, 0x1163, 0x1164, 0x1182
+SPILL_BYTES = 0x4109
+MOST_SPILL_BYTES = 0
+NOT_FOR_GPUS = {"fft_wide"}
+FOR_NVIDIA = {"xengine_tensor"}
+
+
+def declared():
+    """The names of the kernels in the source tree."""
+    folders = ["kernels", *(["lib/compat/kernels"] if importlib.util.find_spec("clenabled") else [])]
+    return {name for folder in folders for file in (ROOT / folder).rglob("*.cl")
+            for name in re.findall(r"^kernel\b.*?\bvoid\s+(\w+)\(", file.read_text(), re.M | re.S)}
+
+
+def recipes():
+    """Makers of blocks: each class and menu option, and the sizes at which a layout changes."""
+    def of(name, *arguments, **keywords):
+        return functools.partial(getattr(cldsp, name), *arguments, max_batch=64, **keywords)
+
+    for block in BLOCKS:
+        if block.on_device and block.classes() and not block.by_hand:
+            usual, *others = cases.constructions(block)
+            yield from (of(name, *usual.values()) for name in block.classes())
+            for arguments in others + [{**usual, **path} for path in block.other_paths]:
+                yield of(next(iter(block.classes())), *arguments.values())
+    for power in range(1, 15):
+        yield of("fft_vcc", 2 ** power, True, [1.0] * 2 ** power, True)
+    for size in (1024, 4096, 8192):
+        yield of("power_spectrum_cf", size, [1.0] * size, size // 2, 4)
+        yield of("xcorrelate_c", 2, size // 2, size // 8)
+    for taps in (30, 100, 200, 500, 1000, 2000, 4000, 16000):
+        yield of("fir_filter_ccf", 1, [1.0] * taps)
+        yield of("fir_filter_fff", 1, [1.0] * taps)
+        yield of("freq_xlating_fir_filter_ccf", 4, [1.0] * taps, 1, 10)
+    for channels in (64, 100, 1024):
+        yield of("pfb_channelizer", channels, [1.0] * (8 * channels))
+    if importlib.util.find_spec("clenabled"):
+        from clenabled import _adapters as old
+        yield functools.partial(old.lag_correlator, True, 2, 16, -4, 3, 1, 1.0)
+        yield functools.partial(old.vector_correlator, 16, 2, False)
+
+
+def ask(function, *subject):
+    """The bytes with which one of OpenCL's queries answers."""
+    query, size = getattr(ctypes.CDLL("libOpenCL.so.1"), function), ctypes.c_size_t()
+    assert query(*subject, ctypes.c_size_t(0), None, ctypes.byref(size)) == 0
+    answer = ctypes.create_string_buffer(size.value)
+    assert query(*subject, size, answer, None) == 0
+    return answer.raw
+
+
+def text(answer):
+    return answer.partition(b"\0")[0].decode()
+
+
+def handle(answer):
+    return ctypes.c_void_p.from_buffer_copy(answer)
+
+
+def sweep(measure=lambda kernel, device: None):
+    """Builds the kernels. For each name, source and options, what `measure` says of it."""
+    found = {}
+
+    def note_those_alive():
+        for kernel in layer.kernels():
+            program = handle(ask("clGetKernelInfo", kernel, PROGRAM))
+            device = handle(ask("clGetProgramInfo", program, DEVICES))
+            found[text(ask("clGetKernelInfo", kernel, FUNCTION_NAME)),
+                  text(ask("clGetProgramInfo", program, SOURCE)),
+                  text(ask("clGetProgramBuildInfo", program, device, OPTIONS))
+                  ] = measure(kernel, device)
+
+    with cldsp.shared_context():
+        for make in recipes():
+            with contextlib.nullcontext(make()):
+                note_those_alive()
+    return found
+
+
+class qa_intel(support.TestCase):
+    """No kernel runs over the stand-in for the GPU."""
+
+    def test_every_kernel_builds_and_none_of_ours_spills(self):
+        spills = sweep(lambda kernel, device: int.from_bytes(
+            ask("clGetKernelWorkGroupInfo", kernel, device, SPILL_BYTES), "little"))
+        self.assertEqual(declared() - {name for name, _, _ in spills}, NOT_FOR_GPUS | FOR_NVIDIA)
+        ours = declared()
+        self.assertEqual([(name, options, size) for (name, _, options), size in spills.items()
+                          if name in ours and size > MOST_SPILL_BYTES], [])
+
+    def test_the_layout_for_cpus_builds_too(self):
+        with unittest.mock.patch.dict(os.environ, CLDSP_KERNELS="cpu"):
+            with contextlib.nullcontext(cldsp.fft_vcc(16, True, [])):
+                self.assertLessEqual(NOT_FOR_GPUS, {text(ask("clGetKernelInfo", each, FUNCTION_NAME))
+                                                    for each in layer.kernels()})
+
+    def test_a_spill_would_be_seen(self):
+        greedy = """kernel void greedy(global const float* in, global float* out) {
+            float held[200];
+            #pragma unroll
+            for (int i = 0; i < 200; ++i) held[i] = in[get_global_id(0) + i];
+            for (int round = 0; round < in[0]; ++round) {
+                #pragma unroll
+                for (int i = 0; i < 200; ++i) held[i] *= held[(i + 7) % 200];
+            }
+            out[get_global_id(0)] = held[0];
+        }"""
+        with contextlib.nullcontext(cldsp.kernel(greedy, "greedy", ["float"], ["float"], history=199)):
+            self.assertGreater(max(int.from_bytes(ask("clGetKernelWorkGroupInfo", each, None, SPILL_BYTES), "little")
+                                   for each in layer.kernels()), MOST_SPILL_BYTES)
+
+    def test_a_syntax_error_names_the_file(self):
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "mine.cl")
+            path.write_text("kernel void f(global const float* in, global float* out) {\n oops; }")
+            with self.assertRaisesRegex(RuntimeError, r"mine\.cl:2:2: error"):
+                cldsp.kernel(str(path), "f", ["float"], ["float"])
+
+
+class qa_amd(support.TestCase):
+    """PoCL poses as one of AMD's GPUs, so that the layouts are chosen for that."""
+
+    @staticmethod
+    def complaint(source, options, chip="gfx1030"):
+        done = subprocess.run(
+            ["clang", "-x", "cl", "-cl-std=CL1.2", "-target", "amdgcn-amd-amdhsa", f"-mcpu={chip}",
+             "-nogpulib", "-O2", *options.split(), "-S", "-o", os.devnull, "-"],
+            input=source, capture_output=True, text=True)
+        return done.stderr if done.returncode else ""
+
+    def test_every_kernel_compiles(self):
+        built = sweep()
+        self.assertEqual(declared() - {name for name, _, _ in built}, NOT_FOR_GPUS | FOR_NVIDIA)
+        programs = {(source, options) for _, source, options in built}
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            complaints = pool.map(lambda program: self.complaint(*program), programs)
+        self.assertEqual([each for each in complaints if each], [])
+
+    def test_a_fault_would_be_seen(self):
+        self.assertIn("error", self.complaint("kernel void f() { oops; }", ""))
+
+
+if __name__ == "__main__":
+    support.main()
