@@ -15,13 +15,17 @@ if(knows_layers)
     set(CLDSP_CHECKED "OPENCL_LAYERS=$<TARGET_FILE:cldsp-checker>" CLDSP_CHECKER_ON_FINDING=fail)
 else()
     set(CLDSP_LACKS_layers "the OpenCL loader is too old for layers")
+    set(CLDSP_LACKS_intel ${CLDSP_LACKS_layers})
 endif()
 
-# A flavour is a name and the variables that set it up. `direct` runs the kernels meant for GPUs.
+# A flavour is a name and the variables that set it up. `direct` runs the kernels meant for GPUs,
+# and `intel` the layouts for Intel's, both on PoCL.
 set(CLDSP_FLAVOUR_mapped "CLDSP_DEVICE=portable computing" CLDSP_TRANSFER=mapped ${CLDSP_CHECKED})
 set(CLDSP_FLAVOUR_staged "CLDSP_DEVICE=portable computing" CLDSP_TRANSFER=staged ${CLDSP_CHECKED})
 set(CLDSP_FLAVOUR_direct "CLDSP_DEVICE=portable computing" CLDSP_TRANSFER=direct CLDSP_KERNELS=gpu
                          ${CLDSP_CHECKED} CLDSP_CHECKER_IGNORE=neo)
+set(CLDSP_FLAVOUR_intel CLDSP_DEVICE=gpu OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd
+                        ${CLDSP_CHECKED} CLDSP_CHECKER_POSE=intel CLDSP_TEST_SIZE=medium)
 set(CLDSP_FLAVOUR_rusticl CLDSP_DEVICE=rusticl RUSTICL_ENABLE=llvmpipe CLDSP_TEST_SIZE=medium)
 set(CLDSP_FLAVOUR_oclgrind CLDSP_DEVICE=oclgrind CLDSP_KERNELS=gpu CLDSP_TEST_SIZE=small)
 

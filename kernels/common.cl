@@ -11,6 +11,14 @@
 #define NO_ALIAS
 #endif
 
+// For a kernel with many values at hand. The work-items of a sub-group share a fixed number of
+// registers on Intel's GPUs, whose compilers often choose a wide one and spill.
+#ifdef CLDSP_LEAST_SUB_GROUP
+#define MANY_REGISTERS __attribute__((intel_reqd_sub_group_size(CLDSP_LEAST_SUB_GROUP)))
+#else
+#define MANY_REGISTERS
+#endif
+
 INLINE float2 complex_multiply(float2 a, float2 b)
 {
     return (float2)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);

@@ -5,7 +5,7 @@ import os
 import signal
 import unittest
 
-from qa_residency import results, run
+from qa_residency import results
 
 OLD = "/20.44/" in os.environ["OCL_ICD_VENDORS"]
 
@@ -34,10 +34,9 @@ class qa_neo(unittest.TestCase):
             self.assertEqual(outcome(case), signal.SIGSEGV if OLD else "pass", case)
 
     def test_races_do_not_pass(self):
-        """In lockstep, so that they collide whatever the machine's timing."""
-        for name in ("C2", "C2-shared", *(["C1", "C1-shared"] if OLD else [])):
-            done = run(name, "1000", "0:0", "lockstep", program="opencl_cases")
-            self.assertIn(-done.returncode, (signal.SIGABRT, signal.SIGSEGV), (name, done))
+        """They end at the first collision, which comes within a few hundred rounds even on one core."""
+        for case in self.unsafe("C2", "C2-shared", "flowgraph-ring", *(["C1", "C1-shared"] if OLD else []), rounds=100000):
+            self.assertIn(outcome(case), (signal.SIGABRT, signal.SIGSEGV, "wrong data"), case)
 
     def test_safe_cases_pass(self):
         status, cases = results("--rounds", "1000")

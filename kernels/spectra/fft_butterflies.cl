@@ -41,59 +41,66 @@ INLINE void dft4(POINT* a, POINT* b, POINT* c, POINT* d)
     *d = even_difference - odd_difference;
 }
 
-// x times exp(-2 pi j n / 16), for the n that the transforms below need.
-INLINE POINT sixteenths(POINT x, int n)
+// Times exp(-2 pi j n / 16)
+#define COS_16TH 0.92387953251128674f
+#define SIN_16TH 0.38268343236508977f
+#define sixteenths_1(x) point_twiddle(x, (float2)(COS_16TH, -SIN_16TH))
+#define sixteenths_2(x) point_twiddle(x, (float2)(M_SQRT1_2_F, -M_SQRT1_2_F))
+#define sixteenths_3(x) point_twiddle(x, (float2)(SIN_16TH, -COS_16TH))
+#define sixteenths_6(x) point_twiddle(x, (float2)(-M_SQRT1_2_F, -M_SQRT1_2_F))
+#define sixteenths_9(x) point_twiddle(x, (float2)(-COS_16TH, SIN_16TH))
+
+INLINE void swap_points(POINT* a, POINT* b)
 {
-    const float c = 0.92387953251128674f;
-    const float s = 0.38268343236508977f;
-    const float h = 0.70710678118654752f;
-    switch (n) {
-    case 1:
-        return point_twiddle(x, (float2)(c, -s));
-    case 2:
-        return point_twiddle(x, (float2)(h, -h));
-    case 3:
-        return point_twiddle(x, (float2)(s, -c));
-    case 4:
-        return point_turn(x);
-    case 6:
-        return point_twiddle(x, (float2)(-h, -h));
-    case 9:
-        return point_twiddle(x, (float2)(-c, s));
-    default:
-        return x;
-    }
+    const POINT first = *a;
+    *a = *b;
+    *b = first;
 }
 
-// 8 or 16 points, as 4 rows of 2 or 4 columns: transform the columns, twiddle, then the rows.
-INLINE void dft_in_rows(POINT* x, const int columns)
+// These two see their points as 4 rows: transform the columns, twiddle, transform the rows, and
+// transpose. They have no loops, for which Intel's older compilers would keep the points in memory.
+INLINE void dft8(POINT* x)
 {
-    POINT y[16];
-#pragma unroll
-    for (int column = 0; column < 4; ++column) {
-        if (column < columns) {
-            POINT* top = x + column;
-            dft4(top, top + columns, top + 2 * columns, top + 3 * columns);
-#pragma unroll
-            for (int row = 0; row < 4; ++row) {
-                y[4 * column + row] = sixteenths(top[row * columns], row * column * 4 / columns);
-            }
-        }
-    }
-#pragma unroll
-    for (int row = 0; row < 4; ++row) {
-        if (columns == 2) {
-            dft2(y + row, y + row + 4);
-        } else {
-            dft4(y + row, y + row + 4, y + row + 8, y + row + 12);
-        }
-    }
-#pragma unroll
-    for (int i = 0; i < 16; ++i) {
-        if (i < 4 * columns) {
-            x[i] = y[i];
-        }
-    }
+    dft4(x, x + 2, x + 4, x + 6);
+    dft4(x + 1, x + 3, x + 5, x + 7);
+    x[3] = sixteenths_2(x[3]);
+    x[5] = point_turn(x[5]);
+    x[7] = sixteenths_6(x[7]);
+    dft2(x, x + 1);
+    dft2(x + 2, x + 3);
+    dft2(x + 4, x + 5);
+    dft2(x + 6, x + 7);
+    swap_points(x + 1, x + 2);
+    swap_points(x + 2, x + 4);
+    swap_points(x + 3, x + 6);
+    swap_points(x + 5, x + 6);
+}
+
+INLINE void dft16(POINT* x)
+{
+    dft4(x, x + 4, x + 8, x + 12);
+    dft4(x + 1, x + 5, x + 9, x + 13);
+    dft4(x + 2, x + 6, x + 10, x + 14);
+    dft4(x + 3, x + 7, x + 11, x + 15);
+    x[5] = sixteenths_1(x[5]);
+    x[6] = sixteenths_2(x[6]);
+    x[7] = sixteenths_3(x[7]);
+    x[9] = sixteenths_2(x[9]);
+    x[10] = point_turn(x[10]);
+    x[11] = sixteenths_6(x[11]);
+    x[13] = sixteenths_3(x[13]);
+    x[14] = sixteenths_6(x[14]);
+    x[15] = sixteenths_9(x[15]);
+    dft4(x, x + 1, x + 2, x + 3);
+    dft4(x + 4, x + 5, x + 6, x + 7);
+    dft4(x + 8, x + 9, x + 10, x + 11);
+    dft4(x + 12, x + 13, x + 14, x + 15);
+    swap_points(x + 1, x + 4);
+    swap_points(x + 2, x + 8);
+    swap_points(x + 3, x + 12);
+    swap_points(x + 6, x + 9);
+    swap_points(x + 7, x + 13);
+    swap_points(x + 11, x + 14);
 }
 
 INLINE void dft(POINT* x, const int radix)
@@ -102,7 +109,9 @@ INLINE void dft(POINT* x, const int radix)
         dft2(x, x + 1);
     } else if (radix == 4) {
         dft4(x, x + 1, x + 2, x + 3);
-    } else if (radix > 4) {
-        dft_in_rows(x, radix / 4);
+    } else if (radix == 8) {
+        dft8(x);
+    } else if (radix == 16) {
+        dft16(x);
     }
 }

@@ -11,7 +11,8 @@ namespace gr::cldsp::opencl {
 
 namespace {
 
-constexpr cl_int no_platform = -1001; // CL_PLATFORM_NOT_FOUND_KHR
+constexpr cl_device_info sub_group_sizes = 0x4108; // CL_DEVICE_SUB_GROUP_SIZES_INTEL
+constexpr cl_int no_platform = -1001;              // CL_PLATFORM_NOT_FOUND_KHR
 
 //! Drivers pad names with spaces, and old headers keep the terminating zero.
 std::string trimmed(const std::string& text)
@@ -59,6 +60,13 @@ device describe(const cl::Device& handle, const std::string& owner)
     found.max_group =
         std::min(query<size_t>(handle, CL_DEVICE_MAX_WORK_GROUP_SIZE, owner),
                  query<std::vector<size_t>>(handle, CL_DEVICE_MAX_WORK_ITEM_SIZES, owner).at(0));
+    if (found.few_registers() &&
+        query<std::string>(handle, CL_DEVICE_EXTENSIONS, owner)
+                .find("cl_intel_required_subgroup_size") != std::string::npos) {
+        const auto widths = query<std::vector<size_t>>(handle, sub_group_sizes, owner);
+        found.least_sub_group =
+            widths.empty() ? 0 : *std::min_element(widths.begin(), widths.end());
+    }
     found.max_parameter_bytes = query<size_t>(handle, CL_DEVICE_MAX_PARAMETER_SIZE, owner);
     found.address_bits = query<cl_uint>(handle, CL_DEVICE_ADDRESS_BITS, owner);
     found.constant_memory = query<cl_ulong>(handle, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, owner);

@@ -38,6 +38,7 @@ struct device {
     uint64_t max_allocation = 0;
     uint64_t local_memory = 0;
     size_t max_group = 0;
+    size_t least_sub_group = 0; //!< On a GPU that lets a kernel choose the width, the narrowest
     size_t max_parameter_bytes = 0;
     cl_uint address_bits = 0;
     uint64_t constant_memory = 0;
@@ -45,6 +46,9 @@ struct device {
 
     std::string selector() const;
     bool discrete() const { return type != device_type::cpu && !unified_memory; }
+
+    //! Intel's GPUs have 128 words for a work-item at most, where others have 255.
+    bool few_registers() const { return type == device_type::gpu && vendor_id == intel_vendor_id; }
 
     //! Mesa's llvmpipe: a CPU that acts as a GPU, and takes minutes to compile wide vectors.
     bool emulated_gpu() const { return name.find("llvmpipe") != std::string::npos; }

@@ -10,8 +10,14 @@ namespace gr::cldsp::opencl {
 
 namespace {
 
-//! PoCL warns of each vector wider than the processor's, and prints their count on standard error.
-const char* quiet(const device& target) { return target.type == device_type::cpu ? " -w" : ""; }
+std::string options_for(const device& target)
+{
+    if (target.least_sub_group > 0) {
+        return " -DCLDSP_LEAST_SUB_GROUP=" + std::to_string(target.least_sub_group);
+    }
+    // PoCL warns of each vector wider than the processor's, and prints their count.
+    return target.type == device_type::cpu ? " -w" : "";
+}
 
 } // namespace
 
@@ -50,7 +56,7 @@ kernel::kernel(const queue& owner, const cl::Program& program, const std::string
 
 kernel::kernel(const queue& owner, const std::string& source, const defines& shape,
                const std::string& name)
-    : kernel(owner, owner.program(source, shape.options() + quiet(owner.device())), name)
+    : kernel(owner, owner.program(source, shape.options() + options_for(owner.device())), name)
 {
 }
 

@@ -80,7 +80,19 @@ xengine::xengine(const opencl::queue& owner, const array_shape& array)
 opencl::kernel xengine::build(const std::string& name) const
 {
     return { d_queue, kernel_source({ "xengine_common", name }),
-             opencl::defines().set("FORMAT", size_t(d_format)).set("BALANCED", d_balanced), name };
+             opencl::defines()
+                 .set("FORMAT", size_t(d_format))
+                 .set("BALANCED", d_balanced)
+                 .set("SIDE", tile_side()),
+             name };
+}
+
+size_t xengine::tile_side() const
+{
+    if (!d_queue.device().few_registers()) {
+        return 4;
+    }
+    return d_format == sample_format::cf32 ? 3 : 2;
 }
 
 size_t xengine::blocks_for(size_t steps) const
@@ -222,7 +234,7 @@ void xengine::multiply(const matrices& work, bool on_tensor_cores)
                                 1, arguments);
     } else {
         arguments.emplace_back(to_uint(work.slices));
-        d_tiles->launch(work.slices * triangle(divide_up(rows, 4)), arguments);
+        d_tiles->launch(work.slices * triangle(divide_up(rows, tile_side())), arguments);
     }
 }
 

@@ -55,7 +55,9 @@ channelizer::channelizer(const opencl::queue& owner, const channelizer_design& d
       d_vector_output(design.vector_output),
       d_first_sample(design.first_sample),
       d_mixer_lead(design.mixer_lead),
-      d_tile(design.channels % d_hop == 0 ? 8 : 1),
+      d_tile(design.channels % d_hop != 0     ? 1
+             : owner.device().few_registers() ? 4
+                                              : 8),
       d_lanes(owner.context().style() == opencl::kernel_style::cpu && design.channels % 8 == 0 ? 8
                                                                                                : 1),
       d_routes(owner, routes_for(design.map, design.channels, d_outputs)),

@@ -16,21 +16,29 @@ using opencl::to_uint;
 
 namespace {
 
-constexpr size_t radix = 16;
 constexpr size_t wide_lanes = 8;
 
-//! The work-items that share a transform: 16 points each, or 32 to stay within 256 work-items.
-size_t threads_for(size_t size) { return std::clamp<size_t>(size / radix, 1, 256); }
+size_t radix_for(const opencl::context& where)
+{
+    return where.style() == opencl::kernel_style::gpu && where.device().few_registers() ? 8 : 16;
+}
 
-size_t local_bytes_for(size_t points) { return (points + points / radix) * sizeof(float); }
+//! The work-items that share a transform: a butterfly each, or two to stay within 256 work-items.
+size_t threads_for(size_t size, size_t radix) { return std::clamp<size_t>(size / radix, 1, 256); }
+
+size_t local_bytes_for(size_t points, size_t radix)
+{
+    return (points + points / radix) * sizeof(float);
+}
 
 size_t longest_wide(const opencl::context& where)
 {
     if (where.style() != opencl::kernel_style::cpu) {
         return 0;
     }
+    const size_t radix = radix_for(where);
     const size_t fitting =
-        where.device().local_memory / local_bytes_for(2 * wide_lanes * radix) * radix;
+        where.device().local_memory / local_bytes_for(2 * wide_lanes * radix, radix) * radix;
     return power_of_two_below(std::min<size_t>(fitting, 65536));
 }
 
@@ -41,9 +49,10 @@ size_t longest_in_groups(const opencl::context& where)
         return 0;
     }
     const opencl::device& target = where.device();
-    size_t size = 8192;
-    while (size > 1 &&
-           (threads_for(size) > target.max_group || local_bytes_for(size) > target.local_memory)) {
+    const size_t radix = radix_for(where);
+    size_t size = 512 * radix;
+    while (size > 1 && (threads_for(size, radix) > target.max_group ||
+                        local_bytes_for(size, radix) > target.local_memory)) {
         size /= 2;
     }
     return size;
@@ -82,6 +91,7 @@ const opencl::buffer& fft_plan::twiddles()
 {
     if (d_twiddles.size() == 0) {
         // The stage that combines transforms of `span` points reads entry r * span + k.
+        const size_t radix = radix_for(d_queue.context());
         std::vector<complex> table(d_size);
         for (size_t span = 1; span < d_size; span *= radix) {
             const size_t combined = std::min(span * radix, d_size);
@@ -137,14 +147,18 @@ bool fft_pass::build_in_groups(std::vector<std::string> files, const opencl::def
         return false;
     }
     files.insert(files.end(), { "fft_direction", "fft_butterflies", "fft_group" });
-    const size_t threads = threads_for(size);
+    const size_t radix = radix_for(owner.context());
+    const size_t threads = threads_for(size, radix);
     // A device may allow this kernel a smaller group than it allows others.
     for (size_t most = owner.device().max_group; most >= threads;) {
         d_group_size = std::max(threads, power_of_two_below(std::min<size_t>(most, 128)));
         d_transforms_per_group = d_group_size / threads;
-        const opencl::kernel fused(
-            owner, kernel_source(files),
-            opencl::defines(shape).set("THREADS", threads).set("GROUP", d_group_size), "fft_group");
+        const opencl::kernel fused(owner, kernel_source(files),
+                                   opencl::defines(shape)
+                                       .set("RADIX", radix)
+                                       .set("THREADS", threads)
+                                       .set("GROUP", d_group_size),
+                                   "fft_group");
         if (fused.max_group() >= d_group_size) {
             d_plan.twiddles();
             d_fused = fused;
