@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::array<const char*, rule_count> rule_names = {
     "wrapper-reuse", "fragment-overlap", "foreign-pointer", "use-host-ptr", "map-table-race",
-    "mapped-buffer", "out-of-bounds",    "in-flight", "two-queues", "leak",
+    "mapped-buffer", "out-of-bounds",    "in-flight",       "two-queues",   "leak",
 };
 
 // A streaming program repeats its mistake on every call. Past this many, only the first finding

@@ -34,8 +34,9 @@ class qa_neo(unittest.TestCase):
             self.assertEqual(outcome(case), signal.SIGSEGV if OLD else "pass", case)
 
     def test_races_do_not_pass(self):
-        """They end at the first collision, which comes within a few hundred rounds even on one core."""
-        for case in self.unsafe("C2", "C2-shared", "flowgraph-ring", *(["C1", "C1-shared"] if OLD else []), rounds=100000):
+        """They end at the first collision, which comes early even on one core."""
+        races = ["C2", "C2-shared", "flowgraph-ring", *(["C1", "C1-shared"] if OLD else [])]
+        for case in self.unsafe(*races, rounds=100000):
             self.assertIn(outcome(case), (signal.SIGABRT, signal.SIGSEGV, "wrong data"), case)
 
     def test_safe_cases_pass(self):

@@ -26,11 +26,12 @@ SPILL_BYTES = 0x4109
 MOST_SPILL_BYTES = 1024  # For a thread of the GPU. The driver reports no smaller spill.
 NOT_FOR_GPUS = {"fft_wide"}
 FOR_NVIDIA = {"xengine_tensor"}
+WITH_OLD_NAMES = importlib.util.find_spec("clenabled")
 
 
 def declared():
     """The names of the kernels in the source tree."""
-    folders = ["kernels", *(["lib/compat/kernels"] if importlib.util.find_spec("clenabled") else [])]
+    folders = ["kernels", *(["lib/compat/kernels"] if WITH_OLD_NAMES else [])]
     return {name for folder in folders for file in (ROOT / folder).rglob("*.cl")
             for name in re.findall(r"^kernel\b.*?\bvoid\s+(\w+)\(", file.read_text(), re.M | re.S)}
 
@@ -58,7 +59,7 @@ def recipes():
     yield of("fir_filter_ccf", 1, [1.0] * 70000)
     for channels in (64, 100, 1024):
         yield of("pfb_channelizer", channels, [1.0] * (8 * channels))
-    if importlib.util.find_spec("clenabled"):
+    if WITH_OLD_NAMES:
         from clenabled import _adapters as old
         yield functools.partial(old.lag_correlator, True, 2, 16, -4, 3, 1, 1.0)
         yield functools.partial(old.vector_correlator, 16, 2, False)
@@ -81,7 +82,15 @@ def handle(answer):
     return ctypes.c_void_p.from_buffer_copy(answer)
 
 
-def sweep(measure=lambda kernel, device: None):
+def name_of(kernel):
+    return text(ask("clGetKernelInfo", kernel, FUNCTION_NAME))
+
+
+def spill_of(kernel):
+    return int.from_bytes(ask("clGetKernelWorkGroupInfo", kernel, None, SPILL_BYTES), "little")
+
+
+def sweep(measure=lambda kernel: None):
     """Builds the kernels. For each name, source and options, what `measure` says of it."""
     found = {}
 
@@ -89,10 +98,10 @@ def sweep(measure=lambda kernel, device: None):
         for kernel in layer.kernels():
             program = handle(ask("clGetKernelInfo", kernel, PROGRAM))
             device = handle(ask("clGetProgramInfo", program, DEVICES))
-            found[text(ask("clGetKernelInfo", kernel, FUNCTION_NAME)),
+            found[name_of(kernel),
                   text(ask("clGetProgramInfo", program, SOURCE)),
                   text(ask("clGetProgramBuildInfo", program, device, OPTIONS))
-                  ] = measure(kernel, device)
+                  ] = measure(kernel)
 
     with cldsp.shared_context():
         for make in recipes():
@@ -105,8 +114,7 @@ class qa_intel(support.TestCase):
     """No kernel runs over the stand-in for the GPU."""
 
     def test_every_kernel_builds_and_none_of_ours_spills_much(self):
-        spills = sweep(lambda kernel, device: int.from_bytes(
-            ask("clGetKernelWorkGroupInfo", kernel, device, SPILL_BYTES), "little"))
+        spills = sweep(spill_of)
         self.assertEqual(declared() - {name for name, _, _ in spills}, NOT_FOR_GPUS | FOR_NVIDIA)
         ours = declared()
         self.assertEqual([(name, options, size) for (name, _, options), size in spills.items()
@@ -115,8 +123,7 @@ class qa_intel(support.TestCase):
     def test_the_layout_for_cpus_builds_too(self):
         with unittest.mock.patch.dict(os.environ, CLDSP_KERNELS="cpu"):
             with contextlib.nullcontext(cldsp.fft_vcc(16, True, [])):
-                self.assertLessEqual(NOT_FOR_GPUS, {text(ask("clGetKernelInfo", each, FUNCTION_NAME))
-                                                    for each in layer.kernels()})
+                self.assertLessEqual(NOT_FOR_GPUS, set(map(name_of, layer.kernels())))
 
     def test_a_spill_would_be_seen(self):
         greedy = """kernel void greedy(global const float* in, global float* out) {
@@ -129,9 +136,9 @@ class qa_intel(support.TestCase):
             }
             out[get_global_id(0)] = held[0];
         }"""
-        with contextlib.nullcontext(cldsp.kernel(greedy, "greedy", ["float"], ["float"], history=199)):
-            self.assertGreater(max(int.from_bytes(ask("clGetKernelWorkGroupInfo", each, None, SPILL_BYTES), "little")
-                                   for each in layer.kernels()), MOST_SPILL_BYTES)
+        with contextlib.nullcontext(cldsp.kernel(greedy, "greedy", ["float"], ["float"],
+                                                 history=199)):
+            self.assertGreater(max(map(spill_of, layer.kernels())), MOST_SPILL_BYTES)
 
     def test_a_syntax_error_names_the_file(self):
         with tempfile.TemporaryDirectory() as folder:

@@ -115,7 +115,8 @@ class qa_processes(support.TestCase):
     @support.only_pocl
     def test_new_taps_are_compiled_outside_the_process_whose_streams_it_would_stop(self):
         with tempfile.TemporaryDirectory() as cache:
-            said = subprocess.run([sys.executable, "-c", PROLOGUE + NEW_TAPS], check=True, text=True,
+            said = subprocess.run([sys.executable, "-c", PROLOGUE + NEW_TAPS], check=True,
+                                  text=True,
                                   env=dict(os.environ, POCL_CACHE_DIR=cache, POCL_DEBUG="general"),
                                   capture_output=True).stderr
         built, found = (set(re.findall(rf"{verb} .*WG function: .*/(\w+)[.]so", said))
