@@ -9,11 +9,10 @@ namespace gr::cldsp::checker {
 
 bool faults::arm(const std::string& specification)
 {
-    const std::map<std::string, fault> kinds = { { "error", fault::error },
-                                                 { "lost", fault::lost },
-                                                 { "null", fault::null },
-                                                 { "alloc", fault::alloc },
-                                                 { "corrupt", fault::corrupt } };
+    const std::map<std::string, fault> kinds = {
+        { "error", fault::error }, { "lost", fault::lost },     { "null", fault::null },
+        { "alloc", fault::alloc }, { "memory", fault::memory }, { "corrupt", fault::corrupt }
+    };
     faults armed;
     if (!specification.empty()) {
         std::istringstream fields(specification);
@@ -30,6 +29,15 @@ bool faults::arm(const std::string& specification)
         armed.d_kind = kinds.at(kind);
     }
     *this = armed;
+    return true;
+}
+
+bool faults::exhausts(uint64_t bytes, const char* call)
+{
+    if (d_kind != fault::memory || bytes <= d_countdown << 20) {
+        return false;
+    }
+    d_struck = call;
     return true;
 }
 

@@ -12,6 +12,7 @@ enum class fault {
     lost,    ///< So does every later call, queries apart
     null,    ///< The call returns a null handle or pointer and CL_SUCCESS
     alloc,   ///< The buffer is made, and every command that uses it fails
+    memory,  ///< The same for each buffer that takes those alive past N MiB
     corrupt, ///< One bit of what is read back is wrong
 };
 
@@ -24,6 +25,9 @@ public:
 
     /// Counts `call` if a fault of this kind is armed, and says whether it is to suffer it.
     bool strikes(fault kind, const char* call);
+
+    /// Whether the buffer that `call` has made lacks memory, if all buffers now have `bytes`.
+    bool exhausts(uint64_t bytes, const char* call);
 
     const char* struck() const { return d_struck; }
 

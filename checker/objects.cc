@@ -25,6 +25,17 @@ size_t objects::count(kind type) const
                          [type](const auto& entry) { return entry.second->type == type; });
 }
 
+uint64_t objects::buffer_bytes() const
+{
+    uint64_t bytes = 0;
+    for (const auto& [handle, known] : d_live) {
+        bytes += known->storage == handle && !known->unbacked && !known->on_host
+                     ? known->extent.size()
+                     : 0;
+    }
+    return bytes;
+}
+
 const void* objects::nth(kind type, size_t index) const
 {
     for (const auto& [handle, known] : d_live) {

@@ -89,7 +89,8 @@ struct owner {
     void unmap(void* pointer) const { queue.enqueueUnmapMemObject(staging, pointer); }
     cl::Kernel kernel() const
     {
-        const cl::Program program(context, "kernel void k(global int* a) { a[0] = 1; }", true);
+        const cl::Program program(context, "kernel void k(global int* a) { a[0] = 1; }");
+        CPPUNIT_ASSERT_EQUAL(CL_SUCCESS, program.build());
         return { program, "k" };
     }
     cl_int launch(const cl::Kernel& kernel) const

@@ -8,7 +8,8 @@ string(JOIN "" layer_text ${layer_sources})
 file(GENERATE OUTPUT opencl_layer.cc CONTENT "${layer_text}")
 
 set(folders "$<TARGET_PROPERTY:cldsp-core,INTERFACE_INCLUDE_DIRECTORIES>")
-set(compile ${CMAKE_CXX_COMPILER} -std=c++17 -fsyntax-only -w opencl_layer.cc)
+set(compile ${CMAKE_CXX_COMPILER} -std=c++17 -fsyntax-only -w opencl_layer.cc
+            -DCLDSP_PRECOMPILER=__FILE__)
 # Debian 11's 2.0.13 is the oldest opencl.hpp that Debian or conda-forge still serves. -MM lists the
 # headers that were read, so that the system's cannot stand in for it.
 set(old_headers [[

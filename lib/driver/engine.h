@@ -43,6 +43,7 @@ public:
     ops::op& op() const { return *d_op.op; }
     size_t max_batch() const { return d_max_batch; }
     ops::amount capacity() const { return d_workspace->capacity(); }
+    opencl::buffer allocate(size_t bytes) const { return { d_own, bytes }; }
     opencl::placement placement() const { return d_transfer->buffer_placement(); }
 
     //! Allocates for launches of `capacity`. The history stays. A link may hold the outputs.

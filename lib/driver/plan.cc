@@ -14,6 +14,7 @@ namespace gr::cldsp {
 
 namespace {
 
+constexpr size_t drivers_bytes = size_t{ 32 } << 20;
 constexpr double least_scale = 1.0 / 256;
 constexpr size_t most_link_bytes = size_t{ 2 } << 30;
 
@@ -81,6 +82,7 @@ void plan::build()
                 throw;
             }
             d_links.clear();
+            d_teams.clear(); // A shared queue takes no more commands after a failure.
             for (driver* each : d_found.drivers) {
                 if (each != nullptr) {
                     each->with_engine([](engine& own) { own.shrink(); });
@@ -104,6 +106,14 @@ void plan::build()
 void plan::allocate(const sizes& chosen)
 {
     const graph& shape = d_found.shape;
+    std::map<cl_device_id, opencl::buffer> kept_free; // Drivers need some more when streams run.
+    for (driver* each : d_found.drivers) {
+        if (each != nullptr && each->context().device().discrete() &&
+            kept_free.count(each->context().device().id) == 0) {
+            kept_free[each->context().device().id] =
+                each->with_engine([](engine& own) { return own.allocate(drivers_bytes); });
+        }
+    }
     d_rings.resize(shape.edges.size());
     for (size_t edge = 0; edge < shape.edges.size(); ++edge) {
         if (shape.edges[edge].paced) {
@@ -146,9 +156,7 @@ void plan::wire(const sizes& chosen)
             ports.on_loop |= shape.edges[each].on_loop;
         }
     }
-    if (d_team_of.empty()) {
-        form_teams();
-    }
+    form_teams();
     for (size_t node = 0; node < shape.nodes.size(); ++node) {
         if (d_team_of[node] != nullptr) {
             d_wirings[node].uploads = &d_team_of[node]->uploads;

@@ -18,20 +18,25 @@ constexpr size_t least_launch_bytes = size_t{ 128 } << 10;
 //! Shared among the edges of loops, whose branches may have to run far apart.
 constexpr size_t loop_bytes = size_t{ 512 } << 20;
 
+constexpr double long_chain = 12; //!< Edges
+
 double bytes_a_flow(const graph::edge& edge) { return edge.share * double(edge.item_size); }
 
 /*!
  * Each edge costs launches, transfers and threads to wake, however little it carries. So where a
- * stream is split into many thin ones, batches are up to eight times as long.
+ * stream is split into many thin ones, batches are up to eight times as long, and in a long chain
+ * twice.
  */
 double widening(const graph& shape, const opencl::device& target)
 {
     double edges = 0;
     double total = 0;
     double thickest = 0;
+    size_t levels = 0;
     for (const graph::edge& each : shape.edges) {
         if (each.paced) {
             ++edges;
+            levels = std::max(levels, each.level);
             total += bytes_a_flow(each);
             thickest = std::max(thickest, bytes_a_flow(each));
         }
@@ -40,7 +45,9 @@ double widening(const graph& shape, const opencl::device& target)
         return 1;
     }
     const auto gibibytes = double(target.global_memory >> 30);
-    return std::clamp(std::min(std::floor(edges * thickest / total / 2), gibibytes), 1.0, 8.0);
+    const double wanted = std::max(std::floor(edges * thickest / total / 2),
+                                   std::min(edges, double(levels)) >= long_chain ? 2.0 : 1.0);
+    return std::clamp(std::min(wanted, gibibytes), 1.0, 8.0);
 }
 
 //! The batch, as flow, that suits the block that is hardest to suit. Infinite if all are fixed.

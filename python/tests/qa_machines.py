@@ -13,7 +13,6 @@ import sys
 import tempfile
 import unittest
 from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 
 import numpy as np
 from gnuradio import cldsp, gr
@@ -61,6 +60,23 @@ def largest_launch(taps, later_taps):
     units = next(each.compute_units for each in cldsp.devices() if each.name == block.device_name())
     support.run(block, support.noise(200 * units, np.float32))
     return block.stats()["mean_batch"] * later_taps / units
+
+
+def chain_within(limits):
+    """Linked blocks on a card with so many MiB free: the bytes that they took, for each limit."""
+    x, taken = support.noise(1000), []
+    with cldsp.shared_context():
+        chain = [cldsp.fir_filter_ccf(1, [1, 2]), cldsp.conjugate_cc(), cldsp.conjugate_cc()]
+    for mebibytes in limits:
+        graph, sink = gr.top_block(), support.sink(x.dtype)
+        graph.connect(support.source(x), *chain, sink)
+        layer.configure("fault", f"memory:{mebibytes}")
+        graph.run()
+        assert not any(block.last_error() for block in chain), chain[0].last_error()
+        np.testing.assert_allclose(sink.data(), support.convolve(x, [1, 2]), atol=1e-5)
+        taken.append(sum(block.stats()["buffer_bytes"] for block in chain))
+        graph.disconnect_all()
+    return taken
 
 
 def discover():
@@ -132,18 +148,11 @@ class qa_compiler(support.TestCase):
 
 
 class qa_idle_gpu(support.TestCase):
-    """The machine's PCI bus is a folder made here."""
-
     TWO_BLOCKS = [sys.executable, "-c",
                   "from gnuradio import cldsp; cldsp.add_cc(); cldsp.add_ff()"]
 
     def output(self, command, *cards, **variables):
-        with tempfile.TemporaryDirectory() as root:
-            for slot, (kind, vendor) in enumerate(cards):
-                folder = Path(root, f"bus/pci/devices/0000:0{slot}:00.0")
-                folder.mkdir(parents=True)
-                (folder / "class").write_text(f"{kind:#08x}\n")
-                (folder / "vendor").write_text(f"{vendor:#06x}\n")
+        with support.pci_bus(*cards) as root:
             return subprocess.run(command, capture_output=True, text=True, check=True, env={
                 **os.environ, "CLDSP_SYSFS": root, "CLDSP_DEVICE": "", "RUSTICL_ENABLE": "",
                 "OCL_ICD_VENDORS": support.driver_file("pocl"), **variables})
@@ -173,6 +182,11 @@ class qa_idle_gpu(support.TestCase):
 class qa_small_gpus(support.TestCase):
     def test_uploads_do_not_ask_for_the_old_contents(self):
         self.assertEqual(in_child(write_maps, CLDSP_TRANSFER="mapped"), 0)
+
+    def test_linked_blocks_run_in_whatever_memory_is_left(self):
+        taken = in_child(chain_within, [*range(35, 70, 3), 1000], CLDSP_DEVICE="gpu",
+                         CLDSP_CHECKER_POSE="intel-discrete", CLDSP_TRANSFER="")
+        self.assertLess(taken[0], taken[-1] / 16)
 
     def test_a_launch_has_bounded_work(self):
         for taps in (1 << 20, 2):

@@ -19,6 +19,11 @@ import manual
 import support
 
 
+def idle_gpu():
+    with support.pci_bus((0x030000, 0x1002)) as root:
+        make_with(CLDSP_SYSFS=root, CLDSP_DEVICE="", OCL_ICD_VENDORS=support.driver_file("pocl"))
+
+
 def run(block):
     """Runs zeros through the first input and output."""
     size_in, size_out = (each.sizeof_stream_item(0)
@@ -101,6 +106,7 @@ MISTAKES = [
     lambda: make_with(CLDSP_CHECKER_FAULT="null:1:clCreateBuffer"),
     lambda: make_with(CLDSP_CHECKER_FAULT="corrupt:1"),
     lambda: make_with(POCL_EXTRA_BUILD_FLAGS="-Dkernel=typo"),
+    idle_gpu,
     neighbours_apart,
     lambda: fail_while_running("error:1:clCreateBuffer", CLDSP_TRANSFER="direct"),
     bad_message,

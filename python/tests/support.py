@@ -50,6 +50,18 @@ def driver_file(name):
     return path
 
 
+@contextlib.contextmanager
+def pci_bus(*cards):
+    """A folder for CLDSP_SYSFS, with a device for each class and vendor."""
+    with tempfile.TemporaryDirectory() as root:
+        for slot, (kind, vendor) in enumerate(cards):
+            folder = Path(root, f"bus/pci/devices/0000:0{slot}:00.0")
+            folder.mkdir(parents=True)
+            (folder / "class").write_text(f"{kind:#08x}\n")
+            (folder / "vendor").write_text(f"{vendor:#06x}\n")
+        yield root
+
+
 def by_size(small, medium=(), full=()):
     """The cases for this driver: each size adds to those before it."""
     return [*small, *([] if SMALL or QUICK else medium), *(full if FULL else [])]
