@@ -41,7 +41,7 @@ if(ENABLE_RUNTIMES)
             ${PROJECT_SOURCE_DIR}/scripts/with-runtime ${PROJECT_BINARY_DIR} ${flavour})
         set(CLDSP_FLAVOUR_${flavour} CLDSP_DEVICE=cpu CLDSP_TEST_SIZE=medium)
     endforeach()
-    set(CLDSP_FLAVOUR_amdgcn ${CLDSP_FLAVOUR_mapped} CLDSP_KERNELS=gpu CLDSP_CHECKER_POSE=amd)
+    set(CLDSP_FLAVOUR_amdgcn CLDSP_DEVICE=gpu ${CLDSP_CHECKED} CLDSP_CHECKER_POSE=amd)
 endif()
 
 # These two preload a copy of the library from sanitizers.cmake. The driver, GNU Radio and Python

@@ -113,6 +113,8 @@ class qa_pacer : public CppUnit::TestFixture
     CPPUNIT_TEST_SUITE(qa_pacer);
     CPPUNIT_TEST(shares_levels_and_loops);
     CPPUNIT_TEST(live_graphs_stay_prompt_through_any_disturbance);
+    CPPUNIT_TEST(a_slow_branch_is_no_deadlock);
+    CPPUNIT_TEST(a_wrong_rate_does_not_widen_a_window);
     CPPUNIT_TEST(free_graphs_reach_full_launches_whatever_those_cost);
     CPPUNIT_TEST(a_wide_graph_on_a_slow_device_keeps_up);
     CPPUNIT_TEST(small_launches_are_spaced_out);
@@ -176,6 +178,48 @@ class qa_pacer : public CppUnit::TestFixture
                 assert_live(made, rate, "seed " + std::to_string(seed));
             }
         }
+    }
+
+    void a_slow_branch_is_no_deadlock()
+    {
+        for (const bool throttled : { false, true }) {
+            for (const size_t decimation : { 1, 10, 100 }) {
+                sketch made;
+                made.then(role::ours).decimation = decimation;
+                model_block& slow = made.then(throttled ? role::throttle : role::stock);
+                slow.rate = throttled ? 48e3 / double(decimation) : INFINITY;
+                slow.stalls = { 1, 3.5 };
+                made.then(role::stock).interpolation = decimation;
+                made.add(role::ours, { made.end, 0 });
+                made.then(role::stock).rate = 48e3;
+                assert_live(made, 48e3, "decimation " + std::to_string(decimation));
+            }
+        }
+    }
+
+    //! A block between two of ours gives 400 items for each, and has declared one.
+    void a_wrong_rate_does_not_widen_a_window()
+    {
+        graph shape;
+        for (const role kind : { role::stock, role::ours, role::stock, role::ours, role::stock }) {
+            if (const size_t node = shape.add_node(kind); node > 0) {
+                shape.connect(shape.add_edge(node - 1, 8, 8191), node);
+            }
+        }
+        shape.analyse();
+        pacer subject(shape, std::vector<size_t>(4, 1 << 22));
+        traffic seen{ {}, { 4, { 0, { 0 } } }, std::vector<double>(5), std::vector<bool>(5) };
+        for (int millisecond = 0; millisecond < 1000; ++millisecond) {
+            seen.now += std::chrono::milliseconds(1);
+            for (size_t edge = 0; edge < 4; ++edge) {
+                traffic::edge& counts = seen.edges[edge]; // Always full
+                counts.queued[0] = subject.window(edge);
+                counts.written = uint64_t(millisecond) * (edge < 2 ? 10 : 4000) + counts.queued[0];
+            }
+            subject.update(seen);
+        }
+        CPPUNIT_ASSERT_EQUAL(size_t{ 8191 }, subject.window(0));
+        CPPUNIT_ASSERT(subject.window(3) > 40'000);
     }
 
     void free_graphs_reach_full_launches_whatever_those_cost()

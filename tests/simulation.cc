@@ -23,7 +23,8 @@ simulation::simulation(std::vector<model_block> blocks, bool as_stock)
 {
     for (model_block& each : d_blocks) {
         each.kind = as_stock ? graph::role::stock : each.kind;
-        const size_t node = d_shape.add_node(each.kind, 1 / double(each.decimation));
+        const size_t node =
+            d_shape.add_node(each.kind, double(each.interpolation) / double(each.decimation));
         for (const size_t feed : each.feeds) {
             if (d_shape.nodes[feed].outputs.empty()) {
                 d_shape.add_edge(feed, 8, stock_items);
@@ -31,6 +32,7 @@ simulation::simulation(std::vector<model_block> blocks, bool as_stock)
             d_shape.connect(d_shape.nodes[feed].outputs.front(), node);
         }
         d_seen.throttle_rates.push_back(each.rate);
+        d_seen.working.push_back(false);
     }
     d_shape.analyse();
     std::vector<size_t> most;
@@ -96,7 +98,8 @@ size_t simulation::room(size_t node) const
 size_t simulation::possible(size_t node) const
 {
     const size_t decimation = d_blocks[node].decimation;
-    return std::min(waiting(node) / decimation, room(node)) * decimation;
+    return std::min(waiting(node) / decimation, room(node) / d_blocks[node].interpolation) *
+           decimation;
 }
 
 void simulation::move(size_t node, size_t items)
@@ -107,7 +110,9 @@ void simulation::move(size_t node, size_t items)
     const size_t skipped = std::min(items, d_blocks[node].skips - d_states[node].skipped);
     d_states[node].skipped += skipped;
     const size_t made =
-        d_blocks[node].drops.holds(d_now) ? 0 : (items - skipped) / d_blocks[node].decimation;
+        d_blocks[node].drops.holds(d_now)
+            ? 0
+            : (items - skipped) / d_blocks[node].decimation * d_blocks[node].interpolation;
     for (const size_t edge : d_shape.nodes[node].outputs) {
         d_seen.edges[edge].written += made;
         for (size_t& queued : d_seen.edges[edge].queued) {
@@ -127,6 +132,7 @@ void simulation::run_host_block(size_t node)
         credit -= double(items);
         move(node, items);
     }
+    d_seen.working[node] = possible(node) > 0;
 }
 
 //! As driver::work() decides.

@@ -20,6 +20,7 @@ struct model_block {
     graph::role kind = graph::role::stock;
     std::vector<size_t> feeds; //!< Earlier blocks
     size_t decimation = 1;
+    size_t interpolation = 1;
     size_t skips = 0; //!< Items that it swallows at the start
 
     double rate = INFINITY;  //!< The most items a second that it takes; for a source, makes

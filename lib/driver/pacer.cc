@@ -30,13 +30,20 @@ double in_seconds(pacing_clock::duration time)
     return std::chrono::duration<double>(time).count();
 }
 
+uint64_t taken_from(const traffic::edge& counts)
+{
+    const auto most = std::max_element(counts.queued.begin(), counts.queued.end());
+    return counts.written - (most != counts.queued.end() ? *most : 0);
+}
+
 } // namespace
 
 pacer::pacer(const graph& shape, std::vector<size_t> most)
     : d_shape(shape),
       d_most(std::move(most)),
       d_lags(shape.edges.size()),
-      d_behind(shape.edges.size())
+      d_behind(shape.edges.size()),
+      d_tallies(shape.edges.size())
 {
     std::map<size_t, double> stock;
     for (const graph::edge& each : shape.edges) {
@@ -80,11 +87,14 @@ void pacer::update(const traffic& seen)
 
     const double so_far = (d_done - d_period.done) / std::max(elapsed, metering_period);
     const double pace = std::min(std::max(d_last_rate, so_far), outside_pace(seen, false));
-    const double flow = std::max(window_for(pace), d_grown);
+    const double flow = window_for(pace);
     for (size_t index = 0; index < d_windows.size(); ++index) {
         const graph::edge& each = d_shape.edges[index];
         const auto least = double(std::max(each.stock_items, seen.edges[index].least));
-        const double wanted = std::max(least, flow * each.share) + double(d_lags[index]);
+        // Shares come from the rates that blocks declare, which may be wrong or change.
+        const double by_pace = std::min(flow * each.share, 2 * added_delay * own_rate(seen, index));
+        const double wanted =
+            std::max({ least, by_pace, d_grown * each.share }) + double(d_lags[index]);
         d_windows[index] = size_t(std::min(wanted, double(d_most[index])));
     }
 }
@@ -99,6 +109,21 @@ bool pacer::backed_up(const traffic& seen, size_t edge) const
     const std::vector<size_t>& queued = seen.edges[edge].queued;
     return !queued.empty() &&
            2 * *std::max_element(queued.begin(), queued.end()) >= d_windows[edge];
+}
+
+bool pacer::holds_back(const traffic& seen, size_t node) const
+{
+    const graph::node& block = d_shape.nodes[node];
+    const auto full = [&](auto where) { return backed_up(seen, where); };
+    return std::all_of(block.inputs.begin(), block.inputs.end(), full) &&
+           std::none_of(block.outputs.begin(), block.outputs.end(), full);
+}
+
+double pacer::own_rate(const traffic& seen, size_t edge) const
+{
+    const double elapsed = std::max(in_seconds(seen.now - d_period.time), metering_period);
+    const double so_far = double(taken_from(seen.edges[edge])) - double(d_tallies[edge].at_start);
+    return std::max(d_tallies[edge].last_rate, so_far / elapsed);
 }
 
 double pacer::taken_by(const traffic& seen, size_t node) const
@@ -135,7 +160,6 @@ double pacer::flow_done(const traffic& seen)
     return done;
 }
 
-//! A block holds the rest back while it has plenty to do and room to do it.
 void pacer::watch_meters(const traffic& seen)
 {
     const double interval = in_seconds(seen.now - *d_last_look);
@@ -143,10 +167,7 @@ void pacer::watch_meters(const traffic& seen)
     for (meter& each : d_meters) {
         any |= each.holding;
         each.holding_time += each.holding ? interval : 0;
-        const graph::node& block = d_shape.nodes[each.node];
-        const auto full = [&](auto where) { return backed_up(seen, where); };
-        each.holding = std::all_of(block.inputs.begin(), block.inputs.end(), full) &&
-                       std::none_of(block.outputs.begin(), block.outputs.end(), full);
+        each.holding = holds_back(seen, each.node);
     }
     d_held += any ? interval : 0;
 }
@@ -175,6 +196,10 @@ void pacer::close_period(const traffic& seen)
         }
         each.taken = taken;
         each.holding_time = 0;
+    }
+    for (size_t edge = 0; edge < d_tallies.size(); ++edge) {
+        const uint64_t taken = taken_from(seen.edges[edge]);
+        d_tallies[edge] = { taken, (double(taken) - double(d_tallies[edge].at_start)) / elapsed };
     }
     d_last_rate = (d_done - d_period.done) / elapsed;
     if (d_held - d_period.held > mostly * elapsed &&
@@ -304,6 +329,9 @@ std::vector<bool> pacer::stuck_nodes(const traffic& seen) const
             if (has_room && !backed_up(seen, at)) {
                 waits_for[index].push_back(d_shape.edges[at.edge].writer);
             }
+        }
+        if (seen.working[index]) {
+            waits_for[index].clear();
         }
     }
 

@@ -25,7 +25,8 @@ struct traffic {
     pacing_clock::time_point now;
     std::vector<edge> edges;
     std::vector<double> throttle_rates; //!< For each node, in items a second, if it is a throttle
-    pacing_clock::duration busy{};      //!< For how long, so far, any launch has been under way
+    std::vector<bool> working;     //!< For each node, whether it may be in a long call of work()
+    pacing_clock::duration busy{}; //!< For how long, so far, any launch has been under way
 };
 
 /*!
@@ -57,6 +58,9 @@ public:
     //! The least time from a launch to the next, if that one is less than a fair share.
     pacing_clock::duration gather_time() const { return d_gather_time; }
 
+    //! Whether a block has plenty to do, and room to do it.
+    bool holds_back(const traffic& seen, size_t node) const;
+
     //! Whether a loop is backed up, so that blocks on loops should not wait for more.
     bool jammed() const { return d_jammed; }
 
@@ -69,6 +73,12 @@ private:
         double done;
         pacing_clock::duration busy;
         double held;
+    };
+
+    //! What an edge's slowest reader has taken, in items.
+    struct tally {
+        uint64_t at_start = 0; //!< Of this period
+        double last_rate = 0;
     };
 
     //! Somebody else's block, which may be the one that sets the flowgraph's pace.
@@ -87,6 +97,7 @@ private:
     mark mark_of(const traffic& seen) const { return { seen.now, d_done, seen.busy, d_held }; }
     bool backed_up(const traffic& seen, graph::input at) const;
     bool backed_up(const traffic& seen, size_t edge) const;
+    double own_rate(const traffic& seen, size_t edge) const;
     double taken_by(const traffic& seen, size_t node) const;
 
     double flow_done(const traffic& seen);
@@ -106,6 +117,7 @@ private:
     std::vector<size_t> d_windows;
     std::vector<size_t> d_lags; //!< What each edge holds for its loop to move at all
     std::vector<double> d_behind;
+    std::vector<tally> d_tallies;
     std::vector<meter> d_meters;
 
     std::optional<pacing_clock::time_point> d_last_look;

@@ -14,7 +14,7 @@ namespace gr::cldsp {
 
 namespace {
 
-constexpr size_t drivers_bytes = size_t{ 32 } << 20;
+constexpr size_t drivers_bytes = size_t{ 128 } << 20;
 constexpr double least_scale = 1.0 / 256;
 constexpr size_t most_link_bytes = size_t{ 2 } << 30;
 
@@ -75,7 +75,9 @@ void plan::build()
     for (double scale = 1; !d_pacer; scale /= 2) {
         const sizes chosen(d_found, scale);
         try {
-            allocate(chosen);
+            // Drivers need some more when streams run. At the last, the flowgraph may take it.
+            allocate(chosen,
+                     chosen.scalable ? size_t(std::min(1.0, 16 * scale) * drivers_bytes) : 0);
             d_pacer.emplace(shape, chosen.windows);
         } catch (const std::exception&) { // Drivers have many ways to say that memory is short.
             if (!chosen.scalable || scale <= least_scale) {
@@ -91,6 +93,7 @@ void plan::build()
         }
     }
     d_seen.throttle_rates.resize(shape.nodes.size());
+    d_seen.working.resize(shape.nodes.size());
     for (const graph::edge& each : shape.edges) {
         d_seen.edges.push_back({ 0, std::vector<size_t>(each.readers.size()) });
     }
@@ -103,15 +106,15 @@ void plan::build()
     }
 }
 
-void plan::allocate(const sizes& chosen)
+void plan::allocate(const sizes& chosen, size_t spare_bytes)
 {
     const graph& shape = d_found.shape;
-    std::map<cl_device_id, opencl::buffer> kept_free; // Drivers need some more when streams run.
+    std::map<cl_device_id, opencl::buffer> kept_free;
     for (driver* each : d_found.drivers) {
-        if (each != nullptr && each->context().device().discrete() &&
+        if (spare_bytes > 0 && each != nullptr && each->context().device().discrete() &&
             kept_free.count(each->context().device().id) == 0) {
             kept_free[each->context().device().id] =
-                each->with_engine([](engine& own) { return own.allocate(drivers_bytes); });
+                each->with_engine([&](engine& own) { return own.allocate(spare_bytes); });
         }
     }
     d_rings.resize(shape.edges.size());
@@ -326,6 +329,7 @@ void plan::tend()
         d_seen.busy =
             d_busy + (d_launches > 0 ? d_seen.now - d_busy_since : pacing_clock::duration{});
     }
+    d_roll_call.take(d_found, *d_pacer, d_seen);
     d_pacer->update(d_seen);
     d_jammed = d_pacer->jammed();
     set_windows();

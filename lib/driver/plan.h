@@ -3,6 +3,7 @@
 
 #include "driver/pacer.h"
 #include "driver/ports.h"
+#include "driver/roll_call.h"
 #include "driver/sizes.h"
 
 #include <atomic>
@@ -61,7 +62,7 @@ private:
     };
 
     void build();
-    void allocate(const sizes& chosen);
+    void allocate(const sizes& chosen, size_t spare_bytes);
     void wire(const sizes& chosen);
     void link_outputs(size_t node, const sizes& chosen);
     void share_upload(size_t edge, const sizes& chosen);
@@ -77,9 +78,10 @@ private:
     std::list<team> d_teams;
     std::vector<std::unique_ptr<link>> d_links;
 
-    std::mutex d_pacer_mutex; //!< Guards these two
+    std::mutex d_pacer_mutex; //!< Guards these three
     std::optional<pacer> d_pacer;
     traffic d_seen;
+    roll_call d_roll_call;
     std::atomic<bool> d_jammed{ false };
 
     std::mutex d_timer_mutex; //!< Guards these three

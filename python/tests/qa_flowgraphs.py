@@ -3,6 +3,7 @@
 
 import contextlib
 import queue
+import threading
 import time
 from pathlib import Path
 
@@ -138,6 +139,16 @@ class qa_topologies(support.TestCase):
         graph.run()
         self.assert_close(sink.data(), x[:-8000] + x[8000:])
 
+    def test_reader_that_needs_more_than_a_stock_ring(self):
+        x, length = noise(60000), 20000
+        graph, sink = gr.top_block(), support.sink(C)
+        packets = blocks.tagged_stream_mux(8, "length")
+        packets.set_min_output_buffer(2 * length)
+        graph.connect(support.source(x), blocks.stream_to_tagged_stream(8, 1, length, "length"),
+                      cldsp.conjugate_cc(), packets, sink)
+        graph.run()
+        self.assert_close(sink.data(), np.conj(x))
+
     def test_stock_neighbours_keep_their_history_and_early_tags(self):
         """Our blocks replace the rings while others are starting."""
         class tagging_source(hand_fed_source):
@@ -229,6 +240,19 @@ class stalled_sink(gr.sync_block):
         return 0
 
 
+class gate(gr.sync_block):
+    """Stays in work() until it is opened."""
+
+    def __init__(self):
+        super().__init__("gate", [C], [C])
+        self.opened = threading.Event()
+
+    def work(self, input_items, output_items):
+        self.opened.wait()
+        output_items[0][:] = input_items[0]
+        return len(output_items[0])
+
+
 class qa_backlog(support.TestCase):
     """Upper bounds that hold whenever they are read. tests/qa_pacer.cc has the policy."""
 
@@ -253,6 +277,19 @@ class qa_backlog(support.TestCase):
         live.given.put(noise(100))
         with support.running(graph):
             self.assert_holds_at_most(8192 + 100, source, sink)
+
+    def test_a_fork_whose_thin_branch_is_at_work(self):
+        graph, source, clock = gr.top_block(), blocks.null_source(8), stalled_sink()
+        slow, join = gate(), cldsp.add_cc()
+        graph.connect(source, blocks.keep_one_in_n(8, 100), slow, blocks.repeat(8, 100), join,
+                      blocks.null_sink(8))
+        graph.connect(source, (join, 1))
+        graph.connect(blocks.null_source(8), clock)
+        with support.running(graph):
+            try:
+                self.assert_holds_at_most(8192, source, clock)
+            finally:
+                slow.opened.set()
 
     def test_small_rings_stay_small(self):
         graph, sink = gr.top_block(), stalled_sink()

@@ -184,7 +184,7 @@ class qa_small_gpus(support.TestCase):
         self.assertEqual(in_child(write_maps, CLDSP_TRANSFER="mapped"), 0)
 
     def test_linked_blocks_run_in_whatever_memory_is_left(self):
-        taken = in_child(chain_within, [*range(35, 70, 3), 1000], CLDSP_DEVICE="gpu",
+        taken = in_child(chain_within, [*range(20, 220, 13), 1000], CLDSP_DEVICE="gpu",
                          CLDSP_CHECKER_POSE="intel-discrete", CLDSP_TRANSFER="")
         self.assertLess(taken[0], taken[-1] / 16)
 
