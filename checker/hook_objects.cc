@@ -57,7 +57,6 @@ void record(cl_mem handle, const char* call)
     buffer.storage = parent ? parent : handle;
     buffer.extent = extent;
     buffer.kernels_write = (flags & CL_MEM_READ_ONLY) == 0;
-    buffer.on_host = (flags & (CL_MEM_ALLOC_HOST_PTR | CL_MEM_USE_HOST_PTR)) != 0;
     buffer.unbacked = now->faults.strikes(fault::alloc, call) ||
                       now->faults.exhausts(now->model.live().buffer_bytes(), call);
     if ((flags & CL_MEM_USE_HOST_PTR) != 0 && !parent) {

@@ -29,9 +29,7 @@ uint64_t objects::buffer_bytes() const
 {
     uint64_t bytes = 0;
     for (const auto& [handle, known] : d_live) {
-        bytes += known->storage == handle && !known->unbacked && !known->on_host
-                     ? known->extent.size()
-                     : 0;
+        bytes += known->storage == handle && !known->unbacked ? known->extent.size() : 0;
     }
     return bytes;
 }

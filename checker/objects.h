@@ -31,7 +31,6 @@ struct object {
     cl_mem storage = nullptr;
     range extent;
     bool kernels_write = true;
-    bool on_host = false;
     bool ever_mapped = false;
     bool unbacked = false; ///< An injected late allocation failure
 
@@ -53,7 +52,7 @@ public:
     std::shared_ptr<object> find(const void* handle, kind type) const;
 
     size_t count(kind type) const;
-    /// Of the buffers that have memory of their own on the device.
+    /// Of the buffers that have memory of their own.
     uint64_t buffer_bytes() const;
     /// Null past the last. The order holds until an object is made or released.
     const void* nth(kind type, size_t index) const;

@@ -16,6 +16,7 @@ class qa_opencl : public CppUnit::TestFixture
 {
     CPPUNIT_TEST_SUITE(qa_opencl);
     CPPUNIT_TEST(new_buffers_are_zero);
+    CPPUNIT_TEST(finish_waits_for_what_was_flushed);
     CPPUNIT_TEST(sizes_past_the_limits_are_refused);
     CPPUNIT_TEST(commands_past_the_end_are_refused);
     CPPUNIT_TEST(programs_are_cached_by_source_and_options);
@@ -36,6 +37,22 @@ class qa_opencl : public CppUnit::TestFixture
             std::vector<char> contents(size, 1);
             opencl::buffer(queue, size).load(contents.data(), size);
             CPPUNIT_ASSERT(contents == std::vector<char>(size, 0));
+        }
+    }
+
+    void finish_waits_for_what_was_flushed()
+    {
+        for (const bool shared : { false, true }) {
+            const opencl::queue queue(test_queue().context().shared_from_this(), shared);
+            std::vector<char> contents(size_t{ 16 } << 20, 1);
+            const opencl::buffer zeros(queue, contents.size());
+            cl::Event done;
+            queue.read(zeros, 0, contents.data(), contents.size(), &done);
+            queue.flush();
+            queue.finish();
+            const cl_int state = done.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
+            queue.wait(done);
+            CPPUNIT_ASSERT_EQUAL(CL_COMPLETE, state);
         }
     }
 

@@ -290,14 +290,15 @@ void run_map_table_race(cl_device_id device, bool locked, size_t rounds)
     };
     const uploader mapper(device, "shared", nullptr, true);
     std::atomic<bool> mapping{ true };
-    const auto write = [&] {
-        uploader writer(device, "shared", &mapper, true);
+    uploader first(device, "shared", &mapper, true);
+    uploader second(device, "shared", &mapper, true);
+    const auto write = [&](uploader& writer) {
         for (size_t round = 0; round == 0 || mapping; round++) {
             guarded([&] { writer.upload(round % 2 * buffer_bytes, kib); });
             guarded([&] { writer.verify(); });
         }
     };
-    std::array writers{ std::thread(write), std::thread(write) };
+    std::array writers{ std::thread(write, std::ref(first)), std::thread(write, std::ref(second)) };
     for (size_t round = 0; round < rounds; round++) {
         mapper.map_and_release(guarded);
     }

@@ -35,14 +35,15 @@ INLINE float phase_error(float2 y, float noise)
 #endif
 }
 
-// `state` and the three lanes of `traces` are the frequency, the phase and the error.
+// `state` and the three lanes of `traces` are the frequency, the phase and the error. `given` has
+// new values for the first two, or NaN.
 kernel void costas(global const float2* restrict in, global float2* restrict out,
                    global float* restrict traces, uint pitch, uint count,
                    global float* restrict state, float alpha, float beta, float min_frequency,
-                   float max_frequency, float noise)
+                   float max_frequency, float noise, float2 given)
 {
-    float frequency = state[0];
-    float phase = state[1];
+    float frequency = isnan(given.x) ? state[0] : given.x;
+    float phase = isnan(given.y) ? state[1] : given.y;
     float error = state[2];
     float2 next = in[0];
     for (uint i = 0; i < count; ++i) {

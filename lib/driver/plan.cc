@@ -14,7 +14,6 @@ namespace gr::cldsp {
 
 namespace {
 
-constexpr size_t drivers_bytes = size_t{ 128 } << 20;
 constexpr double least_scale = 1.0 / 256;
 constexpr size_t most_link_bytes = size_t{ 2 } << 30;
 
@@ -75,9 +74,7 @@ void plan::build()
     for (double scale = 1; !d_pacer; scale /= 2) {
         const sizes chosen(d_found, scale);
         try {
-            // Drivers need some more when streams run. At the last, the flowgraph may take it.
-            allocate(chosen,
-                     chosen.scalable ? size_t(std::min(1.0, 16 * scale) * drivers_bytes) : 0);
+            allocate(chosen);
             d_pacer.emplace(shape, chosen.windows);
         } catch (const std::exception&) { // Drivers have many ways to say that memory is short.
             if (!chosen.scalable || scale <= least_scale) {
@@ -106,17 +103,9 @@ void plan::build()
     }
 }
 
-void plan::allocate(const sizes& chosen, size_t spare_bytes)
+void plan::allocate(const sizes& chosen)
 {
     const graph& shape = d_found.shape;
-    std::map<cl_device_id, opencl::buffer> kept_free;
-    for (driver* each : d_found.drivers) {
-        if (spare_bytes > 0 && each != nullptr && each->context().device().discrete() &&
-            kept_free.count(each->context().device().id) == 0) {
-            kept_free[each->context().device().id] =
-                each->with_engine([&](engine& own) { return own.allocate(spare_bytes); });
-        }
-    }
     d_rings.resize(shape.edges.size());
     for (size_t edge = 0; edge < shape.edges.size(); ++edge) {
         if (shape.edges[edge].paced) {
@@ -134,6 +123,39 @@ void plan::allocate(const sizes& chosen, size_t spare_bytes)
                 own.resize(chosen.launches[node], shape.nodes[node].inputs.size(),
                            onward == nullptr || !onward->hands_over());
             });
+        }
+    }
+    if (chosen.scalable) {
+        prove_room_for_transfers();
+    }
+}
+
+/*!
+ * Each block locks its rings or makes its staging memory as it starts, when it is too late to
+ * choose smaller launches. On some cards that takes as much of their own memory.
+ */
+void plan::prove_room_for_transfers() const
+{
+    std::vector<opencl::buffer> placeholders;
+    for (size_t node = 0; node < d_wirings.size(); ++node) {
+        driver* const ours = d_found.drivers[node];
+        if (ours == nullptr || !ours->context().device().discrete()) {
+            continue;
+        }
+        const auto hold = [&](const paced_ring* ring) {
+            const size_t bytes = ring != nullptr ? opencl::locked_bytes(ring->bytes()) : 0;
+            if (bytes > 0) {
+                placeholders.push_back(ours->with_engine([&](engine& own) {
+                    return own.allocate(
+                        std::min(bytes, opencl::buffer::size_limit(ours->context().device())));
+                }));
+            }
+        };
+        for (const input_port& port : d_wirings[node].inputs) {
+            hold(port.linked == nullptr ? port.paced : nullptr);
+        }
+        for (const output_port& port : d_wirings[node].outputs) {
+            hold(port.on_host ? port.paced : nullptr);
         }
     }
 }

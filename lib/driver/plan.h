@@ -62,7 +62,8 @@ private:
     };
 
     void build();
-    void allocate(const sizes& chosen, size_t spare_bytes);
+    void allocate(const sizes& chosen);
+    void prove_room_for_transfers() const;
     void wire(const sizes& chosen);
     void link_outputs(size_t node, const sizes& chosen);
     void share_upload(size_t edge, const sizes& chosen);

@@ -65,10 +65,11 @@ size_t paced_ring::whole_pages(size_t items, size_t item_size)
 std::shared_ptr<paced_ring> paced_ring::install(const gr::buffer_sptr& old, size_t least_items)
 {
     auto ring = std::dynamic_pointer_cast<paced_ring>(old);
-    if (ring && ring->bufsize() >= least_items) {
+    const size_t items = whole_pages(least_items, old->get_sizeof_item());
+    // One that was never used is from an attempt with larger launches.
+    if (ring && (ring->d_unused ? ring->bufsize() == items : ring->bufsize() >= items)) {
         return ring;
     }
-    const size_t items = whole_pages(least_items, old->get_sizeof_item());
     if (items > size_t(std::numeric_limits<int>::max())) {
         throw std::bad_alloc();
     }
@@ -131,8 +132,10 @@ size_t paced_ring::room() const
 
 int paced_ring::space_available()
 {
-    if (std::exchange(d_has_early_tags, false)) { // The writer's start() may have added some.
-        d_item_tags.insert(d_replaced->get_tags_begin(), d_replaced->get_tags_end());
+    // The writer's start() may have added tags to a ring that this one replaced.
+    for (paced_ring* each = this; each != nullptr && std::exchange(each->d_unused, false);
+         each = dynamic_cast<paced_ring*>(each->d_replaced.get())) {
+        d_item_tags.insert(each->d_replaced->get_tags_begin(), each->d_replaced->get_tags_end());
     }
     // The scheduler leaves it to this call to forget old tags.
     uint64_t slowest = nitems_written();

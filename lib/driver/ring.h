@@ -45,6 +45,8 @@ public:
     //! The room within the window. Hold the mutex.
     size_t room() const;
 
+    size_t bytes() const { return size_t{ d_bufsize } * d_sizeof_item; }
+
     int space_available() override;
     void post_work(int /*items*/) override {}
 
@@ -61,7 +63,7 @@ private:
     // Other blocks were starting while these were replaced, and may have been using them.
     gr::buffer_sptr d_replaced;
     std::vector<gr::buffer_reader_sptr> d_replaced_readers;
-    bool d_has_early_tags = true;
+    bool d_unused = true;
 };
 
 } // namespace gr::cldsp

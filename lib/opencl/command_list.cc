@@ -5,6 +5,16 @@
 
 namespace gr::cldsp::opencl {
 
+outcome finish_all(cl_command_queue line, const device& target)
+{
+    // Mesa 22.3's clFinish waits only if a command has come since the last flush.
+    const cl_int marked = target.rusticl_driver()
+                              ? clEnqueueMarkerWithWaitList(line, 0, nullptr, nullptr)
+                              : CL_SUCCESS;
+    const outcome finished{ clFinish(line), "clFinish" };
+    return marked != CL_SUCCESS ? outcome{ marked, "clEnqueueMarkerWithWaitList" } : finished;
+}
+
 void command_list::add(command next)
 {
     const std::lock_guard lock(d_mutex);
@@ -33,11 +43,10 @@ outcome command_list::reach(const uint64_t& count, bool waiting)
         result = (*each)();
     }
     if (result.status == CL_SUCCESS) {
-        result = waiting ? outcome{ clFinish(d_queue), "clFinish" }
-                         : outcome{ clFlush(d_queue), "clFlush" };
+        result = waiting ? finish_all(d_queue, d_device) : outcome{ clFlush(d_queue), "clFlush" };
     }
     if (result.status != CL_SUCCESS) {
-        clFinish(d_queue); // The callers are about to free what the commands use.
+        finish_all(d_queue, d_device); // The callers are about to free what the commands use.
     }
     commands.clear();
 

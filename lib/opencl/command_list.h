@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "opencl/api.h"
+#include "opencl/device.h"
 
 #include <condition_variable>
 #include <functional>
@@ -16,6 +16,9 @@ struct outcome {
     const char* call = "";
 };
 
+//! Waits for all that is in a queue of this device.
+outcome finish_all(cl_command_queue line, const device& target);
+
 /*!
  * The commands that many threads have for one queue. A driver is several times slower when threads
  * take turns in it, and each wait costs more than a launch. So commands are only noted here, and
@@ -28,7 +31,7 @@ class command_list
 public:
     using command = std::function<outcome()>;
 
-    explicit command_list(cl_command_queue target) : d_queue(target) {}
+    command_list(cl_command_queue line, const device& target) : d_queue(line), d_device(target) {}
 
     void add(command next);
 
@@ -42,6 +45,7 @@ private:
     outcome reach(const uint64_t& count, bool waiting);
 
     cl_command_queue d_queue;
+    const device& d_device;
 
     std::mutex d_mutex;
     std::condition_variable d_turn_ended;

@@ -159,6 +159,8 @@ bool device::nvidia_driver() const { return platform_name.rfind("NVIDIA", 0) == 
 
 bool device::pocl_driver() const { return platform_name == "Portable Computing Language"; }
 
+bool device::rusticl_driver() const { return platform_name == "rusticl"; }
+
 bool device::intel_driver() const
 {
     // PoCL on an Intel processor has Intel's vendor id too, but none of its driver.

@@ -59,6 +59,7 @@ struct device {
     bool nvidia_driver() const;
     bool intel_driver() const;
     bool pocl_driver() const;
+    bool rusticl_driver() const;
 };
 
 struct platform {

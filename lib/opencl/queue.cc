@@ -20,7 +20,7 @@ queue::line::line(const opencl::context& where, bool many_users)
         launch_gate::instance().add(handle());
     }
     if (many_users) {
-        commands.emplace(handle());
+        commands.emplace(handle(), where.device());
     }
 }
 
@@ -205,7 +205,7 @@ void queue::wait(const cl::Event& event) const { check(event.wait(), "clWaitForE
 
 void queue::finish() const
 {
-    check(shared() ? d_line->commands->finish() : outcome{ handle().finish(), "clFinish" });
+    check(shared() ? d_line->commands->finish() : finish_all(handle()(), device()));
 }
 
 void queue::drain() const noexcept
@@ -213,7 +213,7 @@ void queue::drain() const noexcept
     if (shared()) {
         d_line->commands->finish();
     }
-    handle().finish();
+    finish_all(handle()(), device());
 }
 
 void queue::check(cl_int status, const char* call) const

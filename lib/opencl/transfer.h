@@ -59,4 +59,7 @@ public:
 
 std::unique_ptr<transfer> make_transfer(const queue& owner, strategy kind);
 
+//! How much `direct` page-locks for a ring.
+size_t locked_bytes(size_t ring_bytes);
+
 } // namespace gr::cldsp::opencl

@@ -25,11 +25,6 @@ constexpr size_t most_locked_bytes = size_t{ 1 } << 30;
  */
 constexpr size_t most_locked_twice = size_t{ 4 } << 20;
 
-size_t locked_bytes(const host_range& ring)
-{
-    return ring.bytes + std::min(ring.bytes, most_locked_twice);
-}
-
 //! Two contexts that lock or unlock one ring at the same moment both fail.
 std::mutex& locking_mutex()
 {
@@ -43,7 +38,7 @@ class locked_ring
 public:
     locked_ring(const queue& user, const host_range& ring)
         : d_queue(user.context().shared_from_this()),
-          d_mapping(d_queue, buffer::over(d_queue, ring.base, locked_bytes(ring)),
+          d_mapping(d_queue, buffer::over(d_queue, ring.base, locked_bytes(ring.bytes)),
                     CL_MAP_WRITE_INVALIDATE_REGION)
     {
         if (d_mapping.data() != ring.base) {
@@ -152,7 +147,7 @@ private:
         for (piece each : pieces) {
             for (const host_range& ring : d_rings) {
                 const size_t start = uintptr_t(each.host) - uintptr_t(ring.base);
-                if (start < 2 * ring.bytes && start + each.bytes > locked_bytes(ring)) {
+                if (start < 2 * ring.bytes && start + each.bytes > locked_bytes(ring.bytes)) {
                     const size_t before = ring.bytes - std::min(start, ring.bytes);
                     if (before > 0) {
                         parts.push_back({ each.host, each.memory, each.offset, before });
@@ -173,6 +168,11 @@ private:
 };
 
 } // namespace
+
+size_t locked_bytes(size_t ring_bytes)
+{
+    return ring_bytes + std::min(ring_bytes, most_locked_twice);
+}
 
 std::unique_ptr<transfer> make_direct_transfer(const queue& owner)
 {

@@ -270,7 +270,7 @@ class qa_faults(support.TestCase):
             self.assertRaisesRegex(RuntimeError, "shared_context.*max_batch", cldsp.conjugate_cc)
 
     def test_block_works_again_after_a_passing_fault(self):
-        block, x = cldsp.fir_filter_ccf(1, TAPS), support.noise(1000)
+        block, x = cldsp.fir_filter_ccf(1, TAPS, max_batch=BATCH), support.noise(1000)
         with armed("error:1:clEnqueueNDRangeKernel"):
             self.assertEqual(len(stream([block], 100)[0]), 0)
         self.assertRegex(block.last_error(), "clEnqueueNDRangeKernel.*CL_OUT_OF_RESOURCES")

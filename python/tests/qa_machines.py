@@ -62,7 +62,7 @@ def largest_launch(taps, later_taps):
     return block.stats()["mean_batch"] * later_taps / units
 
 
-def chain_within(limits):
+def chain_within(limits, transfer):
     """Linked blocks on a card with so many MiB free: the bytes that they took, for each limit."""
     x, taken = support.noise(1000), []
     with cldsp.shared_context():
@@ -74,6 +74,7 @@ def chain_within(limits):
         graph.run()
         assert not any(block.last_error() for block in chain), chain[0].last_error()
         np.testing.assert_allclose(sink.data(), support.convolve(x, [1, 2]), atol=1e-5)
+        assert {block.stats()["transfer"] for block in chain} == {transfer}
         taken.append(sum(block.stats()["buffer_bytes"] for block in chain))
         graph.disconnect_all()
     return taken
@@ -184,9 +185,11 @@ class qa_small_gpus(support.TestCase):
         self.assertEqual(in_child(write_maps, CLDSP_TRANSFER="mapped"), 0)
 
     def test_linked_blocks_run_in_whatever_memory_is_left(self):
-        taken = in_child(chain_within, [*range(20, 220, 13), 1000], CLDSP_DEVICE="gpu",
-                         CLDSP_CHECKER_POSE="intel-discrete", CLDSP_TRANSFER="")
-        self.assertLess(taken[0], taken[-1] / 16)
+        for pose, transfer in (("intel-discrete", "staged"), ("nvidia", "direct")):
+            taken = in_child(chain_within, [*range(12, 220, 13), 1000], transfer,
+                             CLDSP_DEVICE="gpu", CLDSP_CHECKER_POSE=pose, CLDSP_TRANSFER="",
+                             CLDSP_CHECKER_IGNORE="neo")
+            self.assertLess(taken[0], taken[-1] / 8)
 
     def test_a_launch_has_bounded_work(self):
         for taps in (1 << 20, 2):

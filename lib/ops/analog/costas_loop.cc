@@ -55,26 +55,23 @@ void costas_loop::retune(const tuning& next)
 
 float costas_loop::read(variable which) const
 {
-    float value = 0;
-    d_state.load(&value, sizeof(value), which * sizeof(value));
+    float value = d_given.at(which);
+    if (std::isnan(value)) {
+        d_state.load(&value, sizeof(value), which * sizeof(value));
+    }
     return value;
-}
-
-void costas_loop::write(variable which, float value)
-{
-    d_state.store(&value, sizeof(value), which * sizeof(value));
 }
 
 void costas_loop::set_frequency(float radians_per_item)
 {
     finite("the frequency", radians_per_item);
-    write(frequency,
-          std::min(std::max(radians_per_item, d_tuning.min_frequency), d_tuning.max_frequency));
+    d_given[frequency] =
+        std::min(std::max(radians_per_item, d_tuning.min_frequency), d_tuning.max_frequency);
 }
 
 void costas_loop::set_phase(double radians)
 {
-    write(phase, float(std::fmod(finite("the phase", radians), 2 * M_PI)));
+    d_given[phase] = float(std::fmod(finite("the phase", radians), 2 * M_PI));
 }
 
 void costas_loop::run(const job& work)
@@ -82,12 +79,12 @@ void costas_loop::run(const job& work)
     // The trial launch is of zeros, which leave a loop at rest as it is.
     const size_t count = work.size.outputs;
     const lanes& traces = work.outputs.back();
-    d_kernel.launch_groups(1, 1, 1,
-                           { work.inputs.front().reach(count), work.outputs.front().reach(count),
-                             traces.reach(count), to_uint(traces.pitch), to_uint(count),
-                             opencl::reach<float>(d_state, variables), d_tuning.alpha,
-                             d_tuning.beta, d_tuning.min_frequency, d_tuning.max_frequency,
-                             d_tuning.noise_power });
+    d_kernel.launch_groups(
+        1, 1, 1,
+        { work.inputs.front().reach(count), work.outputs.front().reach(count), traces.reach(count),
+          to_uint(traces.pitch), to_uint(count), opencl::reach<float>(d_state, variables),
+          d_tuning.alpha, d_tuning.beta, d_tuning.min_frequency, d_tuning.max_frequency,
+          d_tuning.noise_power, cl_float2{ { d_given[frequency], d_given[phase] } } });
 }
 
 } // namespace gr::cldsp::ops

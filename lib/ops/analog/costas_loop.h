@@ -3,6 +3,9 @@
 
 #include "ops/op.h"
 
+#include <array>
+#include <cmath>
+
 namespace gr::cldsp::ops {
 
 //! GNU Radio's Costas loop. The outputs are the samples and, optionally, a trace of each
@@ -39,10 +42,12 @@ public:
     void set_phase(double radians);
 
     void run(const job& work) override;
+    void advance(amount /*done*/) override { d_given.fill(NAN); }
 
 private:
-    void write(variable which, float value);
-
+    //! What the next launch starts from, where it is not NaN. So a setter needs no device, and
+    //! cannot fail halfway.
+    std::array<float, variables> d_given{ NAN, NAN, NAN };
     tuning d_tuning;
     opencl::kernel d_kernel;
     opencl::buffer d_state;
