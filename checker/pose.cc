@@ -68,6 +68,8 @@ std::string pose::device_info(cl_device_info name) const
         return bytes<cl_device_type>(CL_DEVICE_TYPE_GPU);
     case CL_DEVICE_HOST_UNIFIED_MEMORY:
         return bytes(unified_memory);
+    case CL_DEVICE_LOCAL_MEM_SIZE:
+        return bytes<cl_ulong>(64 << 10);
     default:
         return {};
     }
