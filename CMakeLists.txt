@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 cmake_minimum_required(VERSION 3.18)
-project(gr-cldsp VERSION 0.1.0 LANGUAGES CXX C)
+project(gr-cldsp VERSION 0.2.0 LANGUAGES CXX C)
 
 option(ENABLE_PYTHON "Build the Python module and install the GRC blocks" ON)
 option(ENABLE_CLENABLED "With Python, also install gr-clenabled's package and GRC block ids" ON)
 option(ENABLE_APPS "Build the diagnostics and the benchmark" ON)
 option(ENABLE_TESTING "Build the tests" ON)
+option(ENABLE_DOXYGEN "Make and install the reference pages of the C++ headers" OFF)
 option(ENABLE_SANITIZERS "Also test under AddressSanitizer, UBSan and ThreadSanitizer" OFF)
 option(ENABLE_RUNTIMES "Also test on conda-forge's OpenCL drivers, and compile for AMD" OFF)
 option(ENABLE_RPATH "Let installed programs find the library by a relative path" ON)
@@ -59,6 +60,10 @@ if(ENABLE_PYTHON)
 endif()
 if(ENABLE_APPS)
     add_subdirectory(apps)
+endif()
+
+if(ENABLE_DOXYGEN)
+    include(reference)
 endif()
 
 include(installing)

@@ -23,7 +23,8 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS bench/plot.py)
 file(CONFIGURE OUTPUT plot.py.inc CONTENT [[R"python(@plot_script@)python"]] @ONLY)
 target_include_directories(cldsp-bench PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_compile_definitions(cldsp-bench PRIVATE CLDSP_PYTHON="${CLDSP_PYTHON}")
-install(FILES bench/plot.py bench/cupy_peer.py DESTINATION ${CMAKE_INSTALL_DATADIR}/gr-cldsp)
+install(FILES bench/plot.py bench/cupy_peer.py bench/stock_jobs.py bench/unedited.py
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/gr-cldsp)
 
 add_subdirectory(diagnostics)
 add_subdirectory(residency)

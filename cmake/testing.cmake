@@ -6,6 +6,10 @@ find_program(OCLGRIND oclgrind)
 if(NOT OCLGRIND)
     set(CLDSP_LACKS_oclgrind "the system has no Oclgrind")
 endif()
+find_program(MICROMAMBA micromamba)
+if(NOT MICROMAMBA)
+    set(CLDSP_LACKS_micromamba "the system has no micromamba")
+endif()
 if(NOT EXISTS /etc/OpenCL/vendors/rusticl.icd)
     set(CLDSP_LACKS_rusticl "the system has no rusticl")
 endif()
@@ -84,6 +88,7 @@ function(cldsp_add_flavoured_test name flavour label)
         "PYTHONPATH=${PROJECT_BINARY_DIR}/site:${PROJECT_SOURCE_DIR}/python/tests:${PROJECT_SOURCE_DIR}"
         "PATH=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}:$ENV{PATH}"
         PYTHONDONTWRITEBYTECODE=1
+        CLDSP_PATIENCE=100000
         CLDSP_SHARE_CONTEXT=0)
     if(name MATCHES "[.]quick$" AND NOT flavour STREQUAL oclgrind)
         list(APPEND environment CLDSP_TEST_SIZE=quick)

@@ -40,7 +40,9 @@ class Stubs:
     def resolve(self, types: str) -> str:
         """Shortens the module's own names, and notes the imports that others need."""
         types = types.replace(f"{self.module.__name__}.", "")
-        self.imports.update(name[:-1] for name, _ in DOTTED_NAME.findall(types))
+        # A name may be that of a class within a class.
+        self.imports.update(re.sub(r"(?<=_python)\..*", "", name[:-1])
+                            for name, _ in DOTTED_NAME.findall(types))
         return types
 
     def name_of(self, kind: type) -> str:

@@ -37,7 +37,8 @@ INLINE float complex_angle(float2 a)
     const float t = x == y ? (float)(x > 0) : (y > x ? x : y) / (y > x ? y : x);
     const float s = t * t;
     const float high = ((-0.004909834f * s + 0.02503539f) * s - 0.06060971f) * s + 0.09995451f;
-    const float octant = (((high * s - 0.14050375f) * s + 0.19975609f) * s - 0.33332464f) * s * t + t;
+    const float octant =
+        (((high * s - 0.14050375f) * s + 0.19975609f) * s - 0.33332464f) * s * t + t;
     const float quadrant = y > x ? M_PI_2_F - octant : octant;
     const float upper = a.x < 0 ? M_PI_F - quadrant : quadrant;
     return a.y < 0 ? -upper : upper;
@@ -50,10 +51,27 @@ INLINE float2 phasor(float radians)
     return (float2)(cosine, sine);
 }
 
-// Phases that accumulate are integers in which 2^64 is one turn, so they never drift.
+// Phases that accumulate are integers in which 2^64 is one turn, so they never drift. This takes
+// Taylor's series round the nearest quarter turn, which is much faster than PoCL's sincos.
 INLINE float2 phasor_of_turns(ulong phase)
 {
-    return phasor((float)as_int((uint)(phase >> 32)) * (M_PI_F / 2147483648.0f));
+    const uint quarters = ((uint)(phase >> 32) + (1U << 29)) >> 30;
+    const float x = as_int((uint)(phase >> 32) - (quarters << 30)) * (M_PI_F / 2147483648.0f);
+    const float s = x * x;
+    const float high = (s * (1.0f / 362880) - 1.0f / 5040) * s + 1.0f / 120;
+    const float sine = x + x * s * (high * s - 1.0f / 6);
+    const float cosine = 1 + s * (((s * (1.0f / 40320) - 1.0f / 720) * s + 1.0f / 24) * s - 0.5f);
+    const float real = quarters & 1 ? 0 - sine : cosine;
+    const float imaginary = quarters & 1 ? cosine : sine;
+    return (float2)(quarters & 2 ? 0 - real : real, quarters & 2 ? 0 - imaginary : imaginary);
+}
+
+// Adds to a sum and its rounding error. A plain sum stops growing after some million terms.
+INLINE float2 kahan_add(float2 total, float value)
+{
+    const float term = value - total.y;
+    const float sum = total.x + term;
+    return (float2)(sum, isfinite(sum) ? (sum - total.x) - term : 0);
 }
 
 // log10 with GNU Radio's floor. NaN stays NaN.

@@ -60,7 +60,9 @@ target_include_directories(gnuradio-cldsp
 target_link_libraries(gnuradio-cldsp
     PUBLIC gnuradio::gnuradio-runtime gnuradio::gnuradio-analog
     PRIVATE $<BUILD_INTERFACE:cldsp-core> gnuradio::gnuradio-blocks gnuradio::gnuradio-filter
-            $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+            $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
+            $<BUILD_INTERFACE:LibArchive::LibArchive> ${SNDFILE_LIBRARY})
+target_include_directories(gnuradio-cldsp SYSTEM PRIVATE ${SNDFILE_INCLUDE_DIR})
 target_compile_features(gnuradio-cldsp PUBLIC cxx_std_17)
 set_target_properties(gnuradio-cldsp PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
@@ -70,7 +72,12 @@ install(TARGETS gnuradio-cldsp EXPORT cldsp)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/gnuradio TYPE INCLUDE)
 install(EXPORT cldsp NAMESPACE gnuradio:: FILE gnuradio-cldspTargets.cmake
         DESTINATION ${package_folder})
-install(FILES ${PROJECT_SOURCE_DIR}/cmake/gnuradio-cldspConfig.cmake DESTINATION ${package_folder})
+# A program written for one release builds with every later one.
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(gnuradio-cldspConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_SOURCE_DIR}/cmake/gnuradio-cldspConfig.cmake
+              ${CMAKE_CURRENT_BINARY_DIR}/gnuradio-cldspConfigVersion.cmake
+        DESTINATION ${package_folder})
 
 if(ENABLE_SANITIZERS)
     include(sanitizers)

@@ -52,6 +52,8 @@ set_source_files_properties(table_bindings.cc PROPERTIES SKIP_UNITY_BUILD_INCLUS
 target_compile_definitions(cldsp_python PRIVATE CLDSP_VERSION="${PROJECT_VERSION}")
 cldsp_add_python_program(cldsp-survey gnuradio.cldsp.survey
                          "Draws the spectrum of a recording and lists its signals")
+cldsp_add_python_program(cldsp-run gnuradio.cldsp.swapping
+                         "Runs a GNU Radio flowgraph, unedited, on an OpenCL device")
 
 if(ENABLE_CLENABLED)
     cldsp_add_package(clenabled clenabled)

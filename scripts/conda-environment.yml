@@ -16,6 +16,8 @@ dependencies:
   - libboost-devel
   - nlohmann_json
   - libunistring
+  - libarchive
+  - libsndfile
   - help2man
   - cppunit
   - matplotlib-base

@@ -8,14 +8,23 @@ WAVES = {f"analog.GR_{name}_WAVE": label for name, label in (
     ("CONST", "Constant"), ("SIN", "Sine"), ("COS", "Cosine"), ("SQR", "Square"),
     ("TRI", "Triangle"), ("SAW", "Saw Tooth"))}
 
+SOURCE_TYPE = item_types("Output Type", "complex", "float", "int", fcn=["c", "f", "i"],
+                         offset_type=["complex", "real", "int"]).lacking("short", "byte")
+
 BLOCKS = [
+    Block("const_source", "Constant Source", "Analog", None, "The same value for ever.", [], TYPED,
+          [SOURCE_TYPE, Field("const", "Constant", "${ type.offset_type }", "0", 3)],
+          stock=Stock("", "analog_const_source_x"), imports=["from gnuradio import analog"],
+          templates={"make": "cldsp.sig_source_${type.fcn}(0, analog.GR_CONST_WAVE, 0, 0, ${const}"
+                             ", device=${device}, max_batch=${max_batch})",
+                     "callbacks": ["set_offset(${const})"]}, changes={"const": -2}),
+
     Block("sig_source", "Signal Source", "Analog",
           "sampling_freq, waveform, wave_freq, ampl, offset=0, phase=0",
           "A signal generator whose phase never drifts. The waveforms are analog.GR_COS_WAVE and "
           "its like. The cmd port takes a dict or a pair with the keys freq, ampl, offset and "
           "phase.", [message("cmd")], TYPED,
-          [item_types("Output Type", "complex", "float", "int", fcn=["c", "f", "i"],
-                      offset_type=["complex", "real", "int"]),
+          [SOURCE_TYPE,
            Field("samp_rate", "Sample Rate", "real", "samp_rate", 1024,
                  "samp_rate != 0 or waveform == analog.GR_CONST_WAVE", "sampling_freq"),
            menu("waveform", "Waveform", WAVES, "raw", default="analog.GR_COS_WAVE"),

@@ -3,8 +3,8 @@
 
 from dataclasses import replace
 
-from .fields import (DECIMATION, FFT_SIZE, NUM_INPUTS, Field, item_types, menu, message, port,
-                     switch)
+from .fields import (C, DECIMATION, FFT_SIZE, NUM_INPUTS, SAMPLE_RATE, Field, count, item_types,
+                     menu, message, port, switch)
 from .model import Block
 
 INPUTS = replace(NUM_INPUTS, rule="num_inputs > 1")
@@ -25,6 +25,21 @@ BLOCKS = [
            menu("weighting", "Weighting", {"none": "None", "phat": "PHAT"},
                 code="'${weighting}'")],
           ports="`num_inputs` in; PDUs out on `corr`", other_paths=[{"weighting": "none"}]),
+    Block("code_search", "Code Search", "Correlators",
+          "codes, samp_rate, dopplers, noncoherent=1, decimation=1",
+          "Finds the delay and the Doppler shift of each of some periodic codes, as a GNSS "
+          "receiver must. A frame is as long as a code, and a search adds up the powers of so "
+          "many noncoherent frames. It gives a PDU on found whose dict has offset (the first "
+          "sample) and, for each code, delay (in samples), doppler (in Hz) and ratio (the peak "
+          "over the mean). The PDU's vector is ratio.", C, [message("found")],
+          [Field("codes", "Codes", "raw", "[[1, 1, -1]]",
+                 [[1, 1, -1, 1, -1, -1, -1, 1], [1, 1j, 1, -1, 1, 1, -1j, 1]], "len(codes) > 0",
+                 code="${codes}"),
+           SAMPLE_RATE,
+           Field("dopplers", "Dopplers", "real_vector", "[0]", [-40, 0, 25], "len(dopplers) > 0"),
+           count("noncoherent", "Noncoherent Frames", "1", 3),
+           replace(DECIMATION, label="Keep 1 Search in")],
+          ports="1 in; PDUs out on `found`: see [Arrays](arrays.md#searching-for-codes)"),
     Block("xcorrelate_vcc", "Cross-Correlate Vectors", "Correlators",
           "fft_size, num_inputs, spectra=False",
           "The circular correlation of each other input with input 0. Zero lag is at the FFT size "

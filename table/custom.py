@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The block that runs a user's own kernel."""
 
-from .fields import Field, count, plain_menu, port
+from .fields import VLEN, Field, count, plain_menu, vectors
 from .model import Block, setter
 
 ITEMS = ("complex", "float", "int", "short", "byte")
@@ -9,12 +9,12 @@ ITEMS = ("complex", "float", "int", "short", "byte")
 BLOCKS = [
     Block("kernel", "Custom Kernel", "Math",
           "source, name, input_types, output_types, args=[], history=0",
-          "Runs a function of your own OpenCL C, with one work-item for each item. Its parameters "
-          "are a pointer for each input, a pointer for each output, and a scalar for each value in "
-          "the list Arguments. It needs no bounds check. With History, the item for out[i] is "
-          "in[i + History].",
-          [port("${ in_type }", multiplicity="${ num_inputs }", hide="${ num_inputs == 0 }")],
-          [port("${ out_type }", multiplicity="${ num_outputs }")],
+          "Runs a function of your own OpenCL C, with one work-item for each element of a vector. "
+          "Its parameters are a pointer for each input, each output and each list in Tables, and a "
+          "scalar for each value in the list Arguments. It needs no bounds check. With History, "
+          "the element for out[i] is in[i + History * Vector Length].",
+          [vectors("${ in_type }", multiplicity="${ num_inputs }", hide="${ num_inputs == 0 }")],
+          [vectors("${ out_type }", multiplicity="${ num_outputs }")],
           [Field("source", "Kernel File", "file_open", rule="len(source) > 0"),
            Field("function", "Function", "string", rule="len(function) > 0", argument="name"),
            plain_menu("in_type", "Input Type", *ITEMS, argument="input_types",
@@ -24,8 +24,12 @@ BLOCKS = [
                       code="['${out_type}'] * (${num_outputs})"),
            count("num_outputs", "Outputs", "1", None), Field("args", "Arguments", "raw", "[]"),
            Field("history", "History", "int", "0", rule="history >= 0")
-           .but(hide="${ 'part' if history == 0 else 'none' }")],
+           .but(hide="${ 'part' if history == 0 else 'none' }"),
+           VLEN, Field("tables", "Tables", "raw", "[]").but(hide="part")],
           [setter("set_args(args)", "Changes all the values on the same item.", field="args"),
-           setter("set_arg(index, value)", "Changes one.")],
+           setter("set_arg(index, value)", "Changes one."),
+           setter("set_table(index, values)", "Changes one table."),
+           setter("set_tables(tables)", "Changes them all.", field="tables")],
+          later="vlen=1, tables=[]",
           ports="As you declare: see [Custom kernels](custom-kernels.md)", by_hand=True),
 ]

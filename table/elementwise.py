@@ -1,29 +1,56 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Blocks whose every output depends on one sample of each input."""
+"""Arithmetic on one item of each input, and sums and peaks of several."""
 
 from dataclasses import replace
 
-from .fields import C, F, NUM_INPUTS, TYPED, VLEN, Field, item_types, port, switch, vectors
-from .model import Block, Stock, Workload, getter, setter
-
-ROUGH = 2e-4  # Stock takes angles from a table.
+from .fields import (C, CHANNELS, F, NUM_INPUTS, VLEN, Entry, Field, count, item_types, menu,
+                     message, port, vectors)
+from .model import (DECIMATOR, INTERPOLATOR, MANY_CHANNELS, Block, Method, Stock, Workload, getter,
+                    setter)
 
 TYPE = item_types("IO Type", "complex", "float", "int", fcn=["cc", "ff", "ii"],
-                  const_type=["complex", "real", "int"])
+                  const_type=["complex", "real", "int"]).lacking("short", "byte")
+FLOATING = item_types("IO Type", "complex", "float", fcn=["cc", "ff"]).lacking("int", "short")
+ONLY_FLOAT = item_types("IO Type", "float").lacking("int", "short")
 K = [getter("k", "The constant."), setter("set_k(k)", "Changes the constant.", -2, field="const")]
 SAMPLE_K = "gr_complex(0.6F, -0.8F)"
 
 C_VECTORS, F_VECTORS = [vectors("complex")], [vectors("float")]
-POLAR = [vectors("float", label="mag"), vectors("float", label="phase")]
-
-SCALE = Field("scale_factor", "Scale Factor", "real", "1.0", 4, "scale_factor != 0")
-SET_SCALE = setter("set_scale_factor(new_value)", "Changes the number that samples are divided by.",
-                   8, field="scale_factor")
-PAIRS = switch("vector_input", "Vector Input").but(option_attributes={"vlen": [1, 2]})
+TYPED_VECTORS = [vectors("${ type }")]
+FLOAT_INPUTS = [vectors("float", multiplicity="${ num_inputs }")]
+POLICIES = {"gr.TPP_ALL_TO_ALL": "All to All", "gr.TPP_ONE_TO_ONE": "One to One",
+            "gr.TPP_DONT": "None", "gr.TPP_CUSTOM": "Matrix-Defined"}
 
 
 def constant(default: str) -> Field:
-    return Field("const", "Constant", "${ type.const_type }", default, 3, argument="k")
+    """With vectors it may be one number, or a list as in stock's entry."""
+    return Field("const", "Constant", "${ type.const_type if vlen == 1 else 'raw' }", default, 3,
+                 "vlen == 1 or not hasattr(const, '__len__') or len(const) == vlen", "k")
+
+
+def by_constant(name: str, listed: str, k: str, rest: str = "") -> Entry:
+    """The editor's code, which takes the class for vector constants if `listed` holds."""
+    return {"make": f"cldsp.{name}_${{'v' if {listed} else ''}}${{type.fcn}}(k={k}{rest}, "
+                    "device=${device}, max_batch=${max_batch})", "callbacks": [f"set_k({k})"]}
+
+
+IS_LIST = "hasattr(const(), '__len__')"
+
+
+def vector_constant(name: str, label: str, verb: str) -> Block:
+    ports = [port("${ type }", vlen="${ max(1, len(const)) }")]
+    return Block(
+        f"{name}_const_v", f"{label} Vector Const", "Math", "k",
+        f"Each element of a vector {verb} its own constant.", ports, ports,
+        [item_types("IO Type", "complex", "float", "int", fcn=["cc", "ff", "ii"],
+                    const_type=["complex_vector", "real_vector", "int_vector"]),
+         Field("const", "Constants", "${ type.const_type }", "[1, 1]", [3, -1, 2], "len(const) > 0",
+               "k")],
+        [getter("k", "The constants."),
+         setter("set_k(k)", "Changes the constants, but not their number.", [1, 5, -2],
+                field="const")],
+        Stock("blocks", ""), Workload(f"{label}, a vector of constants",
+                                      f"std::vector(64, {SAMPLE_K})"), joint="")
 
 
 def over_inputs(name: str, label: str, doc: str, stock_header: str = "") -> Block:
@@ -34,26 +61,33 @@ def over_inputs(name: str, label: str, doc: str, stock_header: str = "") -> Bloc
                  ports="Any number in, 1 out")
 
 
-def to_real(name: str, label: str, title: str, doc: str, tolerance: float = 2e-5) -> Block:
-    return Block(name, label, "Type Converters", "vlen=1", doc, C_VECTORS, F_VECTORS, [VLEN],
-                 stock=Stock("blocks", f"blocks_{name}", tolerance), workload=Workload(title, "1"),
-                 ports="Complex in, float out")
-
-
 BLOCKS = [
     over_inputs("multiply", "Multiply", "The product of all inputs."),
     over_inputs("add", "Add", "The sum of all inputs.", "add_blk"),
     over_inputs("sub", "Subtract", "Input 0 less all the other inputs."),
+    replace(over_inputs("divide", "Divide", "Input 0 divided by all the other inputs."),
+            fields=[FLOATING, replace(NUM_INPUTS, rule="num_inputs > 1"), VLEN],
+            ports="2 or more in, 1 out"),
     Block("multiply_const", "Multiply Const", "Math", "k, vlen=1",
           "The input times a constant. All elements of a vector take the same one.",
-          [vectors("${ type }")], [vectors("${ type }")],
+          TYPED_VECTORS, TYPED_VECTORS,
           # With vectors, stock's entry in the editor wants a vector of constants.
           [TYPE, constant("1"), replace(VLEN, trial=1)], K,
           Stock("blocks", "blocks_multiply_const_vxx"),
-          Workload("Multiply by a constant", f"{SAMPLE_K}, 1")),
-    Block("add_const", "Add Const", "Math", "k", "The input plus a constant.", TYPED, TYPED,
-          [TYPE, constant("0")], K, Stock("blocks", "blocks_add_const_vxx"),
-          Workload("Add a constant", SAMPLE_K, "add_const_cc")),
+          Workload("Multiply by a constant", f"{SAMPLE_K}, 1"),
+          editor_doc="The input times a constant. With vectors, that is one number or a list.",
+          templates=by_constant("multiply_const", IS_LIST, "${const}",
+                                f"${{'' if {IS_LIST} else ', vlen=%s' % vlen}}")),
+    Block("add_const", "Add Const", "Math", "k", "The input plus a constant.", TYPED_VECTORS,
+          TYPED_VECTORS, [TYPE, constant("0"), replace(VLEN, trial=1)], K,
+          Stock("blocks", "blocks_add_const_vxx"),
+          Workload("Add a constant", SAMPLE_K, "add_const_cc"),
+          editor_doc="The input plus a constant. With vectors, that is one number or a list.",
+          templates=by_constant(
+              "add_const", "vlen() > 1",
+              f"${{const if vlen() == 1 or {IS_LIST} else '[%s] * (%s)' % (const, vlen)}}")),
+    vector_constant("multiply", "Multiply", "times"),
+    vector_constant("add", "Add", "plus"),
     Block("multiply_conjugate_cc", "Multiply Conjugate", "Math", "vlen=1",
           "Input 0 times the conjugate of input 1.", [vectors("complex", multiplicity="2")],
           C_VECTORS, [VLEN], stock=Stock("blocks", "blocks_multiply_conjugate_cc"),
@@ -66,48 +100,76 @@ BLOCKS = [
           [Field("n", "n", "real", "1", 10), Field("k", "k", "real", "0", 3), VLEN],
           stock=Stock("blocks", "blocks_nlog10_ff"), workload=Workload("Log10", "10, 1, 3")),
 
-    to_real("complex_to_mag", "Complex to Mag", "Magnitude", "The magnitude of each sample."),
-    to_real("complex_to_mag_squared", "Complex to Mag^2", "Magnitude squared",
-            "The power of each sample."),
-    to_real("complex_to_arg", "Complex to Arg", "Argument",
-            "The angle of each sample, in radians.", ROUGH),
-    Block("complex_to_magphase", "Complex to Mag Phase", "Type Converters", "vlen=1",
-          "The magnitude of each sample on output 0, and its angle in radians on output 1.",
-          C_VECTORS, POLAR, [VLEN], stock=Stock("blocks", "blocks_complex_to_magphase", ROUGH),
-          workload=Workload("Magnitude and phase", "1"),
-          ports="Complex in; magnitude and phase out"),
-    Block("magphase_to_complex", "Mag Phase to Complex", "Type Converters", "vlen=1",
-          "Samples from magnitudes on input 0 and angles in radians on input 1.",
-          POLAR, C_VECTORS, [VLEN], stock=Stock("blocks", "blocks_magphase_to_complex"),
-          workload=Workload("Polar to complex", "1"), ports="Magnitude and phase in; complex out"),
-    Block("interleaved_short_to_complex", "IShort to Complex", "Type Converters",
-          "vector_input=False, swap=False, scale_factor=1",
-          "Pairs of 16-bit integers to complex samples, divided by the scale factor. They cross "
-          "the bus packed. With swap, Q comes before I.",
-          [port("short", vlen="${ vector_input.vlen }")], C,
-          [SCALE, PAIRS, switch("swap", "Swap").but(hide="part")],
-          [setter("set_swap(swap)", "Says whether Q comes before I.", False), SET_SCALE],
-          Stock("blocks", "blocks_interleaved_short_to_complex"),
-          Workload("16-bit pairs to complex", "false, false, 32768"),
-          ports="Shorts, or pairs of them, in; complex out"),
-    Block("interleaved_char_to_complex", "IChar to Complex", "Type Converters",
-          "vector_input=False, scale_factor=1",
-          "Pairs of signed bytes to complex samples, divided by the scale factor. They cross the "
-          "bus packed.",
-          [port("byte", vlen="${ vector_input.vlen }")], C, [SCALE, PAIRS], [SET_SCALE],
-          Stock("blocks", "blocks_interleaved_char_to_complex"),
-          Workload("Signed bytes to complex", "false, 128"),
-          ports="Signed bytes, or pairs of them, in; complex out"),
-    Block("interleaved_uchar_to_complex", "IUChar to Complex", "Type Converters", "",
-          "Pairs of an RTL-SDR's unsigned bytes to complex samples: (v - 127.5) / 127.5. They "
-          "cross the bus packed.", [port("byte")], C,
-          ports="RTL-SDR bytes in; complex out, (v - 127.5) / 127.5"),
+    Block("abs_ff", "Abs", "Math", "vlen=1", "The absolute value.", F_VECTORS, F_VECTORS,
+          [ONLY_FLOAT, VLEN], stock=Stock("blocks", "blocks_abs_xx"),
+          workload=Workload("Absolute value", "1", "abs_blk")),
+    Block("multiply_matrix", "Multiply by Matrix", "Math", "A, tag_propagation_policy=1",
+          "Output i is the sum over j of A[i][j] times input j. With gr.TPP_CUSTOM, tags go only "
+          "where A is not zero. The message port takes a new A.",
+          [port("${ type }", multiplicity="${ len(A[0]) }"), message("set_A")],
+          [port("${ type }", multiplicity="${ len(A) }")],
+          [item_types("IO Type", "float", "complex", fcn=["ff", "cc"]),
+           Field("A", "Matrix A", "raw", "((1, 0), (0, 1))", [[2, 0], [-1, 0.5]],
+                 "len(A) > 0 and {len(row) for row in A} == {len(A[0])} != {0}"),
+           menu("tag_propagation_policy", "Tag Propagation Policy", POLICIES)],
+          [getter("get_A", "The matrix."),
+           setter("set_A(new_A)", "Changes the matrix. Returns False, and keeps the old one, if "
+                  "the shape is another.", [[0, 1], [3, 1]], field="A")],
+          Stock("blocks", "blocks_multiply_matrix_xx"),
+          Workload("Matrix, 2 by 2", "std::vector(2, std::vector{ 0.5F, -2.0F }), "
+                   "gr::block::TPP_ALL_TO_ALL"),
+          ports="One in for each column, one out for each row; messages in on `set_A`"),
+    Block("max_ff", "Max", "Math", "vlen, vlen_out=1",
+          "The greatest element of all inputs. If the output's length is the input's, each element "
+          "is compared only with the same of the other inputs.", FLOAT_INPUTS,
+          [port("float", vlen="${ vlen_out }")],
+          [ONLY_FLOAT, replace(NUM_INPUTS, default="1"), replace(VLEN, trial=40),
+           Field("vlen_out", "Output Vector Length", "int", "1", 1, "vlen_out in (1, vlen)")],
+          stock=Stock("blocks", "blocks_max_xx", 0),
+          workload=Workload("Max of 1024, two inputs", "1024, 1", "max_blk"),
+          ports="Any number in, 1 out", other_paths=[{"vlen_out": 40}]),
+    Block("argmax_fs", "Argmax", "Math", "vlen",
+          "Where the first greatest element is: its index on output 0, and its input on output 1.",
+          FLOAT_INPUTS, [port("short", label="max_vec"), port("short", label="max_inp")],
+          [ONLY_FLOAT, NUM_INPUTS, replace(VLEN, trial=40)],
+          stock=Stock("blocks", "blocks_argmax_xx", 0),
+          workload=Workload("Argmax of 1024, two inputs", "1024", "argmax"),
+          ports="Any number in; 2 shorts out"),
+    Block("integrate", "Integrate", "Math", "decim, vlen=1", "The sum of every so many items.",
+          TYPED_VECTORS, TYPED_VECTORS, [FLOATING, count("decim", "Decimation", "1", 37), VLEN],
+          [DECIMATOR[0], Method("set_decimation(decimation)", "Changes the items in a sum.", (5,),
+                                stock_shifts=True, argument="decim")],
+          Stock("blocks", "blocks_integrate_xx"), Workload("Integrate 100", "100, 1")),
+    Block("binary_slicer_fb", "Binary Slicer", "Symbols", "",
+          "1 for zero and above, and otherwise 0.", F, [port("byte")],
+          stock=Stock("digital", "digital_binary_slicer_fb", 0),
+          workload=Workload("Binary slicer"), ports="Float in, bytes out"),
+    Block("chunks_to_symbols", "Chunks to Symbols", "Symbols", "symbol_table, D=1",
+          "Byte v becomes the D entries of the table from v * D on, or zeros past its end. A "
+          "message, or a tag with the port's name, replaces the table.",
+          [port("byte", multiplicity="${ num_ports }"), message("set_symbol_table")],
+          [port("${ out_type }", multiplicity="${ num_ports }")],
+          [replace(item_types("Input Type", "byte"), key="in_type").lacking("int", "short"),
+           replace(item_types("Output Type", "complex", "float", fcn=["bc", "bf"],
+                              table=["complex_vector", "real_vector"]), key="out_type"),
+           Field("symbol_table", "Symbol Table", "${ out_type.table }", None,
+                 [n * n % 23 - 9 for n in range(512)]),
+           count("dimension", "Dimension", "2", 2, "D"),
+           count("num_ports", "Num Ports", "1", 2).but(hide="part")],
+          [getter("D", "The entries for each byte."), getter("symbol_table", "The table."),
+           setter("set_symbol_table(symbol_table)", "Changes the table.", list(range(512)),
+                  field="symbol_table"), *INTERPOLATOR],
+          Stock("digital", "digital_chunks_to_symbols_xx", 0),
+          Workload("Chunks to symbols, two ports", f"std::vector(256, {SAMPLE_K}), 1",
+                   sample_bytes=1),
+          ports="Any number in, as many out; messages in on `set_symbol_table`"),
     Block("quadrature_demod_cf", "Quadrature Demod", "Analog", "gain",
           "The gain times the angle, in radians, from each sample to the next. For FM, a gain of "
-          "samp_rate / (2 * math.pi * deviation) gives 1 at the full deviation.", C, F,
-          [Field("gain", "Gain", "real", "1.0", 2)],
+          "samp_rate / (2 * math.pi * deviation) gives 1 at the full deviation.",
+          [port("complex", vlen="${ channels }")], [port("float", vlen="${ channels }")],
+          [Field("gain", "Gain", "real", "1.0", 2), CHANNELS],
           [getter("gain", "The output for a step of one radian."),
            setter("set_gain(gain)", "Changes the gain.", 3, field="gain")],
           Stock("analog", "analog_quadrature_demod_cf"),
-          Workload("Quadrature demodulator", "1"), imports=["import math"]),
+          Workload("Quadrature demodulator", "1"), imports=["import math"], later=MANY_CHANNELS),
 ]

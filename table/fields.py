@@ -2,7 +2,7 @@
 """The boxes and ports of a block in GNU Radio Companion. Saved flowgraphs depend on their keys."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, Optional
+from typing import Any, Callable, Optional
 
 Entry = dict[str, Any]
 
@@ -17,20 +17,38 @@ class Field:
     rule: str = ""  # What the editor demands of it, in Python
     argument: str = ""  # The constructor's argument that it feeds, if that is not `key`
     code: str = ""  # How it is passed, if not as it stands
+    when_empty: str = ""  # What the constructor gets in place of an empty list
     more: Entry = field(default_factory=dict)  # Further keys of its YAML
+    value: Optional[Callable[[Entry], Any]] = None  # What `code` makes of all fields' values
+    untried: tuple[str, ...] = ()  # Options that the tests of all blocks leave out
 
     def but(self, **more: Any) -> "Field":
         return replace(self, more={**self.more, **more})
 
+    def lacking(self, *names: str) -> "Field":
+        """Options that only stock has. GRC would reset a value that a menu lacks, in silence."""
+        attributes = {key: row + row[:1] * len(names)
+                      for key, row in self.more.get("option_attributes", {}).items()}
+        return replace(self, untried=names, rule=f"str({self.key}) not in {list(names)}").but(
+            options=[*self.options, *names],
+            **{"option_attributes": attributes} if attributes else {},
+            option_labels=[*self.more["option_labels"],
+                           *(f"{name} (only the stock block)" for name in names)])
+
     @property
     def options(self) -> list[str]:
-        return list(self.more.get("options", []))
+        return [each for each in self.more.get("options", []) if each not in self.untried]
 
     @property
     def template(self) -> str:
         """A list that is left blank is an empty one."""
-        is_list = self.dtype.endswith("_vector") or self.default == "[]"
+        is_list = (self.dtype.endswith("_vector") or self.default == "[]"
+                   or isinstance(self.trial, list))
         return self.code or (f"${{{self.key} or []}}" if is_list else f"${{{self.key}}}")
+
+    @property
+    def first_template(self) -> str:
+        return f"list({self.template}) or {self.when_empty}" if self.when_empty else self.template
 
     def entry(self) -> Entry:
         return {"id": self.key, "label": self.label, "dtype": self.dtype,
@@ -59,7 +77,8 @@ def plain_menu(key: str, label: str, *options: str, **more: Any) -> Field:
 
 def types(label: str, options: dict[str, str], **attributes: list[str]) -> Field:
     """The menu of a block's types. The attribute `fcn` has the suffixes of their classes."""
-    return menu("type", label, options).but(option_attributes=attributes, hide="part")
+    return menu("type", label, options).but(
+        **{"option_attributes": attributes} if attributes else {}, hide="part")
 
 
 def item_types(label: str, *names: str, **attributes: list[str]) -> Field:
@@ -81,6 +100,9 @@ def message(key: str, **more: Any) -> Entry:
 C, F, TYPED = [port("complex")], [port("float")], [port("${ type }")]
 
 VLEN = count("vlen", "Vector Length", "1", 2).but(hide="${ 'part' if vlen == 1 else 'none' }")
+CHANNELS = count("channels", "Channels", "1", 1).but(
+    hide="${ 'part' if channels == 1 else 'none' }")
+EACH_CHANNEL = [port("${ type }", vlen="${ channels }")]
 NUM_INPUTS = count("num_inputs", "Num Inputs", "2", 3).but(hide="part")
 DECIMATION = count("decim", "Decimation", "1", 2, "decimation")
 SAMPLE_RATE = Field("samp_rate", "Sample Rate", "real", "samp_rate", 1000, "samp_rate > 0")

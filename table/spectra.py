@@ -19,7 +19,7 @@ BLOCKS = [
           [setter("set_window(window)", "Changes the window. Returns False, and keeps the old one, "
                   "if the length is wrong.", RAMP[::-1], field="window"), *NTHREADS],
           Stock("fft", "fft_vxx"), ports="Vectors of `fft_size` in and out", header="fft_v",
-          imports=[WINDOWS], other_paths=[{"fft_size": 12, "window": []}]),  # By VkFFT
+          imports=[WINDOWS], other_paths=[{"fft_size": 14, "window": []}]),  # By VkFFT
     Block("power_spectrum_cf", "Power Spectrum", "Spectra",
           "fft_size, window, overlap=0, average=1, db=True, peak_hold=False",
           "Samples in, shifted power spectra out; a full-scale tone on a bin reads 0 dB. overlap "

@@ -2,6 +2,7 @@
 """The C++ that follows from the table: Python's bindings, and the twins' workloads."""
 
 import json
+import re
 from typing import Any, Iterable, Iterator
 
 from . import BLOCKS
@@ -12,6 +13,7 @@ HEAD = "// SPDX-License-Identifier: GPL-3.0-or-later\n// Made from table/ by tab
 # For the harness: what a port's items are made of, and the bytes that rates count as a sample.
 ELEMENTS = {"complex": ("f32", 8), "float": ("f32", 4), "int": ("i32", 4), "short": ("i16", 4),
             "byte": ("i8", 2)}
+ANY_ITEMS = ELEMENTS["complex"]
 
 
 def includes(paths: Iterable[str]) -> str:
@@ -23,18 +25,22 @@ def our_header(block: Block) -> str:
 
 
 def literal(value: Any) -> str:
-    return "" if value == [] else json.dumps(value)
+    return json.dumps(value).replace("[", "{").replace("]", "}") if value != [] else ""
 
 
 def binding(block: Block, name: str) -> Iterator[str]:
-    yield f'    bind_block<{name}>(module, "{name}", {json.dumps(block.doc)}'
-    for index, (argument, default) in enumerate(block.defaults().items()):
+    yield f'    bind_class<{name}>(module, "{name}", {json.dumps(block.doc)}'
+    every = {**block.defaults(), "device": "", "max_batch": 0, **block.defaults(later=True)}
+    for index, (argument, default) in enumerate(every.items()):
         yield f', "{argument}"_a'
-        if default is not REQUIRED:
+        if isinstance(default, list):
+            yield f" = parameter<{name}, {index}>{literal(default) or '()'}"
+        elif default is not REQUIRED:
             yield f" = parameter<{name}, {index}>({literal(default)})"
     yield ")"
-    for method in block.methods:
-        arguments = "".join(f'"{each}"_a, ' for each in method.arguments)
+    for method in (each for each in block.methods if not each.by_hand):
+        arguments = "".join(re.sub(r"^\w+", r'"\g<0>"_a ', each) + ", "
+                            for each in method.arguments)
         yield (f'\n        .def("{method.name}", &{name}::{method.name}, {arguments}without_gil(), '
                f"{json.dumps(method.doc)})")
     yield ";\n"
@@ -52,12 +58,14 @@ def workload(block: Block) -> str:
     """The row of a block's first class."""
     assert block.stock and block.workload
     name, type_values = next(iter(block.classes().items()))
-    element, sample_bytes = ELEMENTS[dtype_of(block.inputs[0], type_values)]
-    output = ELEMENTS[dtype_of(block.outputs[0], type_values)][0]
+    element, sample_bytes = ELEMENTS.get(dtype_of(block.inputs[0], type_values), ANY_ITEMS)
+    output = ELEMENTS.get(dtype_of(block.outputs[0], type_values), ANY_ITEMS)[0]
+    sample_bytes = block.workload.sample_bytes or sample_bytes
     arguments = block.workload.arguments
     return (f"        twin_workload<{name}, gr::{block.stock.module}::{name}>("
             f'"{name}", {json.dumps(block.workload.title)}, '
-            f"{{ element::{element}, element::{output}, {sample_bytes}, {block.stock.tolerance} }}"
+            f"{{ element::{element}, element::{output}, {sample_bytes}, {block.stock.tolerance}, "
+            f"{2 if 'multiplicity' in block.inputs[0] else 1} }}"
             f"{arguments and ', ' + arguments}),\n")
 
 

@@ -21,8 +21,8 @@ def quoted(names: Iterable[str]) -> str:
 
 
 def cells(block: Block) -> list[str]:
-    return [quoted([block.signature or ""]), quoted(each.name for each in block.setters()),
-            block.ports]
+    return [quoted([block.signature or "", block.later]),
+            quoted(each.name for each in block.setters()), block.ports]
 
 
 def reference(part: str) -> str:

@@ -9,8 +9,8 @@ from typing import Iterable
 import yaml
 
 from . import BLOCKS
-from .fields import Entry, Field
-from .model import Block
+from .fields import Entry, Field, switch
+from .model import Block, Method
 
 DEVICE = Field("device", "Device", "string", "")
 ADVANCED = [each.but(category="Advanced", hide="part") for each in (
@@ -31,17 +31,24 @@ def definition(grc_id: str, label: str, category: str, fields: list[Field], rule
     }
 
 
+def callback(block: Block, method: Method) -> str:
+    values = ", ".join(block.field_named(key).template for key in method.field.split())
+    # GRC puts the block's name in front only of one that does not mention it.
+    return "self.${id}." * ("self." in values) + f"{method.name}({values})"
+
+
 def templates(block: Block) -> Entry:
     imports = {"imports": "\n".join(["from gnuradio import cldsp", *block.imports])}
     if block.templates:
         return {**imports, **block.templates}
-    suffix = "" if block.name in block.classes() else "_${type.fcn}"
-    fed = {**block.argument_fields(), **{each.key: each for each in ADVANCED}}
-    arguments = ", ".join(f"{name}={each.template}" for name, each in fed.items())
+    menu = block.class_menu()
+    suffix = f"{block.joint}${{{menu.key}.fcn}}" if menu else ""
+    fed = {**block.argument_fields(), **{each.key: each for each in ADVANCED},
+           **block.argument_fields(later=True)}
+    arguments = ", ".join(f"{name}={each.first_template}" for name, each in fed.items())
     return {**imports,
             "make": f"cldsp.{block.name}{suffix}({arguments})\n{block.after_make}".strip(),
-            "callbacks": [f"{each.name}({block.field_named(each.field).template})"
-                          for each in block.setters() if each.field]}
+            "callbacks": [callback(block, each) for each in block.setters() if each.field]}
 
 
 def block_definition(block: Block) -> Entry:
@@ -66,9 +73,22 @@ SHARED_CONTEXT = definition(
                "var_make": "self.${id} = ${id} = ${device}\n"
                            "_${id}_scope = cldsp.shared_context(${id}).open()"})
 
+ACCELERATE = definition(
+    "cldsp_accelerate", "OpenCL Accelerate", "[OpenCL DSP]",
+    [DEVICE, Field("keep", "Keep", "string", ""), switch("report", "Report")], [],
+    "Moves the stock blocks of this flowgraph that have twins to an OpenCL device, also those "
+    "inside hierarchical blocks. Whatever cannot move, or would not gain, stays stock. It needs no "
+    "connections.\n\n"
+    "Keep names blocks to leave alone, by their ids or their classes, with commas between them. "
+    "Report tells at the end where each block ran and why, and what holds the flowgraph back.",
+    flags=["python", "not_dsp"], value="${ device }",
+    templates={"imports": "from gnuradio import cldsp",
+               "var_make": "self.${id} = ${id} = ${device}\n"
+                           "_${id}_scope = cldsp.accelerate(${id}, ${keep}, ${report}).closer()"})
+
 
 def definitions() -> list[Entry]:
-    return [*map(block_definition, BLOCKS), SHARED_CONTEXT]
+    return [*map(block_definition, BLOCKS), SHARED_CONTEXT, ACCELERATE]
 
 
 def write(folder: Path, entries: Iterable[Entry]) -> None:

@@ -61,7 +61,7 @@ void check_every_lag(const opencl::queue& queue, size_t length, size_t reach)
     every_lag op(queue, length, reach);
     const ops::amount size{ frames * length, frames };
     op.reserve(size);
-    const ops::workspace space(queue, op.shape(), size, 1, opencl::placement::device);
+    const ops::workspace space(queue, op.shape(), size, opencl::placement::device);
     const ops::lanes& in = space.inputs().front();
     streams x;
     for (size_t port = 0; port < inputs; ++port) {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "opencl/copy_team.h"
 #include "opencl/kernel.h"
+#include "opencl/team.h"
 #include "opencl/transfer.h"
 #include "support.h"
 
@@ -164,7 +164,7 @@ class qa_opencl : public CppUnit::TestFixture
 
     void copy_team_copies_exactly()
     {
-        opencl::copy_team team(3);
+        opencl::team team(3, 128 << 10);
         std::vector<char> from(5'000'000);
         std::generate(from.begin(), from.end(),
                       [n = 0]() mutable { return static_cast<char>(n++ % 127 + 1); });
@@ -174,7 +174,7 @@ class qa_opencl : public CppUnit::TestFixture
                 std::vector<char> to(bytes + 128);
                 std::vector<char> expected = to;
                 std::copy_n(from.data() + 3, bytes, expected.data() + offset);
-                team.copy(to.data() + offset, from.data() + 3, bytes);
+                opencl::copy_together(team, to.data() + offset, from.data() + 3, bytes);
                 CPPUNIT_ASSERT(to == expected);
             }
         }

@@ -116,6 +116,7 @@ class qa_pacer : public CppUnit::TestFixture
     CPPUNIT_TEST(a_slow_branch_is_no_deadlock);
     CPPUNIT_TEST(a_wrong_rate_does_not_widen_a_window);
     CPPUNIT_TEST(free_graphs_reach_full_launches_whatever_those_cost);
+    CPPUNIT_TEST(an_edge_between_two_of_ours_is_worth_a_launch_to_one_of_them);
     CPPUNIT_TEST(a_wide_graph_on_a_slow_device_keeps_up);
     CPPUNIT_TEST(small_launches_are_spaced_out);
     CPPUNIT_TEST(loops_move_however_far_apart_their_branches_are);
@@ -245,6 +246,18 @@ class qa_pacer : public CppUnit::TestFixture
             const double share = rate_between(run, 3, 6) * batch_time / simulation::batch;
             CPPUNIT_ASSERT_MESSAGE("seed " + std::to_string(seed) + ": " + std::to_string(share),
                                    share > 0.75);
+        }
+    }
+
+    void an_edge_between_two_of_ours_is_worth_a_launch_to_one_of_them()
+    {
+        dice roll(1);
+        for (int trial = 0; trial < 10'000; ++trial) {
+            const size_t window = simulation::stock_items + roll.below(1 << 22);
+            const size_t capacity = 1 + roll.below(1 << 22);
+            const size_t items = roll.below(window + 1);
+            CPPUNIT_ASSERT(fair_share_from_ours(items, capacity, window) ||
+                           fair_share(window - items, capacity, window, simulation::stock_items));
         }
     }
 

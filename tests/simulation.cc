@@ -141,15 +141,21 @@ bool simulation::wants_to_launch(size_t node) const
     const graph::node& block = d_shape.nodes[node];
     const size_t input = block.inputs.front().edge;
     const size_t output = block.outputs.front();
+    const auto capacity = [&](size_t edge) { return size_t(batch * d_shape.edges[edge].share); };
     const auto fair = [&](size_t items, size_t edge) {
-        return fair_share(items, size_t(batch * d_shape.edges[edge].share), window(edge),
-                          d_shape.edges[edge].stock_items);
+        return fair_share(items, capacity(edge), window(edge), d_shape.edges[edge].stock_items);
     };
-    const bool gathered = block.inputs.size() == 1 && d_shape.ours(d_shape.edges[input].writer);
+    const bool gathered =
+        (block.inputs.size() == 1 && d_shape.ours(d_shape.edges[input].writer)) ||
+        std::all_of(block.inputs.begin(), block.inputs.end(), [&](graph::input at) {
+            const size_t items = d_seen.edges[at.edge].queued[at.reader];
+            return d_shape.ours(d_shape.edges[at.edge].writer)
+                       ? fair_share_from_ours(items, capacity(at.edge), window(at.edge))
+                       : fair(items, at.edge);
+        });
     const bool on_loop = d_shape.edges[input].on_loop || d_shape.edges[output].on_loop;
     return possible(node) > 0 &&
-           (((gathered || fair(waiting(node), input)) && fair(room(node), output)) ||
-            (on_loop && d_pacer->jammed()) ||
+           ((gathered && fair(room(node), output)) || (on_loop && d_pacer->jammed()) ||
             as_duration(d_now - d_states[node].launched) >= d_pacer->gather_time());
 }
 

@@ -45,7 +45,7 @@ std::vector<ops::complex> run_op(const opencl::queue& queue, ops::op& op,
 {
     const ops::amount capacity = ops::workspace::choose_capacity(op.shape(), queue.device(), batch);
     op.reserve(capacity);
-    ops::workspace space(queue, op.shape(), capacity, 1, opencl::placement::device);
+    ops::workspace space(queue, op.shape(), capacity, opencl::placement::device);
     const ops::lanes& in = space.inputs().front();
     const ops::lanes& out = space.outputs().front();
     const size_t in_width = in.item_size / sizeof(ops::complex);

@@ -31,6 +31,9 @@ void time_ours(const harness::workload& work, const request& asked, row& line)
     line.extras[in_transfers] = 100 * ours.in_transfers;
     line.extras[host_memory] = ours.last_resident_bytes / mebibyte;
     line.extras[device_memory] = ours.buffer_bytes / mebibyte;
+    if (made.blocks.size() == 1) {
+        line.extras[of_bus] = 100 * share_of_bus(asked, ours.bytes_up, ours.bytes_down);
+    }
     if (!made.inputs.empty()) {
         harness::timing_plan writing = asked.plan;
         writing.writing_sources = true;

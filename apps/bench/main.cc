@@ -21,6 +21,7 @@ constexpr const char* legend =
     "Sources touch no memory, but for the columns \"written\", where they write every sample.\n"
     "\"stock\" and \"st.\" are GNU Radio's fastest form, with default rings or large ones of 4 "
     "MiB.\n"
+    "\"st. source\" is the same flowgraph behind stock's file_source.\n"
     "\"kernel %\" and \"copy %\" are shares of the time, summed over the blocks; the rest is the "
     "host's.\n";
 
@@ -75,8 +76,8 @@ std::vector<measurement> matching(const std::string& filter)
 {
     const std::regex pattern(filter, std::regex::icase);
     std::vector<measurement> found;
-    for (const auto section : { flowgraph_measurements, device_measurements, realtime_measurements,
-                                start_up_measurements }) {
+    for (const auto section : { flowgraph_measurements, file_measurements, device_measurements,
+                                realtime_measurements, start_up_measurements }) {
         for (const measurement& each : section()) {
             if (std::regex_search(each.blank.name, pattern)) {
                 found.push_back(each);

@@ -3,11 +3,15 @@
 #include "harness/catalogue.h"
 #include "harness/checking.h"
 #include "opencl/selector.h"
+#include "ops/arrays/beamformer.h"
 #include "ops/arrays/xengine.h"
+#include "ops/correlators/code_search.h"
 #include "ops/correlators/delay_finder.h"
 #include "ops/elementwise/elementwise.h"
 #include "ops/filters/channelizer.h"
 #include "ops/filters/fir.h"
+#include "ops/filters/fractional.h"
+#include "ops/recurrences/squelch.h"
 #include "ops/spectra/fft.h"
 #include "ops/spectra/power_spectrum.h"
 #include "ops/workspace.h"
@@ -73,13 +77,13 @@ void time_op(const op_case& what, const request& asked, row& line)
     require_right_answer(what.proof, asked);
     const opencl::queue queue = queue_for(asked);
     const std::unique_ptr<ops::op> op = what.make(queue);
+    op->connect(what.inputs, 1);
     // Far more than any cache holds, so that this measures the device's memory.
     const size_t samples = size_t{ 1 } << (queue.device().discrete() ? 26 : 22);
     const ops::amount capacity = ops::workspace::choose_capacity(
         op->shape(), queue.device(), std::max<size_t>(samples / what.samples_per_item, 1));
     op->reserve(capacity);
-    const ops::workspace space(queue, op->shape(), capacity, what.inputs,
-                               opencl::placement::device);
+    const ops::workspace space(queue, op->shape(), capacity, opencl::placement::device);
     fill_with_noise(*space.inputs().front().memory, what.input);
 
     const ops::job work{ space.inputs(), space.outputs(), op->fit(capacity) };
@@ -94,20 +98,28 @@ void time_op(const op_case& what, const request& asked, row& line)
     line.value = scaled(steps, 1e-9 * launches * double(work.size.inputs * what.samples_per_item));
 }
 
-void time_bus(const request& asked, row& line)
+constexpr size_t bus_bytes = size_t{ 16 } << 20;
+
+//! Round trips a second, in which so many bytes go each way.
+harness::spread time_trips(const request& asked, size_t up, size_t down)
 {
     const opencl::queue queue = queue_for(asked);
-    const size_t size = size_t{ 16 } << 20;
+    const size_t size = bus_bytes;
     const opencl::mapped_buffer pinned(queue, opencl::buffer(queue, size, opencl::placement::host),
                                        CL_MAP_READ | CL_MAP_WRITE);
     const opencl::buffer memory(queue, size);
     opencl::kernel empty(queue, "kernel void nothing(global char* data) {}", {}, "nothing");
-    const harness::spread trips = time_steps(asked.plan, [&] {
-        queue.write(memory, 0, pinned.data(), size);
+    return time_steps(asked.plan, [&] {
+        queue.write(memory, 0, pinned.data(), up);
         empty.launch(1, { { memory, 0 } });
-        memory.load(pinned.data(), size);
+        memory.load(pinned.data(), down);
     });
-    line.value = scaled(trips, 1e-6 * double(size) / sizeof(gr_complex));
+}
+
+void time_bus(const request& asked, row& line)
+{
+    line.value = scaled(time_trips(asked, bus_bytes, bus_bytes),
+                        1e-6 * double(bus_bytes) / sizeof(gr_complex));
 }
 
 template <class Op, class... Arguments>
@@ -162,20 +174,78 @@ op_case xengine_case(const std::string& name, int antennas)
              harness::element::i8 };
 }
 
+//! Its rate counts each code at each Doppler.
+op_case search_case()
+{
+    op_case what{ "code-search",
+                  maker<ops::code_search>(harness::search_codes(), harness::search_rate,
+                                          harness::search_dopplers(), 1, 1),
+                  harness::workload_named("code_search"), size_t{ 32 } * 81 };
+    what.proof.title += ", all cells";
+    return what;
+}
+
+op_case resampler_case(const std::string& name, size_t taps)
+{
+    const std::vector<float> values = harness::low_pass_taps(taps, 35);
+    const ops::fractional_design design{
+        ops::samples::complex, 32, { values.begin(), values.end() }, false, 32 * 160.0 / 147
+    };
+    op_case what{ name, maker<ops::fractional>(design),
+                  harness::workload_named("pfb_arb_resampler_ccf") };
+    what.proof.title += ", " + std::to_string(taps) + " taps";
+    return what;
+}
+
+op_case agc_case(const std::string& name, size_t channels)
+{
+    op_case what{ name,
+                  maker<ops::scanned>(ops::agc_recurrence(ops::type_of<gr_complex>), channels,
+                                      std::vector<opencl::argument>{ 0.01F, 1.0F, 65536.0F }),
+                  harness::workload_named("agc_cc"), channels };
+    what.proof.title += channels > 1 ? ", " + std::to_string(channels) + " channels" : "";
+    return what;
+}
+
+std::vector<op_case> scan_cases()
+{
+    using harness::workload_named;
+    const auto smoothing = ops::iir_design::one_pole(0.01);
+    const ops::iir_design low_pass{ { 0.02, 0.04, 0.02 }, { 1.56, -0.64 } };
+    return {
+        { "one-pole", maker<ops::linear>(ops::linear::filter, ops::samples::complex, smoothing, 1),
+          workload_named("single_pole_iir_filter_cc") },
+        { "iir", maker<ops::linear>(ops::linear::filter, ops::samples::real, low_pass, 1),
+          workload_named("iir_filter_ffd") },
+        { "rms", maker<ops::linear>(ops::linear::rms, ops::samples::complex, smoothing, 1),
+          workload_named("rms_cf") },
+        agc_case("agc", 1),
+        { "squelch", maker<ops::squelch>(ops::samples::complex, -10, 0.01, 0, false, 1),
+          workload_named("pwr_squelch_cc") },
+        { "threshold",
+          maker<ops::scanned>(ops::threshold_recurrence(), 1,
+                              std::vector<opencl::argument>{ -0.9F, 0.9F }),
+          workload_named("threshold_ff") },
+        { "modulator",
+          maker<ops::scanned>(ops::modulator_recurrence(), 1,
+                              std::vector<opencl::argument>{ ops::fine_of(0.01), 1.0F, 1U }),
+          workload_named("frequency_modulator_fc") },
+    };
+}
+
 std::vector<op_case> usual_cases()
 {
-    const std::vector<harness::workload> all = harness::catalogue();
-    const auto named = [&](const std::string& name) {
-        return all.at(std::find_if(all.begin(), all.end(),
-                                   [&](const auto& each) { return each.name == name; }) -
-                      all.begin());
-    };
+    const auto named = harness::workload_named;
     const ops::formula product{ "complex_multiply", ops::formula::fold, ops::type_of<gr_complex>,
                                 ops::type_of<gr_complex> };
     return {
         { "multiply", maker<ops::elementwise>(product, 1), named("multiply_cc"), 1, 2 },
+        fft_case(1000),
         fft_case(1024),
+        fft_case(4000),
+        fft_case(16384),
         fft_case(65536),
+        fft_case(1 << 20),
         filter_case(64),
         filter_case(1024),
         filter_case(16384),
@@ -187,20 +257,42 @@ std::vector<op_case> usual_cases()
           maker<ops::power_spectrum>(4096, std::vector<float>(), 0, 16, true, false),
           named("power_spectrum_cf") },
         channelizer_case("channelizer", 64),
+        channelizer_case("channelizer-100", 100),
+        resampler_case("resampler", 704),
         { "correlator", maker<ops::delay_finder>(ops::samples::complex, 4, 8192, 512, 1, false),
           named("xcorrelate_c") },
         xengine_case("xengine", 256),
+        { "beamformer",
+          maker<ops::beamformer>(ops::beams_design{ 64, 1, 1024, 16, 0, ops::sample_format::cf32 }),
+          named("beamformer"), size_t{ 64 } * 1024 },
+        search_case(),
     };
 }
 
 //! The X-engine's usual size is near its limit, so it has a pair of its own.
 std::vector<op_case> tenfold_cases()
 {
-    return { filter_case(10240), fft_case(10240), channelizer_case("channelizer-640", 640),
-             xengine_case("xengine-32", 32), xengine_case("xengine-320", 320) };
+    return { filter_case(10240),
+             fft_case(10240),
+             channelizer_case("channelizer-640", 640),
+             xengine_case("xengine-32", 32),
+             xengine_case("xengine-320", 320),
+             resampler_case("resampler-7040", 7040),
+             agc_case("agc-100", 100),
+             agc_case("agc-1000", 1000) };
 }
 
 } // namespace
+
+double share_of_bus(const request& asked, double up, double down)
+{
+    // Afresh for each row, since a shared host's bus changes by a quarter from minute to minute.
+    const double scale = bus_bytes / std::max(up, down);
+    const auto bytes = [&](double rate) {
+        return std::clamp<size_t>(size_t(rate * scale), 8, bus_bytes);
+    };
+    return 1 / (scale * time_trips(asked, bytes(up), bytes(down)).median);
+}
 
 std::vector<measurement> device_measurements()
 {
@@ -218,6 +310,7 @@ std::vector<measurement> device_measurements()
         }
     };
     add("With the data on the device", "device/", usual_cases());
+    add("With the data on the device", "device/", scan_cases());
     add("The same at ten times the size", "growth/", tenfold_cases());
     return all;
 }

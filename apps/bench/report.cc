@@ -13,10 +13,12 @@ namespace {
 
 //! The columns of extra figures, and their headings.
 const std::vector<std::pair<const char*, const char*>> columns{
-    { host_cores, "cores" },        { host_memory, "host MiB" },  { device_memory, "dev MiB" },
-    { stock_default, "stock" },     { stock_large, "st. large" }, { ours_written, "written" },
-    { stock_written, "st. writ." }, { in_kernels, "kernel %" },   { in_transfers, "copy %" },
-    { kept_up, "rate %" },
+    { host_cores, "cores" },        { host_memory, "host MiB" },
+    { device_memory, "dev MiB" },   { stock_default, "stock" },
+    { stock_large, "st. large" },   { ours_written, "written" },
+    { stock_written, "st. writ." }, { in_kernels, "kernel %" },
+    { in_transfers, "copy %" },     { of_bus, "bus %" },
+    { kept_up, "rate %" },          { stock_source, "st. source" },
 };
 
 } // namespace

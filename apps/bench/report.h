@@ -17,10 +17,12 @@ constexpr const char* host_cores = "host_cores";
 constexpr const char* kept_up = "throttle_rate_percent";
 constexpr const char* in_kernels = "kernel_percent";
 constexpr const char* in_transfers = "transfer_percent";
+constexpr const char* of_bus = "bus_percent";
 constexpr const char* host_memory = "host_mib";
 constexpr const char* device_memory = "device_mib";
 constexpr const char* stock_default = "stock_default_rings";
 constexpr const char* stock_large = "stock_large_rings";
+constexpr const char* stock_source = "behind_stock_source";
 constexpr const char* ours_written = "written_source";
 constexpr const char* stock_written = "stock_written_source";
 
@@ -56,9 +58,13 @@ struct measurement {
 
 // The sections.
 std::vector<measurement> flowgraph_measurements();
+std::vector<measurement> file_measurements();
 std::vector<measurement> device_measurements();
 std::vector<measurement> realtime_measurements();
 std::vector<measurement> start_up_measurements();
+
+//! The share of the time that the bus, one way at a time, needs for so many bytes a second.
+double share_of_bus(const request& asked, double up, double down);
 
 //! Throws unless our blocks give the right answer to `work`.
 void require_right_answer(const harness::workload& work, const request& asked);

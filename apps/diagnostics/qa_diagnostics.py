@@ -34,7 +34,7 @@ def run(*command, **environment):
 
 
 def stem(name):
-    return re.sub(r"(_[cfi]{1,3}|_v[cf]c)?(-.*)?$", "", name)
+    return re.sub(r"(_v?[bcdfi]{1,3})?(-.*)?$", "", name)
 
 
 class qa_timing_tools(unittest.TestCase):
@@ -60,7 +60,8 @@ class qa_timing_tools(unittest.TestCase):
 
     def assert_covers_every_block(self, names):
         blocks = {stem(name) for name, value in vars(cldsp).items()
-                  if isinstance(value, type) and cldsp.block in value.__bases__}
+                  if isinstance(value, type) and issubclass(value, cldsp.block)
+                  and not value.__subclasses__()}
         self.assertIn("kernel", blocks)
         self.assertEqual(blocks - set(map(stem, names)), set())
 

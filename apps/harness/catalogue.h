@@ -20,6 +20,7 @@ std::vector<workload> analog_workloads();
 std::vector<workload> filter_workloads();
 std::vector<workload> spectral_workloads();
 std::vector<workload> array_workloads();
+std::vector<workload> observatory_workloads();
 std::vector<workload> chain_workloads();
 
 // Workloads of any size.
@@ -32,6 +33,11 @@ workload copy_kernel_workload();
 workload correlator_workload(int inputs, int frame_length, int max_lag, bool complex_input);
 workload xengine_workload(int antennas, int polarizations, int channels, int integration,
                           const std::string& format);
+
+// A search as for GPS, with noise for its codes.
+constexpr double search_rate = 4e6;
+std::vector<std::vector<gr_complex>> search_codes();
+std::vector<double> search_dopplers();
 
 //! One of our blocks and its stock twin, made with the same arguments.
 template <class Ours, class Stock, class... Arguments>
@@ -51,15 +57,20 @@ struct twin_facts {
     element output;
     double sample_bytes;
     double tolerance;
+    int least_inputs;
 };
 
-//! As twins_of(), for the table. A block that takes any number of inputs gets two.
+//! As twins_of(), for the table. A block that takes any number of ports gets two.
 template <class Ours, class Stock, class... Arguments>
 workload twin_workload(const std::string& name, const std::string& title, twin_facts facts,
                        Arguments... arguments)
 {
-    const auto alone = [](const gr::block_sptr& one) {
-        return chain({ one }, one->input_signature()->max_streams() < 0 ? 2 : 0);
+    const auto alone = [=](const gr::block_sptr& one) {
+        circuit made = chain({ one }, facts.least_inputs);
+        if (one->output_signature()->max_streams() < 0) {
+            made.outputs = { { one, 0 }, { one, 1 } };
+        }
+        return made;
     };
     return { name,
              title,

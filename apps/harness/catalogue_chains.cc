@@ -2,22 +2,28 @@
 #include "harness/catalogue.h"
 #include "harness/checking.h"
 
+#include <gnuradio/analog/agc_cc.h>
+#include <gnuradio/analog/pwr_squelch_cc.h>
 #include <gnuradio/analog/quadrature_demod_cf.h>
 #include <gnuradio/blocks/multiply_const.h>
+#include <gnuradio/cldsp/agc.h>
+#include <gnuradio/cldsp/dc_blocker.h>
 #include <gnuradio/cldsp/fir_filter.h>
 #include <gnuradio/cldsp/freq_xlating_fir_filter.h>
 #include <gnuradio/cldsp/interleaved_uchar_to_complex.h>
 #include <gnuradio/cldsp/multiply_const.h>
+#include <gnuradio/cldsp/pfb_channelizer.h>
+#include <gnuradio/cldsp/pwr_squelch.h>
 #include <gnuradio/cldsp/quadrature_demod_cf.h>
 #include <gnuradio/cldsp/rational_resampler.h>
 #include <gnuradio/cldsp/shared_context.h>
+#include <gnuradio/filter/dc_blocker_cc.h>
 #include <gnuradio/filter/fft_filter_ccf.h>
 #include <gnuradio/filter/fir_filter_blk.h>
 #include <gnuradio/filter/freq_xlating_fir_filter.h>
 #include <gnuradio/filter/rational_resampler.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 namespace gr::cldsp::harness {
@@ -125,17 +131,28 @@ circuit with_each_output(circuit all, const Make& make)
 }
 
 //! A tone a little off the centre of each channel, so that no phase step lies near pi.
-bytes carriers(size_t samples, int channels)
+bytes carriers(size_t samples, int channels, double off_centre = 0.01)
 {
     std::vector<gr_complex> values(samples);
     for (int channel = 0; channel < channels; ++channel) {
-        const double cycles = (channel + 0.01 * (channel % 5 + 1)) / channels;
+        const double cycles = (channel + off_centre * (channel % 5 + 1)) / channels;
         for (size_t i = 0; i < samples; ++i) {
             values[i] +=
                 gr_complex(std::polar(1.0, 2 * M_PI * cycles * double(i) + channel * channel));
         }
     }
     return bytes_of(values);
+}
+
+//! Until the filters have filled, angles are of rounding.
+double error_once_filled(std::vector<bytes> actual, std::vector<bytes> expected)
+{
+    for (std::vector<bytes>* outputs : { &actual, &expected }) {
+        for (bytes& each : *outputs) {
+            each.erase(each.begin(), each.begin() + ptrdiff_t(std::min<size_t>(each.size(), 128)));
+        }
+    }
+    return relative_error(actual, expected, element::f32);
 }
 
 //! A tone on a carrier at `centre` cycles a sample, as RTL-SDR bytes.
@@ -151,7 +168,8 @@ bytes fm_broadcast(size_t samples, double centre)
     return raw;
 }
 
-workload fm_receiver()
+//! A `levelled` one has a DC blocker ahead of its tuner, and an AGC behind it.
+workload fm_receiver(bool levelled)
 {
     constexpr double rate = 2.4e6;
     constexpr double centre = 300e3;
@@ -162,28 +180,72 @@ workload fm_receiver()
                       { gr::filter::freq_xlating_fir_filter_ccf::make(10, taps, centre, rate),
                         gr::analog::quadrature_demod_cf::make(1),
                         gr::filter::rational_resampler_fff::make(1, 5) });
+        if (levelled) {
+            blocks.insert(blocks.end() - 3, gr::filter::dc_blocker_cc::make(32, true));
+            blocks.insert(blocks.end() - 2, gr::analog::agc_cc::make());
+        }
         return chain(blocks);
     };
-    workload work{
-        "fm-receiver",
-        "FM receiver from bytes",
-        [=](const target& on) {
-            return chain({ interleaved_uchar_to_complex::make(on.device, on.max_batch),
-                           freq_xlating_fir_filter_ccf::make(10, taps, centre, rate, on.device,
-                                                             on.max_batch),
-                           quadrature_demod_cf::make(1, on.device, on.max_batch),
-                           rational_resampler_fff::make(1, 5, {}, 0, on.device, on.max_batch) });
-        },
-        { { "the same blocks", from_stock } },
+    const auto ours = [=](const target& on) {
+        std::vector<gr::block_sptr> blocks{
+            interleaved_uchar_to_complex::make(on.device, on.max_batch),
+            freq_xlating_fir_filter_ccf::make(10, taps, centre, rate, on.device, on.max_batch),
+            quadrature_demod_cf::make(1, on.device, on.max_batch),
+            rational_resampler_fff::make(1, 5, {}, 0, on.device, on.max_batch)
+        };
+        if (levelled) {
+            blocks.insert(blocks.end() - 3, dc_blocker_cc::make(32, true, on.device, on.max_batch));
+            blocks.insert(blocks.end() - 2, agc_cc::make(1e-4F, 1, 1, on.device, on.max_batch));
+        }
+        return chain(blocks);
     };
+    workload work{ levelled ? "fm-receiver-agc" : "fm-receiver",
+                   levelled ? "FM receiver with DC blocker and AGC" : "FM receiver from bytes",
+                   ours,
+                   { { "the same blocks", from_stock } } };
     work.input = element::i8;
     work.sample_bytes = 2;
     work.tolerance = 2e-4; // Stock approximates the angle.
     // On noise, rounding would flip angles that lie near pi.
     work.own_check = [=](const workload& self, const target& on) {
         const std::vector<bytes> inputs{ fm_broadcast(self.check_samples, centre / rate) };
-        return relative_error(run_through(self.ours(on), inputs), run_through(from_stock(), inputs),
-                              element::f32);
+        return error_once_filled(run_through(self.ours(on), inputs),
+                                 run_through(from_stock(), inputs));
+    };
+    return work;
+}
+
+//! Every channel in the same three blocks. Stock's three thousand threads are not timed.
+workload vector_scanner()
+{
+    constexpr int channels = 1000;
+    const std::vector<float> bank = low_pass_taps(size_t{ 16 } * channels, channels);
+    const std::vector<float> taps = low_pass_taps(60, 3);
+    workload work{
+        "vector-scanner", "Squelched scanner, 1000 channels as vectors",
+        [=](const target& on) {
+            return chain(
+                { pfb_channelizer::make(channels, bank, 1, {}, true, on.device, on.max_batch),
+                  pwr_squelch_cc::make(-10, 0.1, 0, false, on.device, on.max_batch, channels),
+                  quadrature_demod_cf::make(1, on.device, on.max_batch, channels),
+                  fir_filter_fff::make(3, taps, on.device, on.max_batch, channels) });
+        }
+    };
+    work.tolerance = 2e-4; // Stock approximates the angle.
+    work.check_samples = 300'000;
+    work.own_check = [=](const workload& self, const target& on) {
+        constexpr int busy = channels / 4;
+        const std::vector<bytes> inputs{ carriers(self.check_samples, 4, 1e-4) };
+        const std::vector<float> all = values_of<float>(run_through(self.ours(on), inputs).at(0));
+        std::vector<float> one;
+        for (size_t i = busy; i < all.size(); i += channels) {
+            one.push_back(all[i]);
+        }
+        const circuit stock = chain(
+            { pfb_channelizer::make(channels, bank, 1, { busy }, false, on.device, on.max_batch),
+              gr::analog::pwr_squelch_cc::make(-10, 0.1), gr::analog::quadrature_demod_cf::make(1),
+              gr::filter::fir_filter_fff::make(3, taps) });
+        return error_once_filled({ bytes_of(one) }, run_through(stock, inputs));
     };
     return work;
 }
@@ -227,15 +289,8 @@ workload scanner_workload(int channels)
     work.tolerance = 2e-4; // Stock approximates the angle.
     work.own_check = [=](const workload& self, const target& on) {
         const std::vector<bytes> inputs{ carriers(self.check_samples, channels) };
-        std::array results{ run_through(self.ours(on), inputs),
-                            run_through(self.stock.front().make(), inputs) };
-        for (auto& outputs : results) {
-            for (bytes& each : outputs) { // Until the filters have filled, angles are of rounding.
-                each.erase(each.begin(),
-                           each.begin() + ptrdiff_t(std::min<size_t>(each.size(), 128)));
-            }
-        }
-        return relative_error(results[0], results[1], element::f32);
+        return error_once_filled(run_through(self.ours(on), inputs),
+                                 run_through(self.stock.front().make(), inputs));
     };
     return in_one_context(work);
 }
@@ -249,9 +304,11 @@ std::vector<workload> chain_workloads()
              in_one_context(multiplies(16, "sixteen", "Sixteen")),
              in_one_context(scaled_filter()),
              in_one_context(eight_tuners()),
-             fm_receiver(),
-             in_one_context(fm_receiver()),
-             scanner_workload(100) };
+             fm_receiver(false),
+             in_one_context(fm_receiver(false)),
+             in_one_context(fm_receiver(true)),
+             scanner_workload(100),
+             in_one_context(vector_scanner()) };
 }
 
 } // namespace gr::cldsp::harness

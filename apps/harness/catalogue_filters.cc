@@ -70,7 +70,37 @@ workload resampler()
                  [] { return chain({ gr::filter::rational_resampler_ccf::make(3, 4) }); } } } };
 }
 
-workload interpolator()
+workload with_real_input(workload work)
+{
+    work.sample_bytes = sizeof(float);
+    return work;
+}
+
+workload real_to_complex()
+{
+    const std::vector<float> taps = low_pass_taps(64);
+    return with_real_input(twins_of<fir_filter_fcc, gr::filter::fir_filter_fcc>(
+        "fir_filter_fcc", "Filter, real input, 64 complex taps", 1,
+        std::vector<gr_complex>(taps.begin(), taps.end())));
+}
+
+workload real_translating()
+{
+    workload work = twins_of<freq_xlating_fir_filter_fcf, gr::filter::freq_xlating_fir_filter_fcf>(
+        "freq_xlating_fir_filter_fcf", "Translating filter, real input, 256 taps, decimation 8", 8,
+        low_pass_taps(256, 8), 125e3, rate);
+    allow_for_drift(work);
+    return with_real_input(work);
+}
+
+workload complex_resampler()
+{
+    return twins_of<rational_resampler_ccc, gr::filter::rational_resampler_ccc>(
+        "rational_resampler_ccc", "Resampler, 3 / 4, 99 complex taps", 3U, 4U,
+        std::vector<gr_complex>(99, { 0.6F, 0.8F }), 0.0F);
+}
+
+workload interpolating()
 {
     return twins_of<interp_fir_filter_ccf, gr::filter::interp_fir_filter_ccf>(
         "interp_fir_filter_ccf", "Interpolator, 4 times, 256 taps", 4U, low_pass_taps(256, 4));
@@ -159,7 +189,8 @@ std::vector<workload> filter_workloads()
 {
     return { filter_workload(64), filter_workload(1024), filter_workload(16384),
              complex_taps(),      translating(),         resampler(),
-             interpolator(),      tuner_bank(),          channelizer_workload(64, 2048) };
+             interpolating(),     real_to_complex(),     real_translating(),
+             complex_resampler(), tuner_bank(),          channelizer_workload(64, 2048) };
 }
 
 } // namespace gr::cldsp::harness

@@ -23,6 +23,8 @@ namespace {
 
 using seconds = std::chrono::duration<double>;
 
+constexpr int most_warm_ups = 8;
+
 //! Noise for ever, written once round the ring or all the time. Real values, since some hardware is
 //! faster on zeros.
 class endless_source : public gr::sync_block
@@ -86,6 +88,9 @@ struct time_spent {
                 in_kernels += stats.kernel_seconds;
                 in_transfers += stats.transfer_seconds;
                 buffer_bytes += double(stats.buffer_bytes);
+                bytes_up += double(stats.bytes_to_device);
+                bytes_down += double(stats.bytes_from_device);
+                items += stats.mean_batch * double(stats.calls);
             }
         }
         now = std::chrono::steady_clock::now();
@@ -95,6 +100,9 @@ struct time_spent {
     double in_kernels = 0;
     double in_transfers = 0;
     double buffer_bytes = 0;
+    double bytes_up = 0;
+    double bytes_down = 0;
+    double items = 0;
 };
 
 //! Stops the flowgraph however the measurement ends.
@@ -111,6 +119,14 @@ struct running {
 
     gr::top_block& graph;
 };
+
+void require_running(const circuit& made, const gr::block& any)
+{
+    if (any.detail()->done()) {
+        made.throw_on_failure();
+        throw std::runtime_error("the flowgraph ended by itself");
+    }
+}
 
 } // namespace
 
@@ -139,18 +155,36 @@ timing time_counter(const std::function<double()>& count, const timing_plan& pla
         return reading{ std::chrono::steady_clock::now(), std::clock(), total, resident_bytes() };
     };
 
-    const reading first = read_after(plan.seconds);
-    reading last = first;
+    std::vector<reading> readings{ read_after(plan.seconds) };
     std::vector<double> rates;
-    for (int i = 0; i < plan.repeats; ++i) {
-        const reading next = read_after(plan.seconds);
-        rates.push_back((next.total - last.total) / seconds(next.time - last.time).count());
-        last = next;
+    for (int dropped = 0; int(rates.size()) < plan.repeats;) {
+        const reading before = readings.back();
+        const reading& next = readings.emplace_back(read_after(plan.seconds));
+        rates.push_back((next.total - before.total) / seconds(next.time - before.time).count());
+        // A wide flowgraph takes a while to open its windows, which is part of the warm-up.
+        while (rates.back() > 1.2 * rates.front() && dropped++ < most_warm_ups) {
+            rates.erase(rates.begin());
+            readings.erase(readings.begin());
+        }
     }
+    const reading& first = readings.front();
+    const reading& last = readings.back();
     return { spread::of(rates),
              double(last.processor - first.processor) / CLOCKS_PER_SEC /
                  seconds(last.time - first.time).count(),
              first.resident_bytes, last.resident_bytes };
+}
+
+timing time_running(gr::top_block& graph, const circuit& made, const timing_plan& plan,
+                    const std::function<double()>& count)
+{
+    const running scope(graph);
+    return time_counter(
+        [&] {
+            require_running(made, *made.blocks.front());
+            return count();
+        },
+        plan);
 }
 
 timing time_flowgraph(const workload& work, const circuit& made, const timing_plan& plan)
@@ -185,10 +219,7 @@ timing time_flowgraph(const workload& work, const circuit& made, const timing_pl
             if (!before) { // The warm-up is over.
                 before.emplace(made);
             }
-            if (counted.block->detail()->done()) {
-                made.throw_on_failure();
-                throw std::runtime_error("the flowgraph ended by itself");
-            }
+            require_running(made, *counted.block);
             return samples_per_item * double(source ? counted.block->nitems_written(counted.port)
                                                     : counted.block->nitems_read(counted.port));
         },
@@ -196,6 +227,11 @@ timing time_flowgraph(const workload& work, const circuit& made, const timing_pl
     const time_spent after(made);
     const time_spent start = before.value_or(after);
     result.buffer_bytes = after.buffer_bytes;
+    if (after.items > 0) {
+        const double runs = result.samples_per_second.median / samples_per_item / after.items;
+        result.bytes_up = runs * after.bytes_up;
+        result.bytes_down = runs * after.bytes_down;
+    }
     // Only the sum is exact. The split is an estimate that each new sample revises for all time.
     if (const double total = after.in_kernels + after.in_transfers; total > 0) {
         const double busy = (total - start.in_kernels - start.in_transfers) /

@@ -42,10 +42,16 @@ struct timing {
     double in_transfers = 0;
 
     double buffer_bytes = 0; //!< Of all our blocks, while they run
+    double bytes_up = 0;     //!< Each second, to the device
+    double bytes_down = 0;
 };
 
 //! Runs the circuit between endless sources and sinks that touch nothing, and times finished work.
 timing time_flowgraph(const workload& work, const circuit& made, const timing_plan& plan);
+
+//! Starts a flowgraph that has the blocks of `made`, times `count` as below, and stops it.
+timing time_running(gr::top_block& graph, const circuit& made, const timing_plan& plan,
+                    const std::function<double()>& count);
 
 //! The rate at which `count`, a running total, grows. Each repeat lasts until it has moved.
 timing time_counter(const std::function<double()>& count, const timing_plan& plan);

@@ -71,23 +71,28 @@ class qa_install(unittest.TestCase):
         stubs, = prefix.rglob("cldsp_python.pyi")
         self.assertTrue(stubs.with_name("py.typed").exists())
 
-    def check_consumer(self, package):
+    def configure_consumer(self, *options):
         self.environment["PATH"] = os.environ["PATH"]  # conda's compiler is only there.
         self.call(CMAKE, "-S", HERE / "consumer", "-B", "consumer", "-G", GENERATOR,
-                  f"-DCMAKE_PREFIX_PATH={self.stage}{PREFIX}", f"-DPACKAGE={package}")
+                  f"-DCMAKE_PREFIX_PATH={self.stage}{PREFIX}", *options)
+
+    def check_consumer(self, *options):
+        self.configure_consumer(*options)
         self.call(CMAKE, "--build", "consumer")
         self.assertEqual(self.call("consumer/consumer").split(), ["7", "14", "21"])
 
     def test_cpp_consumer(self):
         self.install(PREFIX)
-        self.check_consumer("gnuradio-cldsp")
+        self.check_consumer("-DAT_LEAST=0.1")
+        with self.assertRaisesRegex(AssertionError, r'requested\s+version\s+"99"'):
+            self.configure_consumer("-DAT_LEAST=99")
 
     @unittest.skipUnless(Path(BUILD, "site/clenabled").is_dir(), "ENABLE_CLENABLED is off")
     def test_old_names_in_python_and_cmake(self):
         exports = self.install(PREFIX)
         self.assertIn(str(self.stage), self.call_after(
             exports, sys.executable, "-c", "import clenabled; print(clenabled.__file__)"))
-        self.check_consumer("clenabled")
+        self.check_consumer("-DPACKAGE=clenabled")
 
 
 if __name__ == "__main__":

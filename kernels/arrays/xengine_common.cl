@@ -8,10 +8,6 @@
 // holds CELL_STEPS real parts of one row and then their imaginary parts; a block is four cells of
 // time.
 
-#define FORMAT_CF32 0
-#define FORMAT_CI8 1
-#define FORMAT_CI4 2
-
 #if FORMAT == FORMAT_CF32
 #define CELL float4
 #define CELL_STEPS 2

@@ -3,14 +3,6 @@
 // A work-item makes one cell, and four neighbours a block, so that their stores are contiguous.
 // Steps past the segment's end are zero.
 
-#if FORMAT == FORMAT_CF32
-#define RAW float2
-#elif FORMAT == FORMAT_CI8
-#define RAW uchar2
-#else
-#define RAW uchar
-#endif
-
 kernel void xengine_turn(global const RAW* restrict in, uint in_pitch, uint antennas,
                          uint polarizations, uint channels, uint steps, uint blocks, uint segments,
                          global CELL* restrict cells)
@@ -26,15 +18,10 @@ kernel void xengine_turn(global const RAW* restrict in, uint in_pitch, uint ante
         return;
     }
 
-    const uint antenna = row / polarizations;
-    const uint polarization = row % polarizations;
-#if FORMAT == FORMAT_CI4 // One port has both polarisations, byte by byte.
-    const uint stride = channels * polarizations;
-    in += (antenna * in_pitch + segment * steps) * stride + channel * polarizations + polarization;
-#else
-    const uint stride = channels;
-    in += ((polarization * antennas + antenna) * in_pitch + segment * steps) * stride + channel;
-#endif
+    const uint stride = spectrum_stride(polarizations, channels);
+    in += sample_place(in_pitch, antennas, polarizations, channels, row / polarizations,
+                       row % polarizations, channel) +
+          segment * steps * stride;
     cells += (((segment * channels + channel) * blocks + block) * rows + row) * 4;
 
     RAW x[CELL_STEPS];

@@ -2,17 +2,38 @@
 // Every operation whose output sample depends on one sample of each input.
 //
 // OPERATION names one of the functions below. IN, OUT and CONSTANT are its types, and FORM says how
-// the kernel calls it. Integers are unsigned here, because only those are defined to wrap.
+// the kernel calls it. Arithmetic takes integers as unsigned, since only those are defined to wrap.
 
 #define FORM_MAP 0   // out = f(in, k)
 #define FORM_FOLD 1  // out = f(f(in0, in1), in2) ..., over any number of inputs
-#define FORM_JOIN 2  // out = f(in0, in1)
+#define FORM_JOIN 2  // out = f(in0, in1), with 0 for an input that is not connected
 #define FORM_SPLIT 3 // (out0, out1) = f(in)
-#define FORM_PAIR 4  // out = f(in, the sample before it, k)
+#define FORM_PAIR 4  // out = f(in, the same element of the item before it, k)
 
 #define add(a, b) ((a) + (b))
 #define subtract(a, b) ((a) - (b))
 #define multiply(a, b) ((a) * (b))
+#define divide(a, b) ((a) / (b))
+#define larger(a, b) ((b) > (a) ? (b) : (a))
+#define absolute(x, unused) fabs(x)
+#define slice(x, unused) ((x) >= 0)
+
+#define real_part(z, unused) (z).x
+#define imaginary_part(z, unused) (z).y
+#define both_parts(z) (z)
+#define from_parts(re, im) (float2)(re, im)
+#define swap_parts(z, unused) (z).yx
+
+// To an integer type, to the nearest or else the even value, and clipped.
+#define CONVERSION(type) convert_##type##_sat_rte
+#define CONVERSION_TO(type) CONVERSION(type)
+#define to_integer(x, scale) CONVERSION_TO(OUT)((x) * (scale))
+#define to_float(x, scale) ((float)(x) * (scale))
+
+INLINE float2 complex_divide(float2 a, float2 b)
+{
+    return complex_multiply(a, complex_conjugate(b)) / complex_power(b);
+}
 
 INLINE float2 multiply_conjugate(float2 a, float2 b)
 {
@@ -44,7 +65,8 @@ INLINE float phase_step(float2 x, float2 before, float gain)
 }
 
 kernel void elementwise(global const IN* restrict in, uint in_pitch, uint inputs,
-                        global OUT* restrict out, uint out_pitch, uint count, CONSTANT k)
+                        global OUT* restrict out, uint out_pitch, uint count, uint vlen,
+                        CONSTANT k)
 {
     const uint i = get_global_id(0);
     if (i >= count) {
@@ -63,12 +85,12 @@ kernel void elementwise(global const IN* restrict in, uint in_pitch, uint inputs
     }
     out[i] = value;
 #elif FORM == FORM_JOIN
-    out[i] = OPERATION(in[i], in[in_pitch + i]);
+    out[i] = OPERATION(in[i], inputs > 1 ? in[in_pitch + i] : 0);
 #elif FORM == FORM_SPLIT
     const float2 both = OPERATION(in[i]);
     out[i] = both.x;
     out[out_pitch + i] = both.y;
 #elif FORM == FORM_PAIR
-    out[i] = OPERATION(in[i + 1], in[i], k);
+    out[i] = OPERATION(in[i + vlen], in[i], k);
 #endif
 }

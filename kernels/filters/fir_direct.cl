@@ -10,9 +10,13 @@
 
 #if COMPLEX_TAPS
 #define TAP float2
-#define product(x, tap) complex_multiply(x, tap)
 #else
 #define TAP float
+#endif
+
+#if COMPLEX_TAPS && !REAL_INPUT
+#define product(x, tap) complex_multiply(x, tap)
+#else
 #define product(x, tap) ((x) * (tap))
 #endif
 
@@ -24,7 +28,7 @@ INLINE float total(float8 v)
 }
 
 // The sum of 8 * steps products, in a CPU's vector registers.
-INLINE SAMPLE wide_sum(global const SAMPLE* samples, global const TAP* taps, uint steps)
+INLINE SAMPLE wide_sum(global const INPUT* samples, global const TAP* taps, uint steps)
 {
     global const float* x = (global const float*)samples;
     global const float* t = (global const float*)taps;
@@ -34,6 +38,12 @@ INLINE SAMPLE wide_sum(global const SAMPLE* samples, global const TAP* taps, uin
         sum += vload8(i, x) * vload8(i, t);
     }
     return total(sum);
+#elif REAL_INPUT
+    float16 sum = 0;
+    for (uint i = 0; i < steps; ++i) {
+        sum += vload8(i, x).s0011223344556677 * vload16(i, t);
+    }
+    return (float2)(total(sum.even), total(sum.odd));
 #elif COMPLEX_TAPS
     float16 straight = 0;
     float16 crossed = 0;
@@ -54,12 +64,21 @@ INLINE SAMPLE wide_sum(global const SAMPLE* samples, global const TAP* taps, uin
 #endif
 
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
-fir_direct(global const SAMPLE* restrict in, global const TAP* restrict taps, uint length,
+fir_direct(global const INPUT* restrict in, global const TAP* restrict taps, uint length,
            uint decimation, uint interpolation, uint offset, global SAMPLE* restrict out,
-           uint out_pitch, uint count, TUNING_PARAMETERS)
+           uint out_pitch, uint count, BANK_PARAMETERS)
 {
     const uint lane = get_local_id(0) % LANES;
+#if MANY_STREAMS // Then LANES is 1, and neighbouring work-items take neighbouring streams.
+#define APART 1
+    const uint first = get_global_id(0) / vlen * SHARE;
+    in += get_global_id(0) % vlen;
+    out += get_global_id(0) % vlen;
+#else
+#define APART TEAMS
     const uint first = get_group_id(0) * TEAMS * SHARE + get_local_id(0) / LANES;
+    vlen = 1;
+#endif
     const uint channel = get_group_id(1);
 
     uint start[SHARE];
@@ -67,7 +86,7 @@ fir_direct(global const SAMPLE* restrict in, global const TAP* restrict taps, ui
     taps += channel * interpolation * length;
 #pragma unroll
     for (int i = 0; i < SHARE; ++i) {
-        const uint output = min(first + i * TEAMS, count - 1);
+        const uint output = min(first + i * APART, count - 1);
 #if INTERPOLATING // Then SHARE is 1, as outputs differ in their taps.
         const ulong position = offset + (ulong)output * decimation;
         start[i] = position / interpolation;
@@ -97,7 +116,7 @@ fir_direct(global const SAMPLE* restrict in, global const TAP* restrict taps, ui
             const TAP tap = taps[k];
 #pragma unroll
             for (int i = 0; i < SHARE; ++i) {
-                part[i] += product(in[start[i] + k], tap);
+                part[i] += product(in[(start[i] + k) * vlen], tap);
             }
         }
 #pragma unroll
@@ -110,9 +129,9 @@ fir_direct(global const SAMPLE* restrict in, global const TAP* restrict taps, ui
 #if LANES == 1
 #pragma unroll
     for (int i = 0; i < SHARE; ++i) {
-        const uint output = first + i * TEAMS;
+        const uint output = first + i * APART;
         if (output < count) {
-            out[output] = tuned(TUNING_ARGUMENTS, channel, output, sum[i]);
+            out[output * OUT_STEP] = tuned(BANK_ARGUMENTS, channel, output, sum[i]);
         }
     }
 #else
@@ -130,7 +149,7 @@ fir_direct(global const SAMPLE* restrict in, global const TAP* restrict taps, ui
             value += rows[row][i];
         }
         if (output < count) {
-            out[output] = tuned(TUNING_ARGUMENTS, channel, output, value);
+            out[output * OUT_STEP] = tuned(BANK_ARGUMENTS, channel, output, value);
         }
     }
 #endif

@@ -21,3 +21,19 @@ INLINE void pass_store(PASS_PARAMETERS, uint transform, uint index, float2 value
 {
     out[transform * SIZE + (index + out_shift) % SIZE] = value;
 }
+
+#if WIDE && !REAL && SIZE % 16 == 0 // Then no shift parts a run of eight.
+#define PASS_HAS_RUNS 1
+
+INLINE float16 pass_load_run(PASS_PARAMETERS, uint transform, uint index)
+{
+    const uint source = (index + in_shift) % SIZE;
+    const float16 x = vload16(0, (global const float*)(in + transform * SIZE + source));
+    return windowed ? x * vload8(0, window + source).s0011223344556677 : x;
+}
+
+INLINE void pass_store_run(PASS_PARAMETERS, uint transform, uint index, float16 values)
+{
+    vstore16(values, 0, (global float*)(out + transform * SIZE + (index + out_shift) % SIZE));
+}
+#endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// Forward transforms of 2, 4, 8 and 16 points held in registers, in place and in natural order.
+// Forward transforms of 2 to 5 points held in registers, in place and in natural order. The host
+// writes dft(), for longer ones, from these.
 // A point is one complex number, or with WIDE eight of them from as many transforms.
 
 #if WIDE
@@ -27,6 +28,16 @@ INLINE void dft2(POINT* a, POINT* b)
     *b = difference;
 }
 
+INLINE void dft3(POINT* a, POINT* b, POINT* c)
+{
+    dft2(b, c);
+    const POINT even = *a - 0.5f * *b;
+    const POINT odd = point_turn(*c) * 0.86602540378443865f;
+    *a += *b;
+    *b = even + odd;
+    *c = even - odd;
+}
+
 INLINE void dft4(POINT* a, POINT* b, POINT* c, POINT* d)
 {
     dft2(a, c);
@@ -41,77 +52,19 @@ INLINE void dft4(POINT* a, POINT* b, POINT* c, POINT* d)
     *d = even_difference - odd_difference;
 }
 
-// Times exp(-2 pi j n / 16)
-#define COS_16TH 0.92387953251128674f
-#define SIN_16TH 0.38268343236508977f
-#define sixteenths_1(x) point_twiddle(x, (float2)(COS_16TH, -SIN_16TH))
-#define sixteenths_2(x) point_twiddle(x, (float2)(M_SQRT1_2_F, -M_SQRT1_2_F))
-#define sixteenths_3(x) point_twiddle(x, (float2)(SIN_16TH, -COS_16TH))
-#define sixteenths_6(x) point_twiddle(x, (float2)(-M_SQRT1_2_F, -M_SQRT1_2_F))
-#define sixteenths_9(x) point_twiddle(x, (float2)(-COS_16TH, SIN_16TH))
-
-INLINE void swap_points(POINT* a, POINT* b)
+INLINE void dft5(POINT* a, POINT* b, POINT* c, POINT* d, POINT* e)
 {
-    const POINT first = *a;
-    *a = *b;
-    *b = first;
-}
-
-// These two see their points as 4 rows: transform the columns, twiddle, transform the rows, and
-// transpose. They have no loops, for which Intel's older compilers would keep the points in memory.
-INLINE void dft8(POINT* x)
-{
-    dft4(x, x + 2, x + 4, x + 6);
-    dft4(x + 1, x + 3, x + 5, x + 7);
-    x[3] = sixteenths_2(x[3]);
-    x[5] = point_turn(x[5]);
-    x[7] = sixteenths_6(x[7]);
-    dft2(x, x + 1);
-    dft2(x + 2, x + 3);
-    dft2(x + 4, x + 5);
-    dft2(x + 6, x + 7);
-    swap_points(x + 1, x + 2);
-    swap_points(x + 2, x + 4);
-    swap_points(x + 3, x + 6);
-    swap_points(x + 5, x + 6);
-}
-
-INLINE void dft16(POINT* x)
-{
-    dft4(x, x + 4, x + 8, x + 12);
-    dft4(x + 1, x + 5, x + 9, x + 13);
-    dft4(x + 2, x + 6, x + 10, x + 14);
-    dft4(x + 3, x + 7, x + 11, x + 15);
-    x[5] = sixteenths_1(x[5]);
-    x[6] = sixteenths_2(x[6]);
-    x[7] = sixteenths_3(x[7]);
-    x[9] = sixteenths_2(x[9]);
-    x[10] = point_turn(x[10]);
-    x[11] = sixteenths_6(x[11]);
-    x[13] = sixteenths_3(x[13]);
-    x[14] = sixteenths_6(x[14]);
-    x[15] = sixteenths_9(x[15]);
-    dft4(x, x + 1, x + 2, x + 3);
-    dft4(x + 4, x + 5, x + 6, x + 7);
-    dft4(x + 8, x + 9, x + 10, x + 11);
-    dft4(x + 12, x + 13, x + 14, x + 15);
-    swap_points(x + 1, x + 4);
-    swap_points(x + 2, x + 8);
-    swap_points(x + 3, x + 12);
-    swap_points(x + 6, x + 9);
-    swap_points(x + 7, x + 13);
-    swap_points(x + 11, x + 14);
-}
-
-INLINE void dft(POINT* x, const int radix)
-{
-    if (radix == 2) {
-        dft2(x, x + 1);
-    } else if (radix == 4) {
-        dft4(x, x + 1, x + 2, x + 3);
-    } else if (radix == 8) {
-        dft8(x);
-    } else if (radix == 16) {
-        dft16(x);
-    }
+    const float2 fifth = (float2)(0.30901699437494742f, 0.95105651629515357f);
+    const float2 two_fifths = (float2)(-0.80901699437494742f, 0.58778525229247313f);
+    dft2(b, e);
+    dft2(c, d);
+    const POINT first_even = *a + fifth.x * *b + two_fifths.x * *c;
+    const POINT second_even = *a + two_fifths.x * *b + fifth.x * *c;
+    const POINT first_odd = point_turn(fifth.y * *e + two_fifths.y * *d);
+    const POINT second_odd = point_turn(two_fifths.y * *e - fifth.y * *d);
+    *a += *b + *c;
+    *b = first_even + first_odd;
+    *c = second_even + second_odd;
+    *d = second_even - second_odd;
+    *e = first_even - first_odd;
 }

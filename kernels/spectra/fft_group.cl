@@ -1,120 +1,183 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// A pass (see lib/ops/spectra/fft_pass.h) whose transforms run inside one work-group, by Stockham's method.
+// A step (see fft_steps.cl) whose parts are transformed inside one work-group, by Stockham's method.
 //
-// THREADS work-items share a transform of SIZE points, and a group of GROUP holds several.
-// Work-item t keeps points t, t + THREADS, t + 2 THREADS ... in registers, before and after every
-// stage. So loads and stores are contiguous, and a round trip goes from one transform straight into
-// the next. All stages but the last have the radix RADIX, which is 16 or 8.
+// A group has LANES parts, and THREADS work-items for each. In a stage, each work-item does one
+// butterfly or a few rounds of them in its registers, and between stages points change hands in local
+// memory. Neighbouring work-items have neighbouring points of one part or, in a stage that lies
+// `across`, the same points of neighbouring parts. That keeps loads and stores contiguous.
+//
+// The host lists each stage but the last, with its joint to the next, in JOINTS. The way back of a
+// round trip is the transpose of the way there, so it starts from the same registers.
 
-#define POINTS (SIZE / THREADS)
-#define BUTTERFLIES max(POINTS / RADIX, 1)
-#define GROUP_POINTS (GROUP * POINTS)
+#define GROUP (LANES * THREADS)
+#define BUTTERFLIES (LENGTH / radix)
+#define ROUNDS ((BUTTERFLIES + THREADS - 1) / THREADS)
 
-// Gaps that spread the stores of the first two stages over the banks of local memory.
-INLINE uint padded(uint index, const uint span)
+#if WHOLE_POINTS
+#define CELL float2
+#else // Real and imaginary parts go in turn, which halves the local memory.
+#define CELL float
+#endif
+
+INLINE uint lane_of(uint id, const bool across)
 {
-    return index + (span == 1 ? index / 32 : span == RADIX ? index / (RADIX * RADIX) * RADIX : 0);
+    return LANES == 1 ? 0 : across ? id % LANES : id / THREADS;
+}
+
+INLINE uint turn_of(uint id, const bool across, int round)
+{
+    return (LANES == 1 ? id : across ? id / LANES : id % THREADS) + round * THREADS;
+}
+
+INLINE bool is_busy(uint id, const bool across, int round, const int radix)
+{
+    return (round + 1) * THREADS <= BUTTERFLIES || turn_of(id, across, round) < BUTTERFLIES;
+}
+
+// An idle work-item repeats the last butterfly, and stores nothing.
+INLINE uint butterfly_of(uint id, const bool across, int round, const int radix)
+{
+    return is_busy(id, across, round, radix) ? turn_of(id, across, round) : BUTTERFLIES - 1;
+}
+
+// Most twiddles are the product of two, which costs less than a load.
+INLINE void twiddle(float2* x, global const float2* twiddles, const uint span, const int radix)
+{
+    float2 w[POINTS];
+#pragma unroll
+    for (int r = 1; r < radix; ++r) {
+        w[r] = r < 4 || r % 4 == 0 ? twiddles[r * span] : complex_multiply(w[r % 4], w[r - r % 4]);
+        x[r] = complex_multiply(x[r], w[r]);
+    }
 }
 
 // Combines transforms of `span` points into ones `radix` times as long.
-INLINE void combine(float2* v, uint t, global const float2* twiddles, const uint span,
-                    const int radix)
+INLINE void combine(float2* v, uint id, global const float2* twiddles, const bool back,
+                    const uint span, const int radix, const bool across)
 {
 #pragma unroll
-    for (int first = 0; first < POINTS / radix; ++first) {
-        const uint k = (t + first * THREADS) % span;
-        float2 x[RADIX];
-#pragma unroll
-        for (int r = 0; r < radix; ++r) {
-            x[r] = v[first + r * (POINTS / radix)];
-            if (span > 1 && r > 0) {
-                x[r] = complex_multiply(x[r], twiddles[r * span + k]);
-            }
+    for (int round = 0; round < ROUNDS; ++round) {
+        const uint k = butterfly_of(id, across, round, radix) % span;
+        if (span > 1 && !back) {
+            twiddle(v + round * radix, twiddles + k, span, radix);
         }
-        dft(x, radix);
-#pragma unroll
-        for (int r = 0; r < radix; ++r) {
-            v[first + r * (POINTS / radix)] = x[r];
+        dft(v + round * radix, radix);
+        if (span > 1 && back) {
+            twiddle(v + round * radix, twiddles + k, span, radix);
         }
     }
 }
 
-// Hands the results of a stage to the work-items that need them next. Real and imaginary
-// parts go in turn, which halves the local memory.
-INLINE void exchange(float2* v, const bool real, uint t, uint origin, local float* shared,
-                     const uint span)
+// Result r of a stage's butterfly b lies at r * pitch + lane * lane_step + b * step.
+#define JOINT_PARAMETERS                                                                           \
+    const uint span, const int early_radix, const bool early_across, const int late_radix,         \
+        const bool late_across, const uint pitch, const uint lane_step, const uint step
+#define JOINT_ARGUMENTS                                                                            \
+    span, early_radix, early_across, late_radix, late_across, pitch, lane_step, step
+
+// Writes or reads the points of the early or the late stage of a joint.
+INLINE void move(float2* v, uint id, local CELL* cells, const bool late, const bool writing,
+                 const bool real, JOINT_PARAMETERS)
 {
-    barrier(CLK_LOCAL_MEM_FENCE);
+    const int radix = late ? late_radix : early_radix;
+    const bool across = late ? late_across : early_across;
+    const uint stride = late ? BUTTERFLIES / early_radix * step : pitch;
 #pragma unroll
-    for (int i = 0; i < POINTS; ++i) {
-        const uint butterfly = t + i % BUTTERFLIES * THREADS;
-        const uint k = butterfly % span;
-        const uint place = origin + (butterfly - k) * RADIX + k + i / BUTTERFLIES * span;
-        shared[padded(place, span)] = real ? v[i].x : v[i].y;
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-#pragma unroll
-    for (int i = 0; i < POINTS; ++i) {
-        const float part = shared[padded(origin + t + i * THREADS, span)];
-        v[i] = real ? (float2)(part, v[i].y) : (float2)(v[i].x, part);
+    for (int i = 0; i < ROUNDS * radix; ++i) {
+        const uint b = butterfly_of(id, across, i / radix, radix);
+        const uint first = late ? b / span % early_radix * pitch +
+                                      (b / (span * early_radix) * span + b % span) * step
+                                : b * step;
+        local CELL* cell = cells + (lane_of(id, across) * lane_step + first) + i % radix * stride;
+#if WHOLE_POINTS
+        if (!writing) {
+            v[i] = *cell;
+        } else if (is_busy(id, across, i / radix, radix)) {
+            *cell = v[i];
+        }
+#else
+        if (!writing) {
+            v[i] = real ? (float2)(*cell, v[i].y) : (float2)(v[i].x, *cell);
+        } else if (is_busy(id, across, i / radix, radix)) {
+            *cell = real ? v[i].x : v[i].y;
+        }
+#endif
     }
 }
 
-INLINE void stage(float2* v, uint t, uint origin, local float* shared,
-                  global const float2* twiddles, const uint span)
+INLINE void exchange(float2* v, uint id, local CELL* cells, const bool back, const bool real,
+                     JOINT_PARAMETERS)
 {
-    if (span * RADIX < SIZE) {
-        combine(v, t, twiddles, span, RADIX);
-        exchange(v, true, t, origin, shared, span);
-        exchange(v, false, t, origin, shared, span);
-    } else {
-        combine(v, t, twiddles, span, SIZE / span);
+    if (back || !real || span > 1) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    move(v, id, cells, back, true, real, JOINT_ARGUMENTS);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    move(v, id, cells, !back, false, real, JOINT_ARGUMENTS);
+}
+
+INLINE void stage(float2* v, uint id, local CELL* cells, global const float2* twiddles,
+                  const bool back, JOINT_PARAMETERS)
+{
+    if (!back) {
+        combine(v, id, twiddles, false, span, early_radix, early_across);
+    }
+    exchange(v, id, cells, back, true, JOINT_ARGUMENTS);
+    if (!WHOLE_POINTS) {
+        exchange(v, id, cells, back, false, JOINT_ARGUMENTS);
+    }
+    if (back) {
+        combine(v, id, twiddles, true, span, early_radix, early_across);
     }
 }
 
-INLINE void transform_points(float2* v, uint t, uint origin, local float* shared,
-                             global const float2* twiddles)
-{
-    stage(v, t, origin, shared, twiddles, 1);
-#if SIZE > RADIX
-    stage(v, t, origin, shared, twiddles, RADIX);
-#endif
-#if SIZE > RADIX * RADIX
-    stage(v, t, origin, shared, twiddles, RADIX * RADIX);
-#endif
-#if SIZE > RADIX * RADIX * RADIX
-    stage(v, t, origin, shared, twiddles, RADIX * RADIX * RADIX);
-#endif
-}
+// Surplus lanes must still reach the barriers, so they repeat the last part.
+#define WANTED(across) ((uint)get_group_id(0) * LANES + lane_of(id, across))
+#define POINT_AT(across)                                                                           \
+    STEP_ARGUMENTS, min(WANTED(across), parts - 1),                                                \
+        butterfly_of(id, across, i / radix, radix) + i % radix * BUTTERFLIES
 
 kernel MANY_REGISTERS __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
-fft_group(PASS_PARAMETERS, global const float2* restrict twiddles, uint transforms)
+fft_group(STEP_PARAMETERS, global const float2* restrict twiddles, uint parts)
 {
-    local float shared[GROUP_POINTS + GROUP_POINTS / RADIX];
-    const uint t = get_local_id(0) % THREADS;
-    const uint origin = get_local_id(0) / THREADS * SIZE;
-    const uint wanted = get_global_id(0) / THREADS;
-    // Surplus work-items must still reach the barriers, so they repeat the last transform.
-    const uint transform = min(wanted, transforms - 1);
-
+    local CELL cells[CELLS];
+    uint id = get_local_id(0);
     float2 v[POINTS];
 #pragma unroll
     for (int i = 0; i < POINTS; ++i) {
-        v[i] = ENTER(pass_load(PASS_ARGUMENTS, transform, t + i * THREADS));
+        const int radix = FIRST_RADIX;
+        v[i] = i < ROUNDS * radix ? step_load(POINT_AT(ACROSS_IN)) : (float2)0;
     }
-    transform_points(v, t, origin, shared, twiddles);
-#if ROUND_TRIP
+#define THERE(a, b, c, d, e, f, g, h) stage(v, id, cells, twiddles, false, a, b, c, d, e, f, g, h);
+    JOINTS(THERE)
+    combine(v, id, twiddles, false, LENGTH / LAST_RADIX, LAST_RADIX, ACROSS_OUT);
+
+#if THERE_AND_BACK
 #pragma unroll
     for (int i = 0; i < POINTS; ++i) {
-        v[i] = pass_between(PASS_ARGUMENTS, transform, t + i * THREADS, v[i]).yx;
+        const int radix = LAST_RADIX;
+        if (i < ROUNDS * radix) {
+            v[i] = step_between(POINT_AT(ACROSS_OUT), v[i]);
+        }
     }
-    // The sum is t, but a compiler cannot know it, and so keeps no twiddles of the way there.
-    transform_points(v, RADIX < 16 ? t + (transforms == 0) : t, origin, shared, twiddles);
+    // It adds nothing, but a compiler cannot know that, and so keeps no twiddles of the way there.
+    twiddles += parts == 0;
+#ifdef CLDSP_LEAST_SUB_GROUP // Nor, where registers are few, its addresses.
+    id += parts == 0;
 #endif
-    if (wanted < transforms) {
+    combine(v, id, twiddles, true, LENGTH / LAST_RADIX, LAST_RADIX, ACROSS_OUT);
+#define BACK(a, b, c, d, e, f, g, h) stage(v, id, cells, twiddles, true, a, b, c, d, e, f, g, h);
+    JOINTS_BACK(BACK)
+#endif
+
+    const int radix = THERE_AND_BACK ? FIRST_RADIX : LAST_RADIX;
+    const bool across = THERE_AND_BACK ? ACROSS_IN : ACROSS_OUT;
+    if (WANTED(across) < parts) {
 #pragma unroll
         for (int i = 0; i < POINTS; ++i) {
-            pass_store(PASS_ARGUMENTS, transform, t + i * THREADS, LEAVE(v[i]));
+            if (i < ROUNDS * radix && is_busy(id, across, i / radix, radix)) {
+                step_store(POINT_AT(across), v[i]);
+            }
         }
     }
 }

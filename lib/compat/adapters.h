@@ -47,7 +47,7 @@ protected:
 
 //! A complex stream through real or complex taps.
 template <class Tap>
-class CLDSP_API filter : public block
+class CLDSP_API filter : public decimator
 {
 public:
     using sptr = std::shared_ptr<filter>;
@@ -57,10 +57,9 @@ public:
 
     virtual std::vector<Tap> taps() const = 0;
     virtual void set_taps(const std::vector<Tap>& taps) = 0;
-    virtual unsigned decimation() const = 0;
 
 protected:
-    using block::block;
+    using decimator::decimator;
 };
 
 class CLDSP_API signal_source : public block

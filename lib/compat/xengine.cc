@@ -137,7 +137,7 @@ private:
     void record()
     {
         try {
-            d_writer->write(d_matrix.data(), d_info.num_channels, d_sequence);
+            d_writer->write(d_matrix.data(), d_info.num_channels, { d_sequence });
         } catch (const std::exception&) {
             d_writer->drop_unfinished();
             throw;

@@ -13,15 +13,26 @@ gr::io_signature::sptr signature_of(const std::vector<ops::port_group>& groups, 
     if (groups.empty()) {
         return gr::io_signature::make(0, 0, 0);
     }
-    if (groups.front().count == ops::port_group::any_count) {
-        return gr::io_signature::make(1, gr::io_signature::IO_INFINITE,
-                                      int(groups.front().item_size));
+    if (const ops::port_group& first = groups.front(); first.most > 0) {
+        return gr::io_signature::make(
+            int(first.count),
+            first.most == ops::port_group::any ? gr::io_signature::IO_INFINITE : int(first.most),
+            int(first.item_size));
     }
     std::vector<int> sizes;
     for (const ops::port_group& group : groups) {
         sizes.insert(sizes.end(), group.count, int(group.item_size));
     }
     return gr::io_signature::makev(int(sizes.size() - optional), int(sizes.size()), sizes);
+}
+
+void require_same(const std::string& name, const std::string& what, unsigned wanted, unsigned fixed)
+{
+    if (wanted != fixed) {
+        throw std::invalid_argument("cldsp." + name + ": the " + what +
+                                    " follows from its ports, " + "and is " +
+                                    std::to_string(fixed) + ". Make another block.");
+    }
 }
 
 } // namespace
@@ -47,9 +58,9 @@ std::string block::last_error() const { return d_driver->last_error(); }
 
 block_stats block::stats() const { return d_driver->stats(); }
 
-bool block::check_topology(int /*ninputs*/, int noutputs)
+bool block::check_topology(int ninputs, int noutputs)
 {
-    d_driver->before_start(noutputs);
+    d_driver->before_start(ninputs, noutputs);
     return true;
 }
 
@@ -78,6 +89,20 @@ int block::general_work(int noutput_items, gr_vector_int& /*ninput_items*/,
     // whoever sends it messages has finished. Stock sources never wait, and so go on.
     clear_finished();
     return d_driver->work(noutput_items); // The ports know their rings better than these lists.
+}
+
+unsigned decimator::decimation() const { return unsigned(drive().shape().decimation); }
+
+void decimator::set_decimation(unsigned decimation)
+{
+    require_same(name(), "decimation", decimation, this->decimation());
+}
+
+unsigned interpolator::interpolation() const { return unsigned(drive().shape().interpolation); }
+
+void interpolator::set_interpolation(unsigned interpolation)
+{
+    require_same(name(), "interpolation", interpolation, this->interpolation());
 }
 
 } // namespace gr::cldsp

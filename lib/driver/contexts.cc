@@ -86,12 +86,32 @@ std::vector<std::weak_ptr<shared_context::scope>>& open_scopes()
     return scopes;
 }
 
+std::shared_ptr<shared_context::scope> newest_scope()
+{
+    const auto& scopes = open_scopes();
+    return scopes.empty() ? nullptr : scopes.back().lock();
+}
+
 } // namespace
 
 shared_context::shared_context(const std::string& device) : d_scope(std::make_shared<scope>())
 {
     opencl::require_own_drivers();
     d_scope->preferred = d_scope->pool.obtain(device_for(device));
+    resume();
+}
+
+void shared_context::suspend()
+{
+    auto& scopes = open_scopes();
+    scopes.erase(std::remove_if(scopes.begin(), scopes.end(),
+                                [this](const auto& each) { return each.lock() == d_scope; }),
+                 scopes.end());
+}
+
+void shared_context::resume()
+{
+    suspend();
     open_scopes().push_back(d_scope);
 }
 
@@ -105,11 +125,16 @@ shared_context::~shared_context()
 
 std::string shared_context::device_name() const { return d_scope->preferred->device().name; }
 
+std::string shared_context::newest_device_name()
+{
+    const auto scope = newest_scope();
+    return scope ? scope->preferred->device().name : "";
+}
+
 std::shared_ptr<opencl::context> context_for(const std::string& device)
 {
     opencl::require_own_drivers();
-    const auto& scopes = open_scopes();
-    if (const auto scope = scopes.empty() ? nullptr : scopes.back().lock()) {
+    if (const auto scope = newest_scope()) {
         return opencl::normalised(device).empty() ? scope->preferred
                                                   : scope->pool.obtain(device_for(device));
     }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "driver/driver.h"
 
+#include "driver/compile_notice.h"
 #include "driver/contexts.h"
 #include "driver/plan.h"
 #include "driver/settings.h"
@@ -12,6 +13,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <thread>
 
 namespace gr::cldsp {
 
@@ -28,10 +30,14 @@ constexpr std::chrono::milliseconds usual_nap{ 50 };
 constexpr std::chrono::milliseconds loop_nap{ 10 };
 constexpr std::chrono::milliseconds loop_gathering{ 1 };
 
+//! A block that has gathered input for this long looks at it ever more seldom.
+constexpr std::chrono::milliseconds least_rest{ 1 };
+
 engine make_engine(const std::string& device, size_t max_batch, const op_factory& make_op)
 {
     std::shared_ptr<opencl::context> context = context_for(device);
     const auto strategy = opencl::choose_strategy(context->device(), setting("transfer"));
+    const compile_notice notice(context->device().name);
     return { std::move(context), strategy, make_op, max_batch };
 }
 
@@ -50,9 +56,19 @@ driver::driver(std::string name, const std::string& device, size_t max_batch,
                const op_factory& make_op)
     : d_name(std::move(name)),
       d_engine(make_engine(device, max_batch, make_op)),
-      d_shape(d_engine.op().shape()),
-      d_efficient_inputs(d_shape.efficient_inputs)
+      d_shape(d_engine.op().shape())
 {
+    note_op();
+}
+
+//! Hold the engine's mutex.
+void driver::note_op()
+{
+    const ops::stream_shape& now = d_engine.op().shape();
+    d_efficient_inputs = std::max(now.frame, now.efficient_inputs);
+    d_efficient_outputs = now.most_outputs(d_efficient_inputs);
+    d_least_outputs = now.least_outputs();
+    d_owes = d_engine.owes();
 }
 
 void driver::rethrow_named(const std::string& name)
@@ -83,9 +99,16 @@ void driver::replace_op(const op_factory& make_op, std::optional<gr::tag_t> anno
         opencl::require_own_drivers();
         const std::lock_guard changing(d_change_mutex);
         engine::built_op next = d_engine.prepare(make_op);
+        const ops::stream_shape wanted = next.op->shape();
+        if (const size_t most = d_most_outputs; most > 0 && wanted.least_outputs() > most) {
+            throw std::invalid_argument(
+                "that would make " + std::to_string(wanted.least_outputs()) +
+                " outputs at once, and the running flowgraph has room for " + std::to_string(most) +
+                ". Stop it first.");
+        }
         const auto lock = lock_engine();
         d_engine.replace(std::move(next));
-        d_efficient_inputs = d_engine.op().shape().efficient_inputs;
+        note_op();
         if (announcement) {
             d_announcement = std::move(announcement);
         }
@@ -106,9 +129,7 @@ ops::stream_shape driver::shape() const
 
 ops::amount driver::least_launch() const
 {
-    return { std::max<size_t>(d_shape.frame, d_efficient_inputs),
-             d_shape.most_outputs(std::max<size_t>(d_shape.frame, d_efficient_inputs)) +
-                 d_multiple - 1 };
+    return { d_efficient_inputs, d_efficient_outputs + d_multiple - 1 };
 }
 
 size_t driver::ring_limit(size_t port) const
@@ -119,12 +140,26 @@ size_t driver::ring_limit(size_t port) const
 void driver::attach(block& owner)
 {
     d_block = &owner;
-    d_block->set_relative_rate(uint64_t{ d_shape.interpolation }, uint64_t{ d_shape.decimation });
     declare_rates();
+    if (d_shape.elastic) {
+        take_over_tags();
+    }
+}
+
+//! A rate that the user has set stands until the op's changes. Returns whether it has.
+bool driver::declare_new_rate()
+{
+    const std::pair<uint64_t, uint64_t> rate(d_shape.interpolation, d_shape.decimation);
+    if (std::exchange(d_declared_rate, rate) == rate) {
+        return false;
+    }
+    d_block->set_relative_rate(rate.first, rate.second);
+    return true;
 }
 
 void driver::declare_rates()
 {
+    declare_new_rate();
     if (d_block->output_signature()->max_streams() == 0) { // Its results are messages.
         d_block->set_relative_rate(1.0);
         d_declared_multiple = 1;
@@ -132,13 +167,12 @@ void driver::declare_rates()
         d_declared_multiple = d_multiple;
     } else {
         const bool fixed_yield = d_shape.frame % d_shape.decimation == 0;
-        d_declared_multiple =
-            fixed_yield ? d_shape.most_outputs(d_shape.frame) : d_shape.output_frame;
+        d_declared_multiple = fixed_yield ? d_shape.least_outputs() : d_shape.output_frame;
     }
     d_block->set_output_multiple(int(d_declared_multiple));
 }
 
-void driver::before_start(int outputs)
+void driver::before_start(int inputs, int outputs)
 {
     naming_errors(d_name, [&] {
         opencl::require_own_drivers();
@@ -151,6 +185,11 @@ void driver::before_start(int outputs)
     if (d_plan) { // The last start failed before this block's thread ran.
         stop();
     }
+    with_engine([&](engine& own) {
+        naming_errors(d_name, [&] { own.op().connect(inputs, outputs); });
+        d_shape = own.op().shape();
+        note_op();
+    });
     restore_rate();
     if (size_t(d_block->output_multiple()) != d_declared_multiple) {
         d_multiple = d_block->output_multiple();
@@ -221,6 +260,8 @@ void driver::take_part(std::shared_ptr<plan> shared, size_t node, const std::str
     d_plan = std::move(shared);
     d_node = node;
     d_plan_failure = failure;
+    const size_t capacity = with_engine([](engine& own) { return own.capacity().outputs; });
+    d_most_outputs = std::max<size_t>(std::min(capacity, ring_limit(0) / 2), d_least_outputs);
 }
 
 void driver::start()
@@ -265,6 +306,7 @@ void driver::begin_stream()
     if (!refusal.empty()) {
         d_block->d_logger->warn("using staged transfers, which are slower: {}", refusal);
     }
+    note_op();
     d_capacity = d_engine.capacity();
     d_unreported = 0;
     d_ports = &ports;
@@ -289,9 +331,13 @@ void driver::hint_at_sharing() const
 void driver::stop()
 {
     if (d_plan && d_plan_failure.empty()) {
-        for (const input_port& port : d_plan->ports_of(d_node).inputs) {
-            port.release_to(std::numeric_limits<uint64_t>::max());
-        }
+        const wiring& ports = d_plan->ports_of(d_node);
+        const auto let_go = [&ports] {
+            for (const input_port& port : ports.inputs) {
+                port.release_to(std::numeric_limits<uint64_t>::max());
+            }
+        };
+        ports.lends ? ports.onward->when_returned(let_go) : let_go();
     }
     try {
         with_engine([this](engine& own) {
@@ -304,13 +350,14 @@ void driver::stop()
         }
     }
     d_ports = nullptr;
+    d_most_outputs = 0;
     d_plan.reset();
 }
 
 void driver::forecast(std::vector<int>& required)
 {
     // One item is enough. Asking for more could lose the tail or deadlock a loop.
-    std::fill(required.begin(), required.end(), d_ports != nullptr ? 1 : 0);
+    std::fill(required.begin(), required.end(), d_ports != nullptr && !d_owes ? 1 : 0);
     if (d_ports != nullptr) {
         d_plan->tend(); // While an input is empty, only this is called.
     }
@@ -326,7 +373,7 @@ int driver::work(int noutput_items)
         const auto nap = d_ports->on_loop ? loop_nap : usual_nap;
         const bool has_slot = d_ports->onward == nullptr || d_ports->onward->await_slot(nap);
         // A cap on the calls that is below the multiple comes here as zero.
-        const size_t least = d_ports->outputs.empty() ? 1 : d_shape.most_outputs(d_shape.frame);
+        const size_t least = d_ports->outputs.empty() ? 1 : d_least_outputs.load();
         const offer found = look(std::max<size_t>(noutput_items, least));
         const auto now = pacing_clock::now();
         if (found.items.outputs < least && found.readers_done) {
@@ -345,9 +392,13 @@ int driver::work(int noutput_items)
         if (d_ports->on_loop) { // Nothing more may come until this block moves.
             due = d_plan->jammed() ? now : std::min(due, now + loop_gathering);
         }
-        if (now < due && found.few_inputs) {
-            // A radio wakes us for every packet, and the scheduler would look at every port.
+        if (now < due && found.few_inputs && !d_owes) {
+            // A radio would wake us for every packet, and the scheduler would look at every port.
             while (wait_for_neighbour(false, due) && !found.capped && inputs_are_few()) {
+                const auto woken = pacing_clock::now();
+                if (woken - now > least_rest) {
+                    std::this_thread::sleep_until(std::min(due, woken + (woken - now) / 4));
+                }
             }
             return 0;
         }
@@ -403,7 +454,10 @@ bool driver::inputs_are_few() const
             return false;
         }
         const auto [items, last] = port.available();
-        return !last && !fair_share(items, d_capacity.inputs, port.window(), port.stock_items);
+        return !last &&
+               !(port.from_ours
+                     ? fair_share_from_ours(items, d_capacity.inputs, port.window())
+                     : fair_share(items, d_capacity.inputs, port.window(), port.stock_items));
     });
 }
 
@@ -425,12 +479,51 @@ bool driver::wait_for_neighbour(bool downstream, pacing_clock::time_point until)
     return std::exchange(moved, false) && left.count() > 0;
 }
 
+//! Linked blocks take what they are given, so it is for the first of them to cut the stream well.
+size_t driver::whole_granules(ops::amount offered) const
+{
+    if (d_ports->granule == 1 || (!d_ports->inputs.empty() && input(0).linked != nullptr)) {
+        return offered.inputs;
+    }
+    const uint64_t position = d_ports->inputs.empty() ? items_made() : input(0).position();
+    const size_t most = std::min({ offered.inputs, d_capacity.inputs,
+                                   offered.outputs * d_shape.decimation / d_shape.interpolation });
+    const size_t surplus = (position + most) % d_ports->granule;
+    return surplus < most ? most - surplus : offered.inputs;
+}
+
+//! For an op whose place in the stream does not follow from one rate.
+void driver::take_over_tags()
+{
+    if (d_block->tag_propagation_policy() != block::TPP_DONT) {
+        d_block->set_tag_propagation_policy(block::TPP_CUSTOM);
+        d_moves_tags = true;
+    }
+}
+
+void driver::move_tags(const ops::tag_map& places, size_t inputs) const
+{
+    std::vector<gr::tag_t> tags;
+    for (const input_port& port : d_ports->inputs) {
+        const uint64_t position = port.position();
+        port.reader->get_tags_in_range(tags, position, position + inputs, d_block->unique_id());
+        for (gr::tag_t& tag : tags) {
+            const __int128_t place = places.first + __int128_t(tag.offset - position) * places.up;
+            tag.offset = items_made() + uint64_t(place / places.down);
+            for (size_t output = 0; output < d_ports->outputs.size() && place >= 0; ++output) {
+                d_block->add_item_tag(output, tag);
+            }
+        }
+    }
+}
+
 int driver::launch(ops::amount offered)
 {
-    if (offered.inputs == 0) {
+    if (offered.inputs > 0) {
+        offered.inputs = d_block->before_launch(whole_granules(offered));
+    } else if (!d_owes) {
         return 0;
     }
-    offered.inputs = d_block->before_launch(offered.inputs);
 
     engine::destination results;
     for (const output_port& port : d_ports->outputs) {
@@ -445,7 +538,14 @@ int driver::launch(ops::amount offered)
 
     auto lock = lock_engine();
     const plan::launch_timer timer(*d_plan);
+    d_shape.interpolation = d_engine.op().shape().interpolation;
+    d_shape.decimation = d_engine.op().shape().decimation;
+    if (declare_new_rate()) {
+        take_over_tags();
+    }
+    const ops::tag_map places = d_engine.tag_places();
     const ops::amount done = d_engine.launch(*d_ports, results, offered);
+    d_owes = d_engine.owes();
     auto announcement = done.outputs > 0 ? std::exchange(d_announcement, {}) : std::nullopt;
     lock.unlock();
 
@@ -453,10 +553,13 @@ int driver::launch(ops::amount offered)
         announcement->offset = items_made();
         d_block->add_item_tag(0, *announcement);
     }
+    if (d_moves_tags && d_block->tag_propagation_policy() == block::TPP_CUSTOM) {
+        move_tags(places, done.inputs);
+    }
     for (const input_port& port : d_ports->inputs) {
         port.consume(done.inputs);
     }
-    if (done.outputs > 0) {
+    if (done.outputs > 0 || d_shape.reports) {
         d_block->after_launch(done.outputs, d_results.data());
     }
     if (d_ports->outputs.empty()) {

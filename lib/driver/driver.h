@@ -55,6 +55,9 @@ public:
 
     const input_port& input(size_t port) const { return d_ports->inputs[port]; }
 
+    //! Whether the stream goes on from before an unlock().
+    bool resumed() const { return d_resumes; }
+
     //! The outputs made so far. The next launch's first output has this offset.
     uint64_t items_made() const { return d_block->nitems_written(0) + d_unreported; }
 
@@ -113,7 +116,7 @@ private:
 
     // Called by the block.
     void attach(block& owner);
-    void before_start(int outputs);
+    void before_start(int inputs, int outputs);
     void start();
     void stop();
     void forecast(std::vector<int>& required);
@@ -121,7 +124,12 @@ private:
     block_stats stats() const;
     std::string last_error() const;
 
+    void note_op();
+    bool declare_new_rate();
     void declare_rates();
+    size_t whole_granules(ops::amount offered) const;
+    void take_over_tags();
+    void move_tags(const ops::tag_map& places, size_t inputs) const;
     void ask_for_large_calls(int outputs);
     void restore_rate();
     void begin_stream();
@@ -143,12 +151,22 @@ private:
     std::optional<gr::tag_t> d_announcement;
     block_stats d_links; //!< Only the linked ports, and the bytes of the links
 
-    const ops::stream_shape d_shape; //!< Of the first op; later ones have its ports and rates
-    std::atomic<size_t> d_efficient_inputs;
+    ops::stream_shape d_shape; //!< As the op's was at the start, but for the rate
+    bool d_moves_tags = false; //!< Instead of the scheduler
+
+    // What follows the op, for threads that must not wait for a launch to end.
+    std::atomic<size_t> d_efficient_inputs{ 0 };
+    std::atomic<size_t> d_efficient_outputs{ 0 };
+    std::atomic<size_t> d_least_outputs{ 0 };
+    std::atomic<bool> d_owes{ false };
+
+    //! While there is a plan, the most outputs that its links and rings can take at once
+    std::atomic<size_t> d_most_outputs{ 0 };
 
     // The user's wishes. Each is noticed by a difference from what the scheduler last had.
     size_t d_multiple = 1;
     size_t d_declared_multiple = 1;
+    std::pair<uint64_t, uint64_t> d_declared_rate{ 1, 1 };
     std::vector<size_t> d_ring_limits;
     std::vector<long> d_ring_sizes;
     std::optional<std::pair<uint64_t, uint64_t>> d_true_rate; //!< While a false one is declared
@@ -189,8 +207,10 @@ typename Interface::sptr make_plain_block(std::unique_ptr<driver> made)
 //! GNU Radio's letter for a sample type, as in "multiply_cc".
 template <class T>
 constexpr char type_letter = std::is_same_v<T, float> ? 'f'
-                             : std::is_integral_v<T>  ? 'i'
-                                                      : 'c';
+                             : !std::is_integral_v<T> ? 'c'
+                             : sizeof(T) == 4         ? 'i'
+                             : sizeof(T) == 2         ? 's'
+                                                      : 'b';
 
 template <class... Types>
 std::string typed_name(const std::string& stem)

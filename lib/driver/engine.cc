@@ -34,6 +34,11 @@ opencl::piece piece_of(const void* host, const ops::lanes& port, size_t first, s
     return { const_cast<void*>(host), port.memory, port.offset(0, first), items * port.item_size };
 }
 
+bool is_handed_over(const wiring& ports)
+{
+    return ports.inputs.size() == 1 && ports.inputs.front().linked != nullptr;
+}
+
 opencl::host_range memory_of(gr::buffer& ring)
 {
     return { const_cast<char*>(ring.base()), size_t(ring.bufsize()) * ring.get_sizeof_item() };
@@ -64,7 +69,7 @@ engine::engine(std::shared_ptr<opencl::context> context, opencl::strategy strate
 {
     d_op.queue = std::make_unique<opencl::queue>(d_own);
     d_op.op = make(*d_op.queue);
-    resize(smallest_capacity(), 1, true);
+    resize(smallest_capacity(), true);
     op().run({ d_workspace->inputs(), d_workspace->outputs(),
                op().fit({ op().shape().frame, capacity().outputs }) });
     d_work.finish();
@@ -75,30 +80,41 @@ ops::amount engine::smallest_capacity() const
     return op().shape().launch_of(std::max<size_t>(d_max_batch, 1));
 }
 
-void engine::resize(ops::amount capacity, size_t connected_inputs, bool own_outputs)
+//! The present capacity, or as much more as one frame of `shape` needs.
+ops::amount engine::capacity_for(const ops::stream_shape& shape) const
 {
-    if (d_workspace && d_workspace->suits(capacity, connected_inputs, own_outputs)) {
+    return { std::max(capacity().inputs, shape.frame),
+             std::max(capacity().outputs, shape.least_outputs()) };
+}
+
+void engine::resize(ops::amount capacity, bool own_outputs)
+{
+    const ops::stream_shape& shape = op().shape();
+    const bool goes_on = d_workspace && d_workspace->has_ports_of(shape);
+    const size_t waiting = goes_on ? waiting_inputs() : 0;
+    capacity.inputs = std::max({ capacity.inputs, shape.frame, waiting }); // A setter may be ahead.
+    own_outputs &= !shape.passes_through;
+    if (goes_on && d_workspace->suits(shape, capacity, own_outputs)) {
         return;
     }
     // The op's own buffers must never be smaller than the workspace, whatever fails.
-    const bool growing = !d_workspace || capacity.inputs > this->capacity().inputs;
     const bool shrinking = d_workspace && capacity.inputs < this->capacity().inputs;
-    if (growing) {
-        op().reserve(capacity);
+    if (!shrinking) {
+        op().reserve(shape.usable(capacity));
     }
-    auto space = std::make_unique<ops::workspace>(d_work, op().shape(), capacity, connected_inputs,
-                                                  placement(), own_outputs);
-    if (d_workspace) {
+    auto space =
+        std::make_unique<ops::workspace>(d_work, shape, capacity, placement(), own_outputs);
+    if (goes_on) {
         space->take_over(*d_workspace);
         d_work.finish();
     }
     d_workspace = std::move(space);
     if (shrinking) {
-        op().reserve(capacity);
+        op().reserve(shape.usable(capacity));
     }
 }
 
-void engine::shrink() { resize(smallest_capacity(), d_workspace->connected_inputs(), true); }
+void engine::shrink() { resize(smallest_capacity(), true); }
 
 void engine::join(const opencl::queue& shared)
 {
@@ -179,6 +195,39 @@ void engine::drain() const noexcept
     d_own.drain();
 }
 
+//! Those that have been taken, but not yet run.
+size_t engine::waiting_inputs() const
+{
+    return d_workspace->held() - std::min(d_workspace->held(), op().shape().history);
+}
+
+bool engine::owes() const { return op().owes() || waiting_inputs() >= op().shape().frame; }
+
+ops::tag_map engine::tag_places() const
+{
+    ops::tag_map places = op().tag_places();
+    places.first += __int128_t(waiting_inputs()) * places.up;
+    return places;
+}
+
+//! The next launch, and how many new inputs it takes.
+std::pair<ops::amount, size_t> engine::measure(const wiring& ports, ops::amount offered) const
+{
+    const ops::stream_shape& shape = op().shape();
+    const size_t held = d_workspace->held();
+    const auto lacking = [&](size_t inputs) {
+        return std::max(shape.history + inputs, held) - held;
+    };
+    const size_t most = std::min(capacity().inputs, shape.bearable_inputs(d_own.device()));
+    const size_t most_added = std::min({ offered.inputs, most, lacking(most) });
+    const size_t usable = std::max(held + most_added, shape.history) - shape.history;
+    const ops::amount size = op().fit({ usable, std::min(offered.outputs, capacity().outputs) });
+    // Less than a frame is taken all the same and waits on the device: the ring may be too small
+    // ever to hold a whole one, and a linked writer needs its buffer back.
+    const size_t spare = is_handed_over(ports) ? usable - size.inputs : usable;
+    return { size, spare < shape.frame ? most_added : size.inputs > 0 ? lacking(size.inputs) : 0 };
+}
+
 ops::amount engine::launch(const wiring& ports, const destination& results, ops::amount offered)
 {
     std::vector<way> ways = choose_ways(ports, offered.inputs);
@@ -188,20 +237,8 @@ ops::amount engine::launch(const wiring& ports, const destination& results, ops:
         ways = choose_ways(ports, offered.inputs); // Another reader may have been first.
     }
 
-    const size_t history = op().shape().history;
-    const size_t held = d_workspace->held();
-    const size_t most = std::min(capacity().inputs, op().shape().bearable_inputs(d_own.device()));
-    const size_t most_added = std::min({ offered.inputs, most, history + most - held });
-    const size_t usable = std::max(held + most_added, history) - history;
-    const ops::amount size = op().fit({ usable, std::min(offered.outputs, capacity().outputs) });
-    // Less than a frame is taken all the same and waits on the device: the ring may be too small
-    // ever to hold a whole one, and a linked writer needs its buffer back.
-    const bool handed_over = ports.inputs.size() == 1 && ports.inputs.front().linked != nullptr;
-    const size_t spare = handed_over ? usable - size.inputs : usable;
-    const size_t added = spare < op().shape().frame ? most_added
-                         : size.inputs > 0          ? history + size.inputs - held
-                                                    : 0;
-    if (added == 0) {
+    auto [size, added] = measure(ports, offered);
+    if (added == 0 && size.outputs == 0) {
         return {};
     }
 
@@ -221,19 +258,30 @@ ops::amount engine::launch(const wiring& ports, const destination& results, ops:
     uploading = {};
     const auto uploaded = mark();
 
-    const bool handing_over = ports.onward != nullptr && ports.onward->hands_over();
-    const std::vector<ops::lanes>& made =
-        handing_over ? ports.onward->free_slot() : d_workspace->outputs();
-    if (size.inputs > 0) {
-        op().run({ handed ? std::vector{ *handed } : d_workspace->inputs(), made, size });
+    const std::vector<ops::lanes> given = handed ? std::vector{ *handed } : d_workspace->inputs();
+    const bool passing = op().shape().passes_through;
+    const std::vector<ops::lanes> made =
+        passing
+            ? std::vector{ ops::lanes{ given.front().memory, op().shape().outputs.front().item_size,
+                                       1, size.outputs } }
+        : ports.onward != nullptr && ports.onward->hands_over() ? ports.onward->free_slot()
+                                                                : d_workspace->outputs();
+    if (size.inputs > 0 || size.outputs > 0) {
+        op().run({ given, made, size });
+        size.outputs = op().yield(size);
         op().advance(size);
     }
     d_workspace->advance(added, size.inputs);
-    if (!handed_over) {
-        d_workspace->settle(); // Otherwise the next launch's copy does it.
+    if (!is_handed_over(ports) && !passing) {
+        d_workspace->settle(); // Otherwise the next launch does it.
     }
+    const auto release = [taken = added](const input_port& port) {
+        return [&port, end = port.position() + taken] { port.release_to(end); };
+    };
     for (const input_port& port : ports.inputs) {
-        port.release_to(port.position() + added); // Its writer can go on during our download.
+        if (!(passing && handed)) {
+            release(port)(); // Its writer can go on during our download.
+        }
     }
     const auto computed = mark();
 
@@ -244,6 +292,9 @@ ops::amount engine::launch(const wiring& ports, const destination& results, ops:
     // In a sampled launch the device has finished already, so that time is the host's alone.
     const auto idle = sampled ? clock::now() - computed : clock::duration{};
     send_out(ports, made, results, size.outputs);
+    if (passing && handed) {
+        ports.onward->when_returned(release(ports.inputs.front()));
+    }
     const auto took = clock::now() - began - idle;
 
     d_last_inputs = added;
@@ -285,8 +336,12 @@ auto engine::choose_ways(const wiring& ports, size_t& offered) const -> std::vec
 //! The writer's own buffer, if the op can read these items straight from it.
 std::optional<ops::lanes> engine::handed_input(const wiring& ports, size_t items) const
 {
-    if (ports.inputs.size() != 1 || ports.inputs.front().linked == nullptr ||
-        d_workspace->held() > 0 || op().shape().needs_own_inputs) {
+    if (!is_handed_over(ports) || items == 0 || d_workspace->held() > 0 ||
+        op().shape().needs_own_inputs || op().shape().padding > 0) {
+        return {};
+    }
+    // Others may be reading that buffer, so it cannot go to the host on our own queue.
+    if (op().shape().passes_through && ports.outputs.front().on_host) {
         return {};
     }
     const input_port& port = ports.inputs.front();
@@ -309,15 +364,21 @@ bool engine::goes_beside(const std::vector<opencl::piece>& pieces) const
 
 void engine::bring_in(const wiring& ports, const std::vector<way>& ways, size_t items)
 {
+    if (items == 0 || !is_handed_over(ports)) {
+        d_workspace->settle();
+    }
     const size_t first = d_workspace->held();
     std::vector<opencl::piece> pieces;
-    for (size_t i = 0; i < ways.size(); ++i) {
+    for (size_t i = 0; i < ways.size() && items > 0; ++i) {
         if (ways[i] == way::upload || ways[i] == way::upload_and_share) {
             pieces.push_back(piece_of(ports.inputs[i].reader->read_pointer(),
                                       ops::port_of(d_workspace->inputs(), i), first, items));
         }
     }
-    if (goes_beside(pieces)) { // The last launch ended with a wait.
+    if (goes_beside(pieces)) {
+        if (op().shape().passes_through) { // Other launches end with a wait for this buffer.
+            d_work.finish();
+        }
         d_transfer->upload(pieces);
         d_own.finish();
     } else {
@@ -378,12 +439,13 @@ engine::built_op engine::prepare(const op_factory& make) const
     const size_t programs = context().programs_built();
     made.queue->compile_aside(d_last_inputs > 0);
     made.op = make(*made.queue);
-    made.op->reserve(capacity());
     const ops::stream_shape& shape = made.op->shape();
+    made.op->reserve(shape.usable(capacity_for(shape)));
     if (shape.history != op().shape().history || context().programs_built() > programs) {
-        const ops::amount size = shape.launch_of(std::min<size_t>(
+        ops::amount size = shape.launch_of(std::min<size_t>(
             { d_last_inputs, capacity().inputs, shape.bearable_inputs(d_own.device()) }));
-        try_out(*made.op, ops::workspace(*made.queue, shape, size, 1, opencl::placement::device),
+        size.outputs = std::min(size.outputs, capacity_for(shape).outputs);
+        try_out(*made.op, ops::workspace(*made.queue, shape, size, opencl::placement::device),
                 *made.queue);
     }
     made.queue->compile_aside(false);
@@ -394,10 +456,11 @@ void engine::replace(built_op next)
 {
     next.queue->run_on(d_work);
     std::unique_ptr<ops::workspace> space;
-    if (next.op->shape().history != op().shape().history) {
-        space = std::make_unique<ops::workspace>(d_work, next.op->shape(), capacity(),
-                                                 d_workspace->connected_inputs(), placement(),
-                                                 !d_workspace->outputs().empty());
+    const ops::stream_shape& shape = next.op->shape();
+    const bool own_outputs = !d_workspace->outputs().empty();
+    if (!d_workspace->suits(shape, capacity_for(shape), own_outputs)) {
+        space = std::make_unique<ops::workspace>(d_work, shape, capacity_for(shape), placement(),
+                                                 own_outputs);
         space->take_over(*d_workspace);
     }
     next.op->succeed(op());

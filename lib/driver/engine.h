@@ -47,7 +47,7 @@ public:
     opencl::placement placement() const { return d_transfer->buffer_placement(); }
 
     //! Allocates for launches of `capacity`. The history stays. A link may hold the outputs.
-    void resize(ops::amount capacity, size_t connected_inputs, bool own_outputs);
+    void resize(ops::amount capacity, bool own_outputs);
 
     //! Gives back all that is more than the constructor took.
     void shrink();
@@ -67,6 +67,12 @@ public:
     //! Waits for whatever is in flight, for paths that are failing already.
     void drain() const noexcept;
 
+    //! Whether a launch would make outputs even without new inputs.
+    bool owes() const;
+
+    //! Where the tags on the next launch's new inputs belong.
+    ops::tag_map tag_places() const;
+
     //! Does as much of `offered` as one launch can, and returns the items used and made.
     ops::amount launch(const wiring& ports, const destination& results, ops::amount offered);
 
@@ -76,7 +82,7 @@ public:
      */
     built_op prepare(const op_factory& make) const;
 
-    //! Goes on with another op of the same class, ports and rates. Changes nothing if it throws.
+    //! Goes on with another op of the same class and ports. Changes nothing if it throws.
     void replace(built_op next);
 
     //! All but the linked ports, which the engine does not keep.
@@ -96,7 +102,10 @@ private:
     //! How each input of a launch comes to the device.
     enum class way { upload, upload_and_share, from_shared_upload, from_writer };
 
+    size_t waiting_inputs() const;
     ops::amount smallest_capacity() const;
+    ops::amount capacity_for(const ops::stream_shape& shape) const;
+    std::pair<ops::amount, size_t> measure(const wiring& ports, ops::amount offered) const;
     void use_strategy(opencl::strategy kind, const wiring& ports);
     std::vector<way> choose_ways(const wiring& ports, size_t& offered) const;
     std::optional<ops::lanes> handed_input(const wiring& ports, size_t items) const;

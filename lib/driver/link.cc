@@ -2,6 +2,7 @@
 #include "driver/link.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace gr::cldsp {
 
@@ -22,6 +23,11 @@ std::unique_ptr<link> link::ring(const opencl::queue& shared,
     std::unique_ptr<link> made(new link(shared, items));
     made->d_slots.emplace_back(made->d_queue, ports, items, opencl::placement::device);
     return made;
+}
+
+std::unique_ptr<link> link::lending(const opencl::queue& shared)
+{
+    return handing_over(shared, {}, 0, 1, opencl::placement::device);
 }
 
 size_t link::add_reader()
@@ -59,6 +65,7 @@ void link::add(ops::copier& copier, const std::vector<ops::lanes>& from, size_t 
     const std::lock_guard lock(d_mutex);
     if (hands_over() && items > 0) {
         slot& filled = d_slots.front();
+        filled.contents = from;
         filled.first = d_written;
         filled.end = d_written + items;
         filled.unfinished_readers = std::count_if(d_released.begin(), d_released.end(),
@@ -68,6 +75,16 @@ void link::add(ops::copier& copier, const std::vector<ops::lanes>& from, size_t 
     d_written += items;
 }
 
+void link::when_returned(std::function<void()> action)
+{
+    const std::lock_guard lock(d_mutex);
+    if (d_slots.back().unfinished_readers > 0) { // Never so in a ring, which has its copy.
+        d_slots.back().on_return = std::move(action);
+    } else {
+        action();
+    }
+}
+
 link::run link::find(size_t port, uint64_t position, size_t items) const
 {
     const std::lock_guard lock(d_mutex);
@@ -75,7 +92,7 @@ link::run link::find(size_t port, uint64_t position, size_t items) const
         if (!hands_over() || (each.first <= position && position < each.end)) {
             const size_t place = hands_over() ? position - each.first : position % d_ring_items;
             const size_t in_row = hands_over() ? each.end - position : d_ring_items - place;
-            const ops::lanes one = ops::port_of(each.memory.groups(), port);
+            const ops::lanes one = ops::port_of(each.contents, port);
             return { one.memory, one.offset(0, place), std::min(items, in_row) };
         }
     }
@@ -89,6 +106,9 @@ void link::release(size_t ticket, uint64_t position)
     d_released[ticket] = std::max(before, position);
     for (slot& each : d_slots) {
         if (before < each.end && each.end <= position && --each.unfinished_readers == 0) {
+            if (const auto action = std::exchange(each.on_return, {})) {
+                action();
+            }
             d_slot_freed.notify_one();
         }
     }

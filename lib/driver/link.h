@@ -6,6 +6,7 @@
 
 #include <chrono>
 #include <condition_variable>
+#include <functional>
 #include <list>
 #include <mutex>
 
@@ -39,6 +40,9 @@ public:
     static std::unique_ptr<link> ring(const opencl::queue& shared,
                                       const std::vector<ops::port_group>& ports, size_t items);
 
+    //! The writer lends the readers a buffer that it has anyway, one launch at a time.
+    static std::unique_ptr<link> lending(const opencl::queue& shared);
+
     bool hands_over() const { return d_ring_items == 0; }
     size_t bytes() const { return d_queue.allocated_bytes(); }
 
@@ -56,8 +60,11 @@ public:
     const std::vector<ops::lanes>& free_slot() const;
 
     //! Passes on `items` of each port from `from`, starting at item `first`; that is the free slot,
-    //! if the link hands over.
+    //! if the link hands over and does not lend.
     void add(ops::copier& copier, const std::vector<ops::lanes>& from, size_t first, size_t items);
+
+    //! Calls `action`, from any thread, once the readers are done with what was lent last.
+    void when_returned(std::function<void()> action);
 
     // For readers.
 
@@ -71,11 +78,13 @@ private:
     struct slot {
         slot(const opencl::queue& owner, const std::vector<ops::port_group>& ports, size_t items,
              opencl::placement where)
-            : memory(owner, ports, items, 1, where)
+            : memory(owner, ports, items, where)
         {
         }
 
         ops::port_buffers memory;
+        std::vector<ops::lanes> contents = memory.groups(); //!< Or what was lent
+        std::function<void()> on_return;
         uint64_t first = 0;
         uint64_t end = 0;
         size_t unfinished_readers = 0;

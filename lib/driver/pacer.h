@@ -40,6 +40,15 @@ inline bool fair_share(size_t items, size_t capacity, size_t window, size_t stoc
 }
 
 /*!
+ * The same for the items that one of our blocks has written. That block waits for a fair share of
+ * room, so whatever leaves it less must be enough, or both ends would wait out the gather time.
+ */
+inline bool fair_share_from_ours(size_t items, size_t capacity, size_t window)
+{
+    return fair_share(items, capacity, window, window);
+}
+
+/*!
  * Decides each edge's window: how many items may wait on it. Large windows make large launches, and
  * so speed, but ahead of a slow sink they fill and are delay. See docs/architecture.md.
  *

@@ -120,8 +120,7 @@ void plan::allocate(const sizes& chosen)
         if (shape.ours(node)) {
             const link* const onward = d_wirings[node].onward;
             d_found.drivers[node]->with_engine([&](engine& own) {
-                own.resize(chosen.launches[node], shape.nodes[node].inputs.size(),
-                           onward == nullptr || !onward->hands_over());
+                own.resize(chosen.launches[node], onward == nullptr || !onward->hands_over());
             });
         }
     }
@@ -190,6 +189,31 @@ void plan::wire(const sizes& chosen)
     }
     for (size_t edge = 0; edge < shape.edges.size(); ++edge) {
         share_upload(edge, chosen);
+    }
+    choose_granules(chosen);
+}
+
+//! A block that only regroups items can lend its input if that holds whole groups.
+void plan::choose_granules(const sizes& chosen)
+{
+    const graph& shape = d_found.shape;
+    for (auto node = shape.order.rbegin(); node != shape.order.rend(); ++node) {
+        if (d_wirings[*node].onward == nullptr) {
+            continue;
+        }
+        const size_t most = chosen.launches[*node].inputs / 2;
+        size_t outputs = 1;
+        for (const size_t edge : shape.nodes[*node].outputs) {
+            for (const size_t reader : shape.edges[edge].readers) {
+                outputs = std::min(std::lcm(outputs, d_wirings[reader].granule), most + 1);
+            }
+        }
+        const ops::stream_shape own = d_found.drivers[*node]->shape();
+        const size_t raised = outputs * own.decimation;
+        const size_t inputs = std::lcm(raised / std::gcd(raised, own.interpolation), own.frame);
+        if ((outputs > 1 || own.passes_through) && !own.elastic && inputs <= most) {
+            d_wirings[*node].granule = inputs;
+        }
     }
 }
 
@@ -274,11 +298,12 @@ void plan::link_outputs(size_t node, const sizes& chosen)
                         return d_team_of[shape.edges[each.edge].writer] != d_team_of[node];
                     });
     const auto where = writer.with_engine([](engine& own) { return own.placement(); });
-    ports.onward = d_links
-                       .emplace_back(hand_over ? link::handing_over(queue, streams.outputs, items,
-                                                                    first ? 2 : 1, where)
-                                               : link::ring(queue, streams.outputs, items))
-                       .get();
+    ports.lends = hand_over && streams.passes_through;
+    d_links.push_back(ports.lends ? link::lending(queue)
+                      : hand_over
+                          ? link::handing_over(queue, streams.outputs, items, first ? 2 : 1, where)
+                          : link::ring(queue, streams.outputs, items));
+    ports.onward = d_links.back().get();
     d_link_bytes[node] += ports.onward->bytes();
 
     for (const size_t edge : shape.nodes[node].outputs) {

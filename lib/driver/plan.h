@@ -67,6 +67,7 @@ private:
     void wire(const sizes& chosen);
     void link_outputs(size_t node, const sizes& chosen);
     void share_upload(size_t edge, const sizes& chosen);
+    void choose_granules(const sizes& chosen);
     void form_teams();
     std::vector<input_port*> readers_in(const opencl::context& where, size_t edge);
     void set_windows();

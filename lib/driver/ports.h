@@ -46,11 +46,7 @@ struct input_port {
         }
     }
 
-    void consume(size_t items) const
-    {
-        release_to(position() + items);
-        reader->update_read_pointer(int(items));
-    }
+    void consume(size_t items) const { reader->update_read_pointer(int(items)); }
 };
 
 struct output_port {
@@ -77,6 +73,10 @@ struct wiring {
     link* onward = nullptr;        //!< To linked readers, for all outputs
     std::mutex* uploads = nullptr; //!< Held while one of the shared uploads is under way
     bool on_loop = false;
+    bool lends = false; //!< Whether `onward` passes on the block's input
+
+    //! Launches that end at a multiple of this many inputs spare a block further on a copy.
+    size_t granule = 1;
 };
 
 } // namespace gr::cldsp

@@ -5,6 +5,7 @@
 
 #include <gnuradio/prefs.h>
 
+#include <charconv>
 #include <cstdlib>
 #include <stdexcept>
 
@@ -29,6 +30,13 @@ std::string unquoted(const std::string& text)
     return quoted ? text.substr(1, text.size() - 2) : text;
 }
 
+[[noreturn]] void refuse_setting(const std::string& key, const std::string& value, const char* rule)
+{
+    throw std::invalid_argument(variable_for(key) + " (or " + key +
+                                " in the [cldsp] preferences) is \"" + value + "\", but must be " +
+                                rule);
+}
+
 } // namespace
 
 std::string setting(const std::string& key)
@@ -49,9 +57,18 @@ bool switch_setting(const std::string& key)
     if (value.empty() || value == "0" || value == "false" || value == "off" || value == "no") {
         return false;
     }
-    throw std::invalid_argument(variable_for(key) + " (or " + key +
-                                " in the [cldsp] preferences) is \"" + value +
-                                "\", but must be 1 or 0");
+    refuse_setting(key, value, "1 or 0");
+}
+
+unsigned count_setting(const std::string& key, unsigned usual)
+{
+    const std::string value = opencl::normalised(setting(key));
+    const char* const end = value.data() + value.size();
+    const auto read = std::from_chars(value.data(), end, usual);
+    if (!value.empty() && (read.ec != std::errc() || read.ptr != end)) {
+        refuse_setting(key, value, "a whole number");
+    }
+    return usual;
 }
 
 } // namespace gr::cldsp

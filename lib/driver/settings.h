@@ -14,4 +14,7 @@ std::string setting(const std::string& key);
 //! A setting that is on or off. Throws std::invalid_argument if it is neither.
 bool switch_setting(const std::string& key);
 
+//! A setting that is a whole number, or else `usual`. Throws std::invalid_argument for other text.
+unsigned count_setting(const std::string& key, unsigned usual);
+
 } // namespace gr::cldsp

@@ -20,33 +20,57 @@ constexpr size_t loop_bytes = size_t{ 512 } << 20;
 
 constexpr double long_chain = 12; //!< Edges
 
+//! A card this large has a bus so fast that a launch's fixed costs show, and room for a small
+//! graph.
+constexpr double large_card_gibibytes = 15;
+constexpr double small_graph = 4; //!< Edges
+
 double bytes_a_flow(const graph::edge& edge) { return edge.share * double(edge.item_size); }
+
+//! Whether its items cross the bus, as they do unless all at its ends share a context.
+bool crosses(const scan& found, const graph::edge& edge)
+{
+    const driver* const writer = found.drivers[edge.writer];
+    return writer == nullptr ||
+           std::any_of(edge.readers.begin(), edge.readers.end(), [&](size_t reader) {
+               return found.drivers[reader] == nullptr ||
+                      &found.drivers[reader]->context() != &writer->context();
+           });
+}
 
 /*!
  * Each edge costs launches, transfers and threads to wake, however little it carries. So where a
- * stream is split into many thin ones, batches are up to eight times as long, and in a long chain
- * twice.
+ * stream is split into many thin ones, or crosses the bus packed, batches are up to eight times as
+ * long, and in a long chain or on a large card twice.
  */
-double widening(const graph& shape, const opencl::device& target)
+double widening(const scan& found, const opencl::device& target)
 {
     double edges = 0;
     double total = 0;
     double thickest = 0;
+    double thickest_crossing = 0;
     size_t levels = 0;
-    for (const graph::edge& each : shape.edges) {
+    for (const graph::edge& each : found.shape.edges) {
         if (each.paced) {
             ++edges;
             levels = std::max(levels, each.level);
             total += bytes_a_flow(each);
             thickest = std::max(thickest, bytes_a_flow(each));
+            if (crosses(found, each)) {
+                thickest_crossing = std::max(thickest_crossing, bytes_a_flow(each));
+            }
         }
     }
-    if (target.type == opencl::device_type::cpu || edges == 0) {
+    if (target.type == opencl::device_type::cpu || thickest_crossing == 0) {
         return 1;
     }
     const auto gibibytes = double(target.global_memory >> 30);
-    const double wanted = std::max(std::floor(edges * thickest / total / 2),
-                                   std::min(edges, double(levels)) >= long_chain ? 2.0 : 1.0);
+    const bool twice =
+        std::min(edges, double(levels)) >= long_chain ||
+        (target.discrete() && gibibytes >= large_card_gibibytes && edges <= small_graph);
+    const double wanted =
+        std::max({ std::floor(edges * thickest / total / 2),
+                   std::min(std::floor(thickest / thickest_crossing), 4.0), twice ? 2.0 : 1.0 });
     return std::clamp(std::min(wanted, gibibytes), 1.0, 8.0);
 }
 
@@ -64,10 +88,9 @@ double batch_for(const scan& found)
         if (const driver* ours = found.drivers[node]; ours != nullptr && ours->max_batch() == 0) {
             const opencl::device& target = ours->context().device();
             double& wide = widenings[target.id];
-            wide = wide > 0 ? wide : widening(shape, target);
-            const size_t ports = shape.nodes[node].inputs.size();
+            wide = wide > 0 ? wide : widening(found, target);
             const double alone =
-                double(ops::workspace::choose_capacity(ours->shape(), target, 0, ports).inputs) /
+                double(ops::workspace::choose_capacity(ours->shape(), target, 0).inputs) /
                 shape.share_of(node);
             double input_bytes = 0;
             for (const graph::input& each : shape.nodes[node].inputs) {
@@ -89,9 +112,7 @@ ops::amount launch_for(const scan& found, size_t node, double batch,
     if (ours.max_batch() > 0) {
         return shape.launch_of(ours.max_batch());
     }
-    const size_t ports = found.shape.nodes[node].inputs.size();
-    const size_t alone =
-        ops::workspace::choose_capacity(shape, ours.context().device(), 0, ports).inputs;
+    const size_t alone = ops::workspace::choose_capacity(shape, ours.context().device(), 0).inputs;
     const double share = found.shape.share_of(node);
     double thickest = 0;
     for (const graph::input& each : found.shape.nodes[node].inputs) {
@@ -114,6 +135,19 @@ ops::amount launch_for(const scan& found, size_t node, double batch,
     return shape.launch_of(std::min(wanted, shape.most_inputs));
 }
 
+//! A setter may lower a decimation, and the launches must not be scraps then.
+ops::amount with_room_to_spare(ops::amount launch, const ops::stream_shape& shape)
+{
+    if (shape.inputs.size() == 1 && shape.outputs.size() == 1 && shape.output_frame == 1 &&
+        shape.decimation > shape.interpolation) {
+        const ops::port_group& out = shape.outputs.front();
+        const size_t frame = out.item_size <= shape.inputs.front().item_size ? shape.frame : 0;
+        const size_t wanted = std::max(least_launch_bytes / out.item_size, frame) / out.count;
+        launch.outputs = std::max(launch.outputs, std::min(launch.inputs, wanted));
+    }
+    return launch;
+}
+
 } // namespace
 
 sizes::sizes(const scan& found, double scale)
@@ -126,6 +160,9 @@ sizes::sizes(const scan& found, double scale)
     for (const size_t node : shape.order) {
         const driver* const ours = found.drivers[node];
         launches[node] = ours != nullptr ? launch_for(found, node, batch, launches) : ops::amount{};
+        if (ours != nullptr && !shape.nodes[node].outputs.empty()) {
+            launches[node] = with_room_to_spare(launches[node], ours->shape());
+        }
         if (ours != nullptr && ours->max_batch() == 0) {
             port_bytes = std::max(port_bytes, ops::workspace::port_bytes(ours->context().device()));
         }

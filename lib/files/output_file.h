@@ -18,6 +18,8 @@ public:
 
     const std::string& path() const { return d_path; }
 
+    uint64_t size() const { return d_size; }
+
     void append(const void* data, size_t bytes);
 
     //! Takes back whatever was appended after the first `size` bytes.

@@ -58,6 +58,7 @@ void check(const visibility_info& info)
     ops::in_range("integration", info.integration, 1, std::numeric_limits<int64_t>::max());
     ops::finite("first_channel_center_freq", info.first_channel_center_freq);
     ops::finite("channel_width", info.channel_width);
+    ops::finite("sync_timestamp", info.sync_fraction);
     as_json("object_name", info.object_name);
     as_json("antenna_names", info.antenna_names);
 }
@@ -67,7 +68,8 @@ size_t channel_bytes(const visibility_info& info)
     return baselines(info) * info.num_polarizations * info.num_polarizations * value_bytes;
 }
 
-std::string side_file_text(const visibility_info& info, const sequence_breaks& breaks)
+std::string side_file_text(const visibility_info& info, const sequence_breaks& breaks,
+                           const learned_labels& learned)
 {
     std::ostringstream text;
     text.imbue(std::locale::classic());
@@ -97,6 +99,21 @@ std::string side_file_text(const visibility_info& info, const sequence_breaks& b
     put("data_format", info.full_matrix ? R"("full matrix")" : R"("triangular order")");
     if (const std::string pairs = later_breaks(breaks); !pairs.empty()) {
         put("sequence_breaks", "[" + pairs + "]");
+    }
+    if (info.sync_fraction != 0) {
+        put("sync_fraction", as_json("sync_fraction", info.sync_fraction));
+    }
+    if (learned.sequence_step != 0 && learned.sequence_step != uint64_t(info.integration)) {
+        put("sequence_step", learned.sequence_step);
+    }
+    if (!learned.frequencies.empty()) {
+        put("frequencies", as_json("frequencies", learned.frequencies));
+    }
+    if (learned.integrations_before) {
+        put("integrations_before", *learned.integrations_before);
+    }
+    if (learned.misordered) {
+        put("misordered", "true");
     }
     text << "\n}\n";
     return text.str();

@@ -23,6 +23,15 @@ void check(const visibility_info& info);
 //! The bytes of one channel of one integration.
 size_t channel_bytes(const visibility_info& info);
 
-std::string side_file_text(const visibility_info& info, const sequence_breaks& breaks);
+//! What only the running flowgraph tells.
+struct learned_labels {
+    uint64_t sequence_step = 0;      //!< From an integration to the next, if that is not its length
+    std::vector<double> frequencies; //!< If the labels that were given do not tell them
+    bool misordered = false;         //!< Whether the channels are not in the order of those labels
+    std::optional<uint64_t> integrations_before; //!< In earlier parts, if the name suggests any
+};
+
+std::string side_file_text(const visibility_info& info, const sequence_breaks& breaks,
+                           const learned_labels& learned);
 
 } // namespace gr::cldsp::files

@@ -3,6 +3,9 @@
 
 #include "ops/numbers.h"
 
+#include <array>
+#include <cmath>
+#include <complex>
 #include <filesystem>
 
 namespace gr::cldsp::files {
@@ -13,6 +16,15 @@ static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "The format is little-e
 
 namespace {
 
+constexpr const char* times_suffix = ".times";
+constexpr const char* counts_suffix = ".counts";
+
+void remove_logs(const std::string& data_path)
+{
+    fs::remove(data_path + times_suffix);
+    fs::remove(data_path + counts_suffix);
+}
+
 std::string side_path(const std::string& data_path) { return data_path + ".json"; }
 
 bool has_side_file(const std::string& data_path) { return fs::exists(side_path(data_path)); }
@@ -21,6 +33,12 @@ std::string numbered(const std::string& base, size_t part)
 {
     const std::string digits = std::to_string(part);
     return base + "_" + std::string(3 - std::min<size_t>(digits.size(), 3), '0') + digits;
+}
+
+bool ends_as_a_part(const std::string& path)
+{
+    const size_t last = path.find_last_not_of("0123456789");
+    return last != std::string::npos && last + 4 == path.size() && path[last] == '_';
 }
 
 //! The number that integration `index` has if nothing broke the sequence since the last break.
@@ -50,11 +68,23 @@ visibility_writer::visibility_writer(std::string base, visibility_info info,
     open_next();
 }
 
-void visibility_writer::write(const void* data, size_t channels, sequence_number sequence)
+void visibility_writer::write(const void* data, size_t channels, const integration_facts& facts)
 {
     ops::count_in_range("the number of channels to write", channels, 1, channels_wanted());
     if (d_channels == 0) {
-        begin_integration(sequence);
+        begin_integration(facts.sequence, facts.sequence_step);
+        if (facts.time || facts.seconds || facts.center_freq) {
+            const long double time = facts.time.value_or(NAN);
+            const std::array<double, 4> values{ double(std::floor(time)),
+                                                double(time - std::floor(time)),
+                                                facts.seconds.value_or(NAN),
+                                                facts.center_freq.value_or(NAN) };
+            record(d_times, times_suffix, values.data(), sizeof(values));
+        }
+        if (facts.counts.size() * sizeof(std::complex<float>) == channel_bytes(d_info)) {
+            record(d_counts, counts_suffix, facts.counts.data(),
+                   facts.counts.size() * sizeof(float));
+        }
     }
     d_file->append(data, channels * channel_bytes(d_info));
     d_channels += channels;
@@ -62,6 +92,27 @@ void visibility_writer::write(const void* data, size_t channels, sequence_number
         d_channels = 0;
         ++d_in_file;
         ++d_total;
+        for (log* const each : { &d_times, &d_counts }) {
+            each->finished_bytes = each->file ? each->file->size() : 0;
+        }
+    }
+}
+
+void visibility_writer::record(log& where, const char* suffix, const void* values, size_t bytes)
+{
+    if (!where.file) {
+        where.file = std::make_unique<output_file>(d_file->path() + suffix);
+    }
+    where.file->append(&d_in_file, sizeof(d_in_file));
+    where.file->append(values, bytes);
+}
+
+void visibility_writer::label_channels(std::vector<double> frequencies, bool misordered)
+{
+    if (d_total == 0 && (!frequencies.empty() || misordered)) {
+        d_learned.frequencies = std::move(frequencies);
+        d_learned.misordered = misordered;
+        replace_file(side_path(d_file->path()), side_file_text(d_info, d_breaks, d_learned));
     }
 }
 
@@ -69,6 +120,11 @@ void visibility_writer::drop_unfinished()
 {
     d_channels = 0;
     d_file->cut_to(finished_bytes());
+    for (const log* const each : { &d_times, &d_counts }) {
+        if (each->file) {
+            each->file->cut_to(each->finished_bytes);
+        }
+    }
 }
 
 std::string visibility_writer::path_of(size_t part) const
@@ -97,6 +153,7 @@ void visibility_writer::remove_earlier_recording() const
     for (const std::string& path : others) {
         fs::remove(path);
         fs::remove(side_path(path));
+        remove_logs(path);
     }
 }
 
@@ -111,23 +168,34 @@ void visibility_writer::open_next()
 {
     require_free(path_of(d_part + 1));
     auto next = std::make_unique<output_file>(path_of(d_part + 1));
-    replace_file(side_path(next->path()), side_file_text(d_info, {}));
+    if (d_part > 0 || (d_rollover_bytes <= 0 && ends_as_a_part(d_base))) {
+        d_learned.integrations_before = d_total;
+    }
+    replace_file(side_path(next->path()), side_file_text(d_info, {}, d_learned));
+    remove_logs(next->path());
+    d_times = {};
+    d_counts = {};
     d_file = std::move(next);
     ++d_part;
     d_breaks.clear();
     d_in_file = 0;
 }
 
-void visibility_writer::begin_integration(sequence_number sequence)
+void visibility_writer::begin_integration(sequence_number sequence, uint64_t sequence_step)
 {
     if (d_rollover_bytes > 0 && static_cast<double>(finished_bytes()) >= d_rollover_bytes) {
         open_next();
     }
     // The side file goes first, so that it never says less than the data needs.
-    if (sequence != expected(d_breaks, d_in_file, d_info.integration)) {
+    if (d_breaks.empty()) {
+        d_learned.sequence_step = sequence ? sequence_step : 0;
+    }
+    const uint64_t step =
+        d_learned.sequence_step > 0 ? d_learned.sequence_step : d_info.integration;
+    if (sequence != expected(d_breaks, d_in_file, step)) {
         sequence_breaks breaks = d_breaks;
         breaks[d_in_file] = sequence;
-        replace_file(side_path(d_file->path()), side_file_text(d_info, breaks));
+        replace_file(side_path(d_file->path()), side_file_text(d_info, breaks, d_learned));
         d_breaks = std::move(breaks);
     }
 }

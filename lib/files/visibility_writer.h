@@ -15,6 +15,16 @@ enum class earlier {
     replace_own_kind, //!< Only one that rolled over as the new one does. Another stays beside it.
 };
 
+//! What is known of one integration.
+struct integration_facts {
+    sequence_number sequence;
+    uint64_t sequence_step = 0;      //!< To the next; 0 means the integration's length
+    std::optional<long double> time; //!< Of its start, in seconds
+    std::optional<double> seconds;
+    std::optional<double> center_freq;
+    std::vector<float> counts; //!< Of valid spectra for each product; empty if all are
+};
+
 /*!
  * Writes integrations to data files and keeps their side files up to date. It knows no scheduler.
  *
@@ -32,11 +42,14 @@ public:
     //! The channels that the current integration still lacks.
     size_t channels_wanted() const { return d_info.num_channels - d_channels; }
 
-    //! Puts the next integration's number in the side file ahead of its data. write() does so too.
-    void begin_integration(sequence_number sequence);
+    //! Adds to the side file.
+    void label_channels(std::vector<double> frequencies, bool misordered);
 
-    //! Appends up to channels_wanted() channels of the integration that starts at `sequence`.
-    void write(const void* data, size_t channels, sequence_number sequence);
+    //! Puts the next integration's number in the side file ahead of its data. write() does so too.
+    void begin_integration(sequence_number sequence, uint64_t sequence_step = 0);
+
+    //! Appends up to channels_wanted() channels of an integration.
+    void write(const void* data, size_t channels, const integration_facts& facts);
 
     //! Takes an unfinished integration out of the file again.
     void drop_unfinished();
@@ -45,6 +58,13 @@ public:
     uint64_t integrations() const { return d_total; }
 
 private:
+    //! A file beside the data with a record for some of the integrations. It is made at the first.
+    struct log {
+        std::unique_ptr<output_file> file;
+        uint64_t finished_bytes = 0;
+    };
+
+    void record(log& where, const char* suffix, const void* values, size_t bytes);
     std::string path_of(size_t part) const;
     void remove_earlier_recording() const;
     void require_free(const std::string& path) const;
@@ -59,6 +79,9 @@ private:
     std::unique_ptr<output_file> d_file;
     size_t d_part = 0;
     sequence_breaks d_breaks;
+    learned_labels d_learned;
+    log d_times;
+    log d_counts;
     uint64_t d_in_file = 0; // Finished integrations
     uint64_t d_total = 0;
     size_t d_channels = 0; // Of the unfinished one

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "opencl/command_list.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace gr::cldsp::opencl {
@@ -28,8 +29,15 @@ outcome command_list::reach(const uint64_t& count, bool waiting)
 {
     std::unique_lock lock(d_mutex);
     const uint64_t goal = d_added;
-    d_turn_ended.wait(lock, [&] { return count >= goal || !d_in_driver; });
+    sleeper self{ &count, goal, {} };
+    while (count < goal && d_in_driver) {
+        d_sleepers.push_back(&self);
+        self.woken.wait(lock);
+        d_sleepers.erase(std::remove(d_sleepers.begin(), d_sleepers.end(), &self),
+                         d_sleepers.end());
+    }
     if (count >= goal || d_failure.status != CL_SUCCESS) {
+        wake_sleepers();
         return d_failure;
     }
     d_in_driver = true;
@@ -59,9 +67,22 @@ outcome command_list::reach(const uint64_t& count, bool waiting)
         d_commands.clear();
     }
     d_in_driver = false;
-    lock.unlock();
-    d_turn_ended.notify_all();
+    wake_sleepers();
     return result;
+}
+
+//! Those whose wait is over, and one to take the next turn. The rest would only go back to sleep.
+void command_list::wake_sleepers()
+{
+    bool turn_free = !d_in_driver;
+    const auto wake = [&](sleeper* each) {
+        if (*each->count < each->goal && !std::exchange(turn_free, false)) {
+            return false;
+        }
+        each->woken.notify_one();
+        return true;
+    };
+    d_sleepers.erase(std::remove_if(d_sleepers.begin(), d_sleepers.end(), wake), d_sleepers.end());
 }
 
 } // namespace gr::cldsp::opencl

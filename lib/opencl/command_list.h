@@ -42,13 +42,21 @@ public:
     outcome finish() { return reach(d_finished, true); }
 
 private:
+    //! A thread that waits for `count` to reach `goal` while another is in the driver.
+    struct sleeper {
+        const uint64_t* count;
+        uint64_t goal;
+        std::condition_variable woken;
+    };
+
     outcome reach(const uint64_t& count, bool waiting);
+    void wake_sleepers();
 
     cl_command_queue d_queue;
     const device& d_device;
 
     std::mutex d_mutex;
-    std::condition_variable d_turn_ended;
+    std::vector<sleeper*> d_sleepers;
     std::vector<command> d_commands;
     uint64_t d_added = 0;
     uint64_t d_issued = 0;

@@ -41,6 +41,12 @@ defines& defines::set(const std::string& name, size_t number)
     return set(name, std::to_string(number));
 }
 
+defines& defines::flush_to_zero()
+{
+    d_options += " -cl-denorms-are-zero";
+    return *this;
+}
+
 kernel::kernel(const queue& owner, const cl::Program& program, const std::string& name)
     : d_queue(&owner)
 {

@@ -26,6 +26,9 @@ public:
 
     argument(const buffer& memory, size_t reach_bytes) : d_buffer(&memory), d_size(reach_bytes) {}
 
+    //! The bytes of one that is a value.
+    const char* value() const { return d_value.data(); }
+
 private:
     friend class kernel;
 
@@ -50,6 +53,10 @@ class defines
 public:
     defines& set(const std::string& name, const std::string& text);
     defines& set(const std::string& name, size_t number);
+
+    //! Lets the device take numbers below FLT_MIN for zero.
+    defines& flush_to_zero();
+
     const std::string& options() const { return d_options; }
 
 private:

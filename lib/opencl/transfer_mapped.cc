@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "opencl/transfer_strategies.h"
 
+#include "opencl/team.h"
+
 #include <algorithm>
-#include <cstring>
 
 namespace gr::cldsp::opencl {
 
@@ -28,7 +29,7 @@ public:
             });
             const auto places = d_queue.map(memory, CL_MAP_WRITE_INVALIDATE_REGION, parts);
             for (size_t i = 0; i < group.size(); ++i) {
-                std::memcpy(places[i], group[i].host, group[i].bytes);
+                copy_together(copying_team(), places[i], group[i].host, group[i].bytes);
             }
             d_queue.unmap(memory, places);
         }
@@ -42,7 +43,8 @@ public:
             const size_t bytes = group.back().offset + group.back().bytes - first;
             auto* const window = static_cast<char*>(d_queue.map(memory, CL_MAP_READ, first, bytes));
             for (const piece& each : group) {
-                std::memcpy(each.host, window + (each.offset - first), each.bytes);
+                copy_together(copying_team(), each.host, window + (each.offset - first),
+                              each.bytes);
             }
             d_queue.unmap(memory, { window });
         }

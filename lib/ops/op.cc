@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <stdexcept>
 
 namespace gr::cldsp::ops {
 
@@ -13,12 +14,36 @@ size_t stream_shape::bearable_inputs(const opencl::device& target) const
     const double budget = std::ldexp(std::max(target.compute_units, 1U), bits);
     double bytes = 0; // Moving one takes about as long as a multiply-add.
     for (const port_group& group : inputs) {
-        bytes += double(group.item_size * std::max<size_t>(group.count, 1));
+        bytes += double(group.item_size * group.count);
     }
     for (const port_group& group : outputs) {
         bytes += double(group.item_size * group.count * interpolation) / double(decimation);
     }
     return launch_of(size_t(budget / std::max(work + bytes, 1.0))).inputs;
+}
+
+void op::connect(size_t inputs, size_t outputs)
+{
+    for (const auto& [groups, count] :
+         { std::pair(&d_shape.inputs, inputs), std::pair(&d_shape.outputs, outputs) }) {
+        if (!groups->empty() && groups->front().most > 0) {
+            groups->front().count = count;
+        }
+    }
+}
+
+void op::require_pairs(size_t inputs, size_t outputs)
+{
+    if (inputs != outputs) {
+        throw std::invalid_argument("each input needs an output, but the flowgraph connects " +
+                                    std::to_string(inputs) + " and " + std::to_string(outputs));
+    }
+}
+
+amount op::fit_periods(amount limit, size_t period, size_t seen)
+{
+    const size_t inputs = std::min(limit.inputs, (limit.outputs + 1) * period - 1 - seen);
+    return { inputs, (seen + inputs) / period };
 }
 
 amount op::fit(amount limit) const

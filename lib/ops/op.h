@@ -13,13 +13,17 @@ namespace gr::cldsp::ops {
 
 using complex = std::complex<float>;
 
+constexpr size_t max_vlen = size_t{ 1 } << 24;
+
 //! Ports of one item size. They share a device buffer, so their number costs no kernel arguments.
 struct port_group {
-    //! A count that the flowgraph decides. Only for a sole group.
-    static constexpr size_t any_count = 0;
+    static constexpr size_t any = std::numeric_limits<int>::max();
 
     size_t item_size;
     size_t count = 1;
+
+    //! If not 0, the flowgraph may raise the count so far. Only for a sole group.
+    size_t most = 0;
 };
 
 //! Items on each input and on each output. A source counts as taking one input for each output.
@@ -40,6 +44,10 @@ struct stream_shape {
     size_t decimation = 1;
     size_t interpolation = 1;
 
+    //! Whether that is only a guide for sizing buffers, and fit() alone knows what inputs yield.
+    //! Then the op has a frame of 1, and says where tags go.
+    bool elastic = false;
+
     //! Inputs are taken in multiples of this.
     size_t frame = 1;
 
@@ -49,8 +57,8 @@ struct stream_shape {
     //! Earlier items that come before the new ones in each launch.
     size_t history = 0;
 
-    //! Whether the stream's first items fill the history. Otherwise it starts as zeros.
-    bool primed = false;
+    //! How much of the history the stream's first items fill. The rest starts as zeros.
+    size_t primed = 0;
 
     //! Launches of fewer inputs than this waste most of their work.
     size_t efficient_inputs = 1;
@@ -67,11 +75,20 @@ struct stream_shape {
     //! Room after each port's last item, for a kernel that does not stop there.
     size_t padding = 0;
 
-    //! Whether its kernels may write to their inputs, or read past them, as a user's might.
+    //! Whether its kernels may write to their inputs, as a user's might.
     bool needs_own_inputs = false;
 
     //! Whether it numbers its results by the scheduler's counts, which unlock() sets back to zero.
     bool counts_from_start = false;
+
+    //! Whether its one output is the very bytes of its one input. Then it is never run.
+    bool passes_through = false;
+
+    //! Whether a launch may have something to tell even if it made no outputs.
+    bool reports = false;
+
+    //! The fewest outputs that there must be room for.
+    size_t least_outputs() const { return elastic ? 1 : most_outputs(frame); }
 
     //! The most outputs that so many inputs can yield.
     size_t most_outputs(size_t input_items) const
@@ -88,6 +105,14 @@ struct stream_shape {
     {
         const size_t frames = std::max<size_t>(std::min(input_items, input_limit) / frame, 1);
         return { frames * frame, most_outputs(frames * frame) };
+    }
+
+    //! Without the room for outputs that only another rate could fill.
+    amount usable(amount capacity) const
+    {
+        return { capacity.inputs, elastic
+                                      ? capacity.outputs
+                                      : std::min(capacity.outputs, most_outputs(capacity.inputs)) };
     }
 };
 
@@ -106,6 +131,13 @@ struct lanes {
 
     //! The buffer as the argument of a kernel that touches the first `items` of every port.
     opencl::argument reach(size_t items) const { return { *memory, offset(count - 1, items) }; }
+};
+
+//! A tag on input i of the next launch goes to its output (first + i * up) / down, if there is one.
+struct tag_map {
+    __int128_t first = 0;
+    uint64_t up = 1;
+    uint64_t down = 1;
 };
 
 //! One launch. Each input holds the history and then `size.inputs` new items.
@@ -130,6 +162,9 @@ public:
 
     const stream_shape& shape() const { return d_shape; }
 
+    //! Learns how many ports the flowgraph has connected. Its rates may follow.
+    virtual void connect(size_t inputs, size_t outputs);
+
     //! The largest launch within `limit`, from where the stream now stands.
     virtual amount fit(amount limit) const;
 
@@ -139,6 +174,19 @@ public:
 
     //! Enqueues a launch that fit() allowed, and does not wait for it.
     virtual void run(const job& work) = 0;
+
+    //! The outputs that the launch just enqueued has made. Only an op whose data decide that, and
+    //! whose fit() gave the most, waits here.
+    virtual size_t yield(amount launched) { return launched.outputs; }
+
+    //! Whether it has outputs to make from inputs that it has taken already.
+    virtual bool owes() const { return false; }
+
+    //! For an elastic op, and any other once its rate has changed.
+    virtual tag_map tag_places() const
+    {
+        return { d_shape.decimation / 2, d_shape.interpolation, d_shape.decimation };
+    }
 
     //! Moves the op's place in the stream past a launch. Trial launches do not call this.
     virtual void advance(amount /*done*/) {}
@@ -151,6 +199,12 @@ public:
 
 protected:
     op() = default;
+
+    //! For an op that gives an output at the end of each `period`, and has `seen` some of one.
+    static amount fit_periods(amount limit, size_t period, size_t seen);
+
+    //! For connect(), where each input has an output of its own.
+    static void require_pairs(size_t inputs, size_t outputs);
 
     stream_shape d_shape;
 };

@@ -7,12 +7,12 @@
 namespace gr::cldsp::ops {
 
 port_buffers::port_buffers(const opencl::queue& owner, const std::vector<port_group>& groups,
-                           size_t items, size_t open_count, opencl::placement where)
+                           size_t items, opencl::placement where)
 {
     constexpr size_t alignment = 128;
     d_buffers.reserve(groups.size()); // Lanes point into it.
     for (const port_group& group : groups) {
-        const size_t count = group.count == port_group::any_count ? open_count : group.count;
+        const size_t count = group.count;
         const size_t step = count == 1 ? 1 : alignment / std::gcd(alignment, group.item_size);
         const size_t pitch = divide_up(items, step) * step;
         const size_t bytes = ((count - 1) * pitch + items) * group.item_size;

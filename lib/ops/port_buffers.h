@@ -11,9 +11,8 @@ namespace gr::cldsp::ops {
 class port_buffers
 {
 public:
-    //! A port count that is left open is `open_count`.
     port_buffers(const opencl::queue& owner, const std::vector<port_group>& groups, size_t items,
-                 size_t open_count, opencl::placement where);
+                 opencl::placement where);
     port_buffers(const port_buffers&) = delete;
     port_buffers& operator=(const port_buffers&) = delete;
 

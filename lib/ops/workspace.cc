@@ -14,12 +14,11 @@ struct widths {
     size_t largest = 0;
     size_t total = 0;
 
-    widths(const std::vector<port_group>& groups, size_t open_count)
+    explicit widths(const std::vector<port_group>& groups)
     {
         for (const port_group& group : groups) {
             largest = std::max(largest, group.item_size);
-            total +=
-                group.item_size * (group.count == port_group::any_count ? open_count : group.count);
+            total += group.item_size * group.count;
         }
     }
 
@@ -29,6 +28,15 @@ struct widths {
         return largest == 0 ? port_bytes : std::min(port_bytes / largest, 16 * port_bytes / total);
     }
 };
+
+size_t port_count(const std::vector<port_group>& groups)
+{
+    size_t count = 0;
+    for (const port_group& group : groups) {
+        count += group.count;
+    }
+    return count;
+}
 
 } // namespace
 
@@ -43,16 +51,16 @@ size_t workspace::port_bytes(const opencl::device& target)
 }
 
 amount workspace::choose_capacity(const stream_shape& shape, const opencl::device& target,
-                                  size_t max_batch, size_t connected_inputs)
+                                  size_t max_batch)
 {
     if (max_batch > 0) {
         return shape.launch_of(max_batch);
     }
     const size_t bytes = port_bytes(target);
     const size_t outputs =
-        std::max<size_t>(widths(shape.outputs, 1).items_within(bytes) / shape.output_frame, 1) *
+        std::max<size_t>(widths(shape.outputs).items_within(bytes) / shape.output_frame, 1) *
         shape.output_frame;
-    size_t inputs = widths(shape.inputs, connected_inputs).items_within(bytes);
+    size_t inputs = widths(shape.inputs).items_within(bytes);
     if (shape.most_outputs(inputs) > outputs) {
         inputs = outputs * shape.decimation / shape.interpolation;
     }
@@ -60,39 +68,36 @@ amount workspace::choose_capacity(const stream_shape& shape, const opencl::devic
 }
 
 workspace::workspace(const opencl::queue& owner, stream_shape shape, amount capacity,
-                     size_t connected_inputs, opencl::placement where, bool with_outputs)
+                     opencl::placement where, bool with_outputs)
     : d_queue(owner),
       d_copier(owner),
       d_shape(std::move(shape)),
       d_capacity(capacity),
-      d_inputs(owner, d_shape.inputs, d_shape.history + capacity.inputs + d_shape.padding,
-               connected_inputs, where),
+      d_inputs(owner, d_shape.inputs, d_shape.history + capacity.inputs + d_shape.padding, where),
       d_outputs(owner, with_outputs ? d_shape.outputs : std::vector<port_group>(),
-                capacity.outputs + d_shape.padding, 1, where),
+                capacity.outputs + d_shape.padding, where),
       d_spare(owner, d_shape.history > 0 ? d_shape.inputs : std::vector<port_group>(),
-              d_shape.history + d_shape.frame - 1, connected_inputs, opencl::placement::device),
-      d_held(d_shape.primed ? 0 : d_shape.history)
+              d_shape.history + d_shape.frame - 1, opencl::placement::device),
+      d_held(d_shape.history - d_shape.primed)
 {
 }
 
-size_t workspace::connected_inputs() const
+bool workspace::has_ports_of(const stream_shape& shape) const
 {
-    size_t count = 0;
-    for (const lanes& group : inputs()) {
-        count += group.count;
-    }
-    return count;
+    return port_count(shape.inputs) == port_count(d_shape.inputs) &&
+           port_count(shape.outputs) == port_count(d_shape.outputs);
 }
 
-bool workspace::suits(amount capacity, size_t connected_inputs, bool with_outputs) const
+bool workspace::suits(const stream_shape& shape, amount capacity, bool with_outputs) const
 {
-    return capacity.inputs == d_capacity.inputs && connected_inputs == this->connected_inputs() &&
-           with_outputs == !outputs().empty();
+    return has_ports_of(shape) && shape.history == d_shape.history &&
+           shape.frame == d_shape.frame && capacity.inputs == d_capacity.inputs &&
+           capacity.outputs == d_capacity.outputs && with_outputs == !outputs().empty();
 }
 
 void workspace::restart()
 {
-    d_held = d_shape.primed ? 0 : d_shape.history;
+    d_held = d_shape.history - d_shape.primed;
     d_held_at = 0;
     for (const lanes& group : inputs()) {
         for (size_t port = 0; port < group.count; ++port) {
@@ -111,11 +116,15 @@ void workspace::settle()
 {
     for (size_t i = 0; i < inputs().size() && d_held_at > 0; ++i) {
         const lanes& group = inputs()[i];
-        if (d_held_at >= d_held) {
-            d_copier.copy(group, d_held_at, group, 0, d_held);
-        } else { // A copy must not overlap itself.
+        // A copy must not overlap itself.
+        if (d_held_at < d_held && d_shape.history > 0 && d_held < d_shape.history + d_shape.frame) {
             d_copier.copy(group, d_held_at, d_spare.groups().at(i), 0, d_held);
             d_copier.copy(d_spare.groups().at(i), 0, group, 0, d_held);
+            continue;
+        }
+        // One piece, unless a setter has just made the frame shorter than what was held.
+        for (size_t done = 0; done < d_held; done += d_held_at) {
+            d_copier.copy(group, d_held_at + done, group, done, std::min(d_held_at, d_held - done));
         }
     }
     d_held_at = 0;
@@ -126,7 +135,7 @@ void workspace::append(size_t port, size_t skipped, const opencl::buffer& from, 
 {
     const lanes to = port_of(inputs(), port);
     const size_t size = to.item_size;
-    if (d_held_at > 0 && d_held_at >= d_held && connected_inputs() == 1) {
+    if (d_held_at > 0 && d_held_at >= d_held && port_count(d_shape.inputs) == 1) {
         d_copier.keep_and_append(*to.memory, d_held_at * size, d_held * size, from, offset,
                                  items * size);
         d_held_at = 0;

@@ -15,22 +15,23 @@ namespace gr::cldsp::ops {
 class workspace
 {
 public:
-    //! Port counts that the shape leaves open are `connected_inputs`.
     workspace(const opencl::queue& owner, stream_shape shape, amount capacity,
-              size_t connected_inputs, opencl::placement where, bool with_outputs = true);
+              opencl::placement where, bool with_outputs = true);
 
     //! The bytes of one port in a launch that suits the device.
     static size_t port_bytes(const opencl::device& target);
 
     //! The launch size for `shape`: `max_batch` inputs, or with 0 what suits the device.
     static amount choose_capacity(const stream_shape& shape, const opencl::device& target,
-                                  size_t max_batch, size_t connected_inputs = 1);
+                                  size_t max_batch);
 
     //! Whether the constructor would make the same of these arguments.
-    bool suits(amount capacity, size_t connected_inputs, bool with_outputs) const;
+    bool suits(const stream_shape& shape, amount capacity, bool with_outputs) const;
+
+    //! Whether it has as many ports as `shape`.
+    bool has_ports_of(const stream_shape& shape) const;
 
     amount capacity() const { return d_capacity; }
-    size_t connected_inputs() const;
     const std::vector<lanes>& inputs() const { return d_inputs.groups(); }
     const std::vector<lanes>& outputs() const { return d_outputs.groups(); }
 

@@ -35,19 +35,44 @@ std::decay_t<std::tuple_element_t<Index, std::tuple<Parameters...>>>
 template <class Block, size_t Index>
 using parameter = decltype(parameter_of<Index>(&Block::make));
 
-//! Binds `Block` and its make(), whose `own` arguments come before `device` and `max_batch`.
+//! Binds `Block` and its make().
 template <class Block, class... Arguments>
-auto bind_block(py::module& module, const char* name, const char* doc, const Arguments&... own)
+auto bind_class(py::module& module, const char* name, const char* doc, const Arguments&... all)
 {
     // GNU Radio's bases are named too, since pybind11 must know of their virtual inheritance.
     return py::class_<Block, block, gr::block, gr::basic_block, std::shared_ptr<Block>>(module,
                                                                                         name, doc)
-        .def(constructor(&Block::make), own..., "device"_a = "", "max_batch"_a = 0);
+        .def(constructor(&Block::make), all...);
+}
+
+//! The same, for a make() whose `own` arguments are followed only by `device` and `max_batch`.
+template <class Block, class... Arguments>
+auto bind_block(py::module& module, const char* name, const char* doc, const Arguments&... own)
+{
+    return bind_class<Block>(module, name, doc, own..., "device"_a = "", "max_batch"_a = 0);
+}
+
+template <class Block>
+py::dict stats_of(const Block& source)
+{
+    block_stats found;
+    {
+        const released_gil release;
+        found = source.stats();
+    }
+    return py::dict(
+        "calls"_a = found.calls, "mean_batch"_a = found.mean_batch,
+        "bytes_to_device"_a = found.bytes_to_device,
+        "bytes_from_device"_a = found.bytes_from_device,
+        "transfer_seconds"_a = found.transfer_seconds, "kernel_seconds"_a = found.kernel_seconds,
+        "buffer_bytes"_a = found.buffer_bytes, "transfer"_a = found.transfer,
+        "linked_inputs"_a = found.linked_inputs, "linked_outputs"_a = found.linked_outputs);
 }
 
 void bind_runtime(py::module& module);
 void bind_table(py::module& module); //!< Written by the build, from table/
 void bind_kernel(py::module& module);
-void bind_recording(py::module& module);
+void bind_arrays(py::module& module);
+void bind_sources(py::module& module);
 
 } // namespace gr::cldsp::bindings

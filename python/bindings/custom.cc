@@ -39,6 +39,25 @@ std::vector<kernel_arg> to_args(const py::iterable& values)
     return args;
 }
 
+//! An array of any shape is taken row by row.
+std::vector<kernel_arg> to_table(const py::handle& values)
+{
+    if (!py::isinstance<py::iterable>(values)) {
+        throw py::value_error("cldsp.kernel: a table is " + std::string(py::repr(values)) +
+                              ", but must be a list of numbers");
+    }
+    return to_args(py::module::import("numpy").attr("ravel")(values).attr("tolist")());
+}
+
+std::vector<std::vector<kernel_arg>> to_tables(const py::iterable& tables)
+{
+    std::vector<std::vector<kernel_arg>> all;
+    for (const py::handle& each : tables) {
+        all.push_back(to_table(each));
+    }
+    return all;
+}
+
 //! Python's own complex, float and int stand for GNU Radio's types, not for NumPy's wider ones.
 std::string type_name(const py::handle& type)
 {
@@ -63,14 +82,17 @@ std::vector<std::string> type_names(const py::iterable& types)
 
 kernel::sptr make(const py::object& source, const std::string& name,
                   const py::iterable& input_types, const py::iterable& output_types,
-                  const py::iterable& args, int history, const std::string& device, int max_batch)
+                  const py::iterable& args, int history, const std::string& device, int max_batch,
+                  int vlen, const py::iterable& tables)
 {
     const auto text = py::module::import("os").attr("fspath")(source).cast<std::string>();
     const auto inputs = type_names(input_types);
     const auto outputs = type_names(output_types);
     const auto values = to_args(args);
+    const auto constants = to_tables(tables);
     const released_gil release;
-    return kernel::make(text, name, inputs, outputs, values, history, device, max_batch);
+    return kernel::make(text, name, inputs, outputs, values, history, device, max_batch, vlen,
+                        constants);
 }
 
 std::vector<kernel_arg::value_type> args_of(const kernel& self)
@@ -89,6 +111,20 @@ void set_args(kernel& self, const py::iterable& args)
     self.set_args(values);
 }
 
+void set_table(kernel& self, int index, const py::iterable& values)
+{
+    const auto converted = to_table(values);
+    const released_gil release;
+    self.set_table(index, converted);
+}
+
+void set_tables(kernel& self, const py::iterable& tables)
+{
+    const auto converted = to_tables(tables);
+    const released_gil release;
+    self.set_tables(converted);
+}
+
 template <class Key>
 void set_arg(kernel& self, const Key& which, const py::object& value)
 {
@@ -103,14 +139,17 @@ void bind_kernel(py::module& module)
 {
     py::class_<kernel, block, gr::block, gr::basic_block, kernel::sptr>(
         module, "kernel",
-        "Runs the function `name` of your own OpenCL C, given as text or as a file's path, with "
-        "one "
-        "work-item for each item. Its parameters are a pointer for each input, one for each "
-        "output, "
+        "Runs the function `name` of your own OpenCL C, given as text or as a file's path, with a "
+        "work-item for each element. Its parameters are a pointer for each input, output and "
+        "table, "
         "then a scalar for each of `args`. Types are names such as 'complex', 'float' or 'short2', "
-        "or NumPy types. With `history`, the item for out[i] is in[i + history].")
+        "or NumPy types. With `history`, the element for out[i] is in[i + history * vlen].")
         .def(py::init(&make), "source"_a, "name"_a, "input_types"_a, "output_types"_a,
-             "args"_a = py::list(), "history"_a = 0, "device"_a = "", "max_batch"_a = 0)
+             "args"_a = py::list(), "history"_a = 0, "device"_a = "", "max_batch"_a = 0,
+             "vlen"_a = 1, "tables"_a = py::list())
+        .def("set_table", &set_table, "index"_a, "values"_a,
+             "Changes one table, which keeps its length.")
+        .def("set_tables", &set_tables, "tables"_a, "Changes all the tables on the same item.")
         .def("args", &args_of, without_gil(), "The values of the scalar parameters.")
         .def("set_args", &set_args, "args"_a, "Changes all the values on the same item.")
         .def("set_arg", &set_arg<int>, "index"_a, "value"_a, "Changes one, by its place in args.")

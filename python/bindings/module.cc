@@ -31,9 +31,11 @@ PYBIND11_MODULE(cldsp_python, module)
 
     released_gil::watch_exit();
     py::module::import("gnuradio.analog"); // It binds the waveforms.
+    py::module::import("gnuradio.fft");    // And this the windows.
 
     bind_runtime(module);
     bind_table(module);
     bind_kernel(module);
-    bind_recording(module);
+    bind_arrays(module);
+    bind_sources(module);
 }

@@ -8,22 +8,6 @@ namespace gr::cldsp::bindings {
 
 namespace {
 
-py::dict stats_of(const block& source)
-{
-    block_stats found;
-    {
-        const released_gil release;
-        found = source.stats();
-    }
-    return py::dict(
-        "calls"_a = found.calls, "mean_batch"_a = found.mean_batch,
-        "bytes_to_device"_a = found.bytes_to_device,
-        "bytes_from_device"_a = found.bytes_from_device,
-        "transfer_seconds"_a = found.transfer_seconds, "kernel_seconds"_a = found.kernel_seconds,
-        "buffer_bytes"_a = found.buffer_bytes, "transfer"_a = found.transfer,
-        "linked_inputs"_a = found.linked_inputs, "linked_outputs"_a = found.linked_outputs);
-}
-
 //! A shared_context whose scope is a `with` statement, not the object's life.
 struct context_manager {
     std::string device;
@@ -38,12 +22,12 @@ struct context_manager {
         return *this;
     }
 
-    std::string device_name() const
+    shared_context& opened() const
     {
         if (!scope) {
             throw std::runtime_error("cldsp.shared_context: it is not open");
         }
-        return scope->device_name();
+        return *scope;
     }
 };
 
@@ -78,8 +62,17 @@ void bind_shared_context(py::module& module)
         .def(
             "close", [](context_manager& self) { self.scope.reset(); },
             "Stops sharing with later blocks. Those made so far go on sharing.")
-        .def("device_name", &context_manager::device_name,
-             "The name of the device that is shared, while this is open.")
+        .def(
+            "device_name", [](context_manager& self) { return self.opened().device_name(); },
+            "The name of the device that is shared, while this is open.")
+        .def(
+            "suspend", [](context_manager& self) { self.opened().suspend(); },
+            "Blocks that this thread makes from now on do not take it. It stays open.")
+        .def(
+            "resume", [](context_manager& self) { self.opened().resume(); },
+            "Blocks that this thread, which may be any, makes from now on take it.")
+        .def_static("newest_device_name", &shared_context::newest_device_name,
+                    "The device of this thread's newest open one. Empty if it has none.")
         .def("__enter__", &context_manager::open, itself)
         .def("__exit__", [](context_manager& self, const py::args&) { self.scope.reset(); });
 }
@@ -95,7 +88,7 @@ void bind_runtime(py::module& module)
         .def("device_name", &block::device_name, "The name of the device that the block took.")
         .def("last_error", &block::last_error, without_gil(),
              "Why the stream ended early since the last start, or '' if it did not.")
-        .def("stats", &stats_of,
+        .def("stats", &stats_of<block>,
              "A dict of calls, mean_batch (items), bytes_to_device, bytes_from_device, "
              "transfer_seconds, kernel_seconds, buffer_bytes, transfer, linked_inputs and "
              "linked_outputs, since "

@@ -5,7 +5,9 @@ import glob
 import itertools
 import json
 import os
-from dataclasses import dataclass
+import re
+import warnings
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, Optional, Union
 
@@ -34,6 +36,19 @@ class Visibilities:
     products: list[str]
     antenna_names: list[str]
     metadata: dict[str, Any]  # The first side file
+    # For each integration, and NaN where they are not known: its start in seconds since 1970, its
+    # length in seconds, and the radio's tuning
+    times: NDArray[np.float64] = field(default_factory=lambda: np.zeros(0))
+    durations: NDArray[np.float64] = field(default_factory=lambda: np.zeros(0))
+    center_freqs: NDArray[np.float64] = field(default_factory=lambda: np.zeros(0))
+    # The valid spectra in each sum: [integration, baseline, product]
+    counts: NDArray[np.float32] = field(default_factory=lambda: np.zeros(0, np.float32))
+
+    @property
+    def channel_width(self) -> float:
+        """In Hz; 0 if it is not known."""
+        steps = np.diff(np.unique(self.frequencies))
+        return float(self.metadata["channel_width"] or (np.min(steps) if len(steps) else 0))
 
     def __array__(self, dtype: Any = None, copy: Optional[bool] = None) -> NDArray[Any]:
         return np.array(self.data, dtype) if copy else np.asarray(self.data, dtype)
@@ -81,14 +96,19 @@ def read_visibilities(path: Union[str, "os.PathLike[str]"]) -> Visibilities:
     baselines, products = _baselines(first), _products(first)
     arrays = [_map(part, (first["channels"], len(baselines), len(products))) for part in parts]
     names = first["antenna_names"]
+    if first.get("misordered"):
+        warnings.warn(f"the frequencies of {parts[0]} are wrong: its channelizer's outputs were "
+                      "not in their order", stacklevel=2)
+    sequences = [_sequence(side, len(each)) for side, each in zip(sides, arrays)]
     return Visibilities(
         arrays[0] if len(arrays) == 1 else np.concatenate(arrays),
-        [number for side, each in zip(sides, arrays) for number in _sequence(side, len(each))],
+        list(itertools.chain(*sequences)),
+        np.array(first["frequencies"], float) if "frequencies" in first else
         first["first_channel_center_freq"]
         + first["channel_width"] * np.arange(first["channels"], dtype=float),
         baselines, products,
         names if len(names) == first["antennas"] else [str(n) for n in range(first["antennas"])],
-        first)
+        first, *_times(parts, sides, sequences), _counts(parts, arrays, first["ntime"]))
 
 
 def _parts(name: str) -> list[str]:
@@ -157,6 +177,56 @@ def _map(path: str, shape: tuple[int, int, int]) -> NDArray[np.complex64]:
     return np.asarray(np.memmap(path, "<c8", "r", shape=(count, *shape)))
 
 
+def _log(path: str, shape: tuple[int, ...], kind: str, count: int) -> NDArray[Any]:
+    """The whole records of a file beside the data, for those integrations that were finished."""
+    record = np.dtype([("index", "<u8"), ("values", kind, shape)])
+    if not os.path.exists(path):
+        return np.zeros(0, record)
+    found = np.fromfile(path, record, os.path.getsize(path) // record.itemsize)
+    return np.asarray(found[found["index"] < count])
+
+
+def _times(parts: list[str], sides: list[dict[str, Any]], sequences: list[list[Optional[int]]]
+           ) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.float64]]:
+    """The tags' word comes first, and then the labels'."""
+    rows: list[NDArray[np.float64]] = []
+    for part, side, sequence in zip(parts, sides, sequences):
+        found = np.full((len(sequence), 4), np.nan)
+        logged = _log(f"{part}.times", (4,), "<f8", len(sequence))
+        found[logged["index"]] = logged["values"]
+        whole, fraction, seconds, _ = found.T
+        if side["channel_width"]:
+            seconds[np.isnan(seconds)] = side["ntime"] / abs(side["channel_width"])
+        since = side.get("sync_timestamp", 0), side.get("sync_fraction", 0)
+        # A later part from version 0.1, read alone, does not tell how many came before it.
+        before = side.get("integrations_before", np.nan if re.search(r"_(?!001)\d{3}$", parts[0])
+                          else sum(map(len, rows)))
+        passed = np.array([before + index if number is None else number / _step(side)
+                           for index, number in enumerate(sequence)])
+        if any(since):
+            untagged = np.isnan(whole)
+            whole[untagged], fraction[untagged] = since[0], (since[1] + passed * seconds)[untagged]
+        rows.append(found)
+    whole, fraction, seconds, centres = np.concatenate(rows).T
+    return whole + fraction, seconds, centres
+
+
+def _counts(parts: list[str], arrays: list[NDArray[np.complex64]],
+            full: int) -> NDArray[np.float32]:
+    shape, starts = arrays[0].shape[2:], np.cumsum([0, *map(len, arrays)])
+    counts = np.broadcast_to(np.float32(full), (starts[-1], *shape))
+    for part, array, start in zip(parts, arrays, starts):
+        logged = _log(f"{part}.counts", shape, "<f4", len(array))
+        if len(logged):
+            counts = np.require(counts, requirements="W")
+            counts[start + logged["index"].astype(int)] = logged["values"]
+    return counts
+
+
+def _step(side: dict[str, Any]) -> int:
+    return int(side.get("sequence_step", side["ntime"]))
+
+
 def _sequence(side: dict[str, Any], count: int) -> list[Optional[int]]:
     breaks = {0: side["first_seq_num"], **dict(side.get("sequence_breaks", []))}
     numbers: list[Optional[int]] = []
@@ -164,5 +234,5 @@ def _sequence(side: dict[str, Any], count: int) -> list[Optional[int]]:
     for index in range(count):
         since = index if index in breaks else since
         number = breaks[since]
-        numbers.append(None if number < 0 else number + (index - since) * side["ntime"])
+        numbers.append(None if number < 0 else number + (index - since) * _step(side))
     return numbers

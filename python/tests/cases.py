@@ -3,17 +3,21 @@
 
 import ast
 
-from gnuradio import analog
+from gnuradio import analog, gr
+from gnuradio.fft import window
 
 from table.model import REQUIRED
+
+OWNERS = {"analog": analog, "gr": gr, "window": window}
 
 
 def value_of(option):
     """What a menu's option, or a trial that is written as one, stands for."""
     if not isinstance(option, str):
         return option
-    if option.startswith("analog."):
-        return getattr(analog, option.removeprefix("analog."))
+    owner, _, name = option.partition(".")
+    if owner in OWNERS:
+        return getattr(OWNERS[owner], name)
     try:
         return ast.literal_eval(option)
     except ValueError:
@@ -35,14 +39,17 @@ def values(block):
 
 def changes(block):
     """A new value for each of those fields that has a callback."""
-    return {**block.changes, **{each.field: each.trial[0] for each in block.setters()
-                                if each.field in values(block)}}
+    return {**{key: value for each in block.setters()
+               for key, value in zip(each.field.split(), each.trial) if key in values(block)},
+            **block.changes}
 
 
-def arguments(block, fields):
+def arguments(block, fields, later=False):
     """The constructor's arguments in order, from the values of the editor's fields."""
-    given = {name: value_of(fields[each.key]) for name, each in block.argument_fields().items()}
-    made = {**block.defaults(), **given}
+    given = {name: each.value(fields) if each.value else value_of(fields[each.key])
+             for name, each in block.argument_fields(later).items()}
+    derived = {} if later else {name: find(fields) for name, find in block.derived.items()}
+    made = {**block.defaults(later), **given, **derived}
     assert not any(each is REQUIRED for each in made.values()), made
     return made
 
@@ -51,6 +58,15 @@ def constructions(block):
     """arguments() for each choice of the menus that feed one."""
     menus = {each.key: each.options for each in block.argument_fields().values() if each.options}
     return [arguments(block, {**values(block), **chosen}) for chosen in choices(menus)]
+
+
+def shifted(block, arguments, method):
+    """The arguments of a block that is made as a setter's trial would leave it."""
+    fed = {each.key: name for name, each in block.argument_fields().items()}
+    names = [method.argument] if method.argument else [
+        fed[key] for key in method.field.split()] or method.arguments
+    assert set(names) <= set(arguments), names
+    return {**arguments, **dict(zip(names, method.trial))}
 
 
 def call(made, method):

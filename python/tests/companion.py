@@ -36,8 +36,11 @@ def stimulus(port, items, seed):
 def platform():
     os.environ.update(_ENVIRONMENT)
     from gnuradio.grc.core import Constants
+    from gnuradio.grc.core.io import yaml as grc_yaml
     from gnuradio.grc.core.platform import Platform
-    Constants.CACHE_FILE = str(FOLDER / "cache.json")
+    # Reading YAML in Python would be most of these tests' time. grcc finds this cache too.
+    grc_yaml.safe_load = functools.partial(yaml.load, Loader=yaml.CSafeLoader)
+    Constants.CACHE_FILE = str(FOLDER / ".cache/grc_gnuradio/cache_v2.json")
     # Newer GNU Radios look for the stock blocks under the prefix, and older ones refuse it.
     takes_prefix = "install_prefix" in inspect.signature(Platform.Config).parameters
     made = Platform(version=gr.version(), prefs=gr.prefs(),
@@ -60,9 +63,9 @@ def _write(blocks, connections):
     path = FOLDER / f"{name}.grc"
     options = {"parameters": {"id": name, "generate_options": "hb", "category": "[Test]"},
                "states": {"state": "enabled"}}
-    path.write_text(yaml.safe_dump({"options": options, "blocks": list(blocks),
-                                    "connections": list(connections),
-                                    "metadata": {"file_format": 1}}))
+    path.write_text(yaml.dump({"options": options, "blocks": list(blocks),
+                               "connections": list(connections), "metadata": {"file_format": 1}},
+                              Dumper=yaml.CSafeDumper))
     return path
 
 
@@ -138,6 +141,7 @@ def wrap_by_grcc(requests):
 
 
 def _run_grcc(paths):
+    platform()
     done = subprocess.run(["grcc", "-o", FOLDER, *paths], capture_output=True, text=True,
                           env={**os.environ, **_ENVIRONMENT, "HOME": str(FOLDER)})
     assert done.returncode == 0, done.stdout[-4000:] + done.stderr

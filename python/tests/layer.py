@@ -6,6 +6,7 @@ import functools
 import os
 
 PRESENT = "cldsp-checker" in os.environ.get("OPENCL_LAYERS", "")
+FUNCTION_NAME = 0x1190
 
 
 @functools.cache
@@ -37,6 +38,23 @@ def kernels():
     """The handles of those that are alive."""
     return [ctypes.c_void_p(_library().cldsp_checker_kernel(ctypes.c_longlong(index)))
             for index in range(count("kernels"))]
+
+
+def ask(function, *subject):
+    """The bytes with which one of OpenCL's queries answers."""
+    query, size = getattr(ctypes.CDLL("libOpenCL.so.1"), function), ctypes.c_size_t()
+    assert query(*subject, ctypes.c_size_t(0), None, ctypes.byref(size)) == 0
+    answer = ctypes.create_string_buffer(size.value)
+    assert query(*subject, size, answer, None) == 0
+    return answer.raw
+
+
+def text(answer):
+    return answer.partition(b"\0")[0].decode()
+
+
+def name_of(kernel):
+    return text(ask("clGetKernelInfo", kernel, FUNCTION_NAME))
 
 
 def take_findings():

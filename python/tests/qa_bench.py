@@ -3,6 +3,7 @@
 
 import json
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 from xml.etree import ElementTree
@@ -17,8 +18,8 @@ def bench(*arguments):
 
 class qa_bench(support.TestCase):
     def test_a_row_of_each_section_as_json_and_a_plot(self):
-        names = ["flowgraph/multiply_cc", "growth/stream", "bus/round-trip", "device/fft-1024",
-                 "realtime/slow-sink", "start/fft_vcc-1024"]
+        names = ["flowgraph/multiply_cc", "growth/stream", "files/survey", "bus/round-trip",
+                 "device/fft-1024", "realtime/slow-sink", "start/fft_vcc-1024"]
         with tempfile.TemporaryDirectory() as folder:
             picture = Path(folder, "débit & co.svg")
             done = bench("--json", "--plot", str(picture), "|".join(f"^{name}$" for name in names))
@@ -40,6 +41,14 @@ class qa_bench(support.TestCase):
         done = bench("--json", "--max-batch", "-1", "flowgraph/conjugate_cc")
         self.assertEqual(done.returncode, 1)
         self.assertIn("max_batch is -1", json.loads(done.stdout)["rows"][0]["failure"])
+
+    @support.not_quick
+    def test_every_unedited_script_runs(self):
+        script = Path(__file__).resolve().parents[2] / "apps/bench/unedited.py"
+        done = subprocess.run([sys.executable, script, "--seconds", "0.05", "--mebibytes", "4"],
+                              capture_output=True, text=True)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertEqual(done.stdout.count("MS/s"), 7)
 
     def test_bad_arguments(self):
         for arguments, cause in ((["no-such-row"], "no row matches"),

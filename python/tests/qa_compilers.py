@@ -18,14 +18,16 @@ from gnuradio import cldsp
 import cases
 import layer
 import support
+from layer import ask, name_of, text
 from table import BLOCKS
 
 ROOT = Path(__file__).resolve().parents[2]
-FUNCTION_NAME, PROGRAM, DEVICES, SOURCE, OPTIONS = 0x1190, 0x1194, 0x1163, 0x1164, 0x1182
+PROGRAM, DEVICES, SOURCE, OPTIONS = 0x1194, 0x1163, 0x1164, 0x1182
 SPILL_BYTES = 0x4109
 MOST_SPILL_BYTES = 1024  # For a thread of the GPU. The driver reports no smaller spill.
 NOT_FOR_GPUS = {"fft_wide"}
-FOR_NVIDIA = {"xengine_tensor"}
+# The others are for NVIDIA's GPUs, and for those with small work-groups.
+NOT_BUILT = NOT_FOR_GPUS | {"xengine_tensor", "fft_between"}
 WITH_OLD_NAMES = importlib.util.find_spec("clenabled")
 
 
@@ -46,10 +48,11 @@ def recipes():
             usual, *others = cases.constructions(block)
             yield from (of(name, *usual.values()) for name in block.classes())
             for arguments in others + [{**usual, **path} for path in block.other_paths]:
-                yield of(next(iter(block.classes())), *arguments.values())
-    for power in range(1, 15):
-        yield of("fft_vcc", 2 ** power, True, [1.0] * 2 ** power, True)
-    for size in (1024, 4096, 8192):
+                yield of(next(iter(block.classes())), **arguments)
+    yield functools.partial(cldsp.recording_source, __file__, "cf64_be")
+    for size in (*(2 ** power for power in range(1, 15)), 15, 1000, 4000, 10240):
+        yield of("fft_vcc", size, True, [1.0] * size, True)
+    for size in (1001, 1024, 4096, 8192):  # The first goes through VkFFT.
         yield of("power_spectrum_cf", size, [1.0] * size, size // 2, 4)
         yield of("xcorrelate_c", 2, size // 2, size // 8)
     for taps in (30, 100, 200, 500, 1000, 2000, 4000, 16000):
@@ -65,25 +68,8 @@ def recipes():
         yield functools.partial(old.vector_correlator, 16, 2, False)
 
 
-def ask(function, *subject):
-    """The bytes with which one of OpenCL's queries answers."""
-    query, size = getattr(ctypes.CDLL("libOpenCL.so.1"), function), ctypes.c_size_t()
-    assert query(*subject, ctypes.c_size_t(0), None, ctypes.byref(size)) == 0
-    answer = ctypes.create_string_buffer(size.value)
-    assert query(*subject, size, answer, None) == 0
-    return answer.raw
-
-
-def text(answer):
-    return answer.partition(b"\0")[0].decode()
-
-
 def handle(answer):
     return ctypes.c_void_p.from_buffer_copy(answer)
-
-
-def name_of(kernel):
-    return text(ask("clGetKernelInfo", kernel, FUNCTION_NAME))
 
 
 def spill_of(kernel):
@@ -115,7 +101,7 @@ class qa_intel(support.TestCase):
 
     def test_every_kernel_builds_and_none_of_ours_spills_much(self):
         spills = sweep(spill_of)
-        self.assertEqual(declared() - {name for name, _, _ in spills}, NOT_FOR_GPUS | FOR_NVIDIA)
+        self.assertEqual(declared() - {name for name, _, _ in spills}, NOT_BUILT)
         ours = declared()
         self.assertEqual([(name, options, size) for (name, _, options), size in spills.items()
                           if name in ours and size > MOST_SPILL_BYTES], [])
@@ -161,7 +147,7 @@ class qa_amd(support.TestCase):
 
     def test_every_kernel_compiles(self):
         built = sweep()
-        self.assertEqual(declared() - {name for name, _, _ in built}, NOT_FOR_GPUS | FOR_NVIDIA)
+        self.assertEqual(declared() - {name for name, _, _ in built}, NOT_BUILT)
         programs = {(source, options) for _, source, options in built}
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             complaints = pool.map(lambda program: self.complaint(*program), programs)

@@ -9,6 +9,7 @@ from gnuradio import analog, blocks, cldsp
 
 import support
 from support import LARGE_PRIME, LENGTHS, noise, run, wide
+from table.model import ROUGH
 
 C, F, I = np.complex64, np.float32, np.int32  # noqa: E741
 
@@ -40,9 +41,6 @@ def arithmetic(suffix, dtype, k):
         Row("add_const" + suffix, (k,), [dtype], dtype, lambda a: a + k),
     ]
 
-
-# Stock approximates angles, sines and logarithms, so it is further from us than the formula is.
-ROUGH = 2e-4
 
 TABLE = [
     *arithmetic("_cc", C, 0.5 - 2j),

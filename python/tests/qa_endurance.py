@@ -92,7 +92,8 @@ class qa_running(support.TestCase):
 
     def test_tap_changes(self):
         """The long taps are the short ones negated and padded, so each change shows as a sign."""
-        short, long = DELAY, [-tap for tap in DELAY] + [0] * (20000 - len(DELAY))
+        length = 300 if support.QUICK else 20000
+        short, long = DELAY, [-tap for tap in DELAY] + [0] * (length - len(DELAY))
         for name, scope in SCOPES.items():
             with self.subTest(name):
                 with scope():

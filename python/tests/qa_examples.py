@@ -19,6 +19,12 @@ def run_flowgraph(name, *arguments):
                    check=True, cwd=FOLDER)
 
 
+def audio_of(name):
+    with wave.open(str(FOLDER / name)) as file:
+        assert file.getframerate() == 48000
+        return np.frombuffer(file.readframes(-1), "<i2") / 32768
+
+
 def passes_crc(bits):
     remainder = 0
     for bit in bits:
@@ -35,12 +41,23 @@ class qa_examples(support.TestCase):
         station = 0.8 * np.exp(2j * np.pi * 300e3 * time + 37.5j * np.sin(2 * np.pi * 1e3 * time))
         np.round(station.view(float) * 127.5 + 127.5).astype(np.uint8).tofile(FOLDER / "fm.cu8")
         run_flowgraph("fm_receiver", "--samp-rate", "2048000", "--offset", "300k")
-        with wave.open(str(FOLDER / "fm.wav")) as file:
-            self.assertEqual(file.getframerate(), 48000)
-            audio = np.frombuffer(file.readframes(-1), "<i2") / 32768
+        audio = audio_of("fm.wav")
         self.assertAlmostEqual(len(audio), 12000, delta=30)
         amplitudes = np.abs(np.fft.rfft(audio[-9600:])) / 4800  # Bins of 5 Hz
         self.assert_close(amplitudes, 0.5 * (np.arange(4801) == 200), tolerance=2e-3)
+
+    @support.not_quick
+    def test_stock_receiver_hears_the_same_tone_under_cldsp_run(self):
+        subprocess.run([sys.executable, EXAMPLES / "fm_band.py", "band.cu8", "--seconds", "0.3"],
+                       check=True, cwd=FOLDER)
+        run_flowgraph("stock_receiver", "--offset=-500k")
+        stock = audio_of("station.wav")[:14000]
+        self.assertEqual(np.abs(np.fft.rfft(stock[-9600:])).argmax() * 5, 660)
+        (FOLDER / "station.wav").unlink()
+        done = subprocess.run(["cldsp-run", EXAMPLES / "stock_receiver.grc", "--offset=-500k"],
+                              check=True, cwd=FOLDER, capture_output=True, text=True)
+        self.assertRegex(done.stderr, r"[1-9]\d* blocks moved")
+        self.assertLessEqual(np.abs(audio_of("station.wav")[:14000] - stock)[100:].max(), 2 ** -15)
 
     def test_adsb_preambles_lead_to_the_known_frames(self):
         run_flowgraph("adsb_preambles", "--recording", support.recording("adsb_2Msps.cu8"))

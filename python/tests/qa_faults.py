@@ -7,7 +7,7 @@ import functools
 import importlib.util
 import itertools
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from types import ModuleType
 
 import numpy as np
@@ -39,6 +39,7 @@ class Subject:
     module: ModuleType = cldsp
     follower_arguments: tuple = ()
     shares_input: bool = False  # The follower's second input is the block's own.
+    keywords: dict = field(default_factory=dict)
 
 
 def from_table(block):
@@ -46,7 +47,7 @@ def from_table(block):
     usual = cases.constructions(block)[0]
     setters = [functools.partial(cases.call, method=method) for method in block.setters()]
     return ([Subject(name, tuple(usual.values()), setters) for name in block.classes()]
-            + [Subject(next(iter(block.classes())), tuple({**usual, **path}.values()), setters)
+            + [Subject(next(iter(block.classes())), (), setters, keywords={**usual, **path})
                for path in block.other_paths])
 
 
@@ -81,12 +82,16 @@ if importlib.util.find_spec("clenabled"):  # Its blocks that have an op or a wor
 # Ops know nothing of transfers, so one strategy is enough for most.
 OTHERS = EVERY_BLOCK if STRATEGY == "staged" or support.LONG else []
 # The quick form strikes only one in so many of their calls, and other ones for each block.
-STRIDE = 13 if support.QUICK else 1
+STRIDE = 23 if support.QUICK else 1
 
 # A context that has built a block's programs spares the next block these calls, and much time.
 FIRST_TIME_CALLS = ("clCreateContext", "clCreateProgramWithSource", "clBuildProgram")
 # Nothing can be done if these fail while memory is being given back.
 CLEAN_UP_CALLS = ("clEnqueueUnmapMemObject", "clFinish")
+# Without samples, every read-back is a validation, but for the zeros that a delay starts with and
+# the stages that a squelch reads for each new ramp. Nothing can tell if those are corrupt.
+DATA_READS = {"delay": 2, "pwr_squelch_cc": 2, "pwr_squelch_ff": 2}
+WITHOUT_KERNELS = ("stream_to_vector", "vector_to_stream")
 
 
 def results_in(message):
@@ -112,7 +117,7 @@ def stream(chain, items, shares_input=False):
     for writer, reader in zip(chain, chain[1:]):
         graph.connect(writer, reader)
     sinks = [support.sink(np.uint8, outputs.sizeof_stream_item(port))
-             for port in range(outputs.min_streams())]
+             for port in range(2 if outputs.max_streams() < 0 else outputs.min_streams())]
     for port, sink in enumerate(sinks):
         graph.connect((chain[-1], port), sink)
     store = blocks.message_debug()
@@ -122,7 +127,9 @@ def stream(chain, items, shares_input=False):
     graph.run()
     graph.disconnect_all()
     pdus = [results_in(store.get_message(i)) for i in range(store.num_messages())]
-    return ([np.array(sink.data(), np.uint8).view(np.uint32) for sink in sinks]
+    data = [np.array(sink.data(), np.uint8) for sink in sinks]
+    return ([each.astype(np.uint32) if outputs.sizeof_stream_item(port) % 4
+             else each.view(np.uint32) for port, each in enumerate(data)]
             or [np.array(pdus, np.float32).ravel().view(np.uint32)])
 
 
@@ -135,7 +142,8 @@ class Life:
         self.changed = 0
         self.fell_back = self.ran_ahead = False
         try:
-            chain = [getattr(subject.module, subject.name)(*subject.arguments, max_batch=BATCH)]
+            chain = [getattr(subject.module, subject.name)(*subject.arguments, max_batch=BATCH,
+                                                           **subject.keywords)]
             if subject.follower:
                 chain.append(getattr(cldsp, subject.follower)(*subject.follower_arguments,
                                                               max_batch=BATCH))
@@ -154,6 +162,9 @@ class Life:
         # A source goes on until its ring is full, and each further launch is the same again.
         self.ran_ahead = (chain[0].input_signature().max_streams() == 0
                           and chain[0].stats()["calls"] > 2)
+
+    def noticed(self):
+        return bool(self.exception or self.stream_error or self.fell_back)
 
 
 @contextlib.contextmanager
@@ -189,7 +200,7 @@ class qa_faults(support.TestCase):
     def judge(self, life, call, reference):
         if life.exception:
             self.assertRegex(life.exception, r"^cldsp\.\w+: ")
-        if not (life.exception or life.stream_error or life.fell_back):
+        if not life.noticed():
             self.assertIn(call, CLEAN_UP_CALLS, "the fault went unreported")
         for words, expected in zip(life.outputs or [], reference(life.changed).outputs):
             self.assert_prefix(words, expected, whole=not life.stream_error)
@@ -200,11 +211,13 @@ class qa_faults(support.TestCase):
         def reference(setters):
             life = Life(subject, items, setters)
             self.assertEqual((life.exception, life.stream_error), ("", ""))
-            self.assertEqual(len(life.outputs[0]) > 0, items > 0)
+            self.assertEqual(len(life.outputs[0]) > 0, items > 0 or subject.name == "delay",
+                             subject.name)
             return life
 
         reference(len(subject.setters))
         before = layer.alive()
+        data_reads = DATA_READS.get(subject.name, 0) if kind == "corrupt" else 0
         for number in itertools.count(first, stride):
             with armed(f"{kind}:{number}:{function}"):
                 life = Life(subject, items)
@@ -214,7 +227,10 @@ class qa_faults(support.TestCase):
             with self.subTest(subject.name, fault=kind, number=number, call=call):
                 self.assertEqual(layer.take_findings(), "")
                 self.assertEqual(layer.alive(), before)
-                self.judge(life, call, reference)
+                if data_reads and not life.noticed():
+                    data_reads -= 1
+                else:
+                    self.judge(life, call, reference)
             type(self).faults += 1
             if life.ran_ahead:
                 break
@@ -241,13 +257,14 @@ class qa_faults(support.TestCase):
         self.sweep_all("alloc")
 
     def test_corrupt_validation(self):
-        self.sweep_all("corrupt", items=0)  # Without samples, every read-back is a validation.
+        self.sweep_all("corrupt", items=0)
 
     def test_context_and_programs(self):
         for subject in EVERYWHERE + ([] if support.QUICK else OTHERS):
-            for function in FIRST_TIME_CALLS:
+            calls = FIRST_TIME_CALLS[:1] if subject.name in WITHOUT_KERNELS else FIRST_TIME_CALLS
+            for function in calls:
                 self.sweep(subject, "error", function)
-            for function in FIRST_TIME_CALLS[:2]:
+            for function in calls[:2]:
                 self.sweep(subject, "null", function)
         self.assertEqual((layer.count("contexts"), layer.count("programs")), (0, 0))
 

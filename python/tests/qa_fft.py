@@ -28,9 +28,10 @@ def transformed(x, size, forward=True, window=(), shift=False):
 
 class qa_fft(support.TestCase):
     def test_sizes(self):
-        sizes = by_size(small=[1, 2, 3, 8, 15, 16, 32, 512, 1024],
-                        medium=[4, 17, 256, 1000, 4096],
-                        full=[64, 128, 1009, 2048, 8192, 16384, 32768, 65536, 65537, 1 << 20])
+        sizes = by_size(small=[1, 2, 3, 7, 8, 15, 16, 32, 100, 486, 512, 1024],
+                        medium=[4, 17, 256, 1000, 4096, 40000],
+                        full=[5, 64, 128, 640, 1009, 2048, 3125, 4000, 6561, 8192, 10240, 16384,
+                              32768, 65536, 65537, 234375, 1 << 20])
         for size in sizes:
             block = cldsp.fft_vcc(size, True, [])
             most = 2 if support.SMALL else max(2, min(40000 // size, 1009))
@@ -40,7 +41,7 @@ class qa_fft(support.TestCase):
                     self.assert_close(run(block, x, cut=cut), transformed(x, size))
 
     def test_direction_window_and_shift(self):
-        forms = list(itertools.product((15, 32), ((cldsp.fft_vcc, C), (cldsp.fft_vfc, F)),
+        forms = list(itertools.product((21, 30), ((cldsp.fft_vcc, C), (cldsp.fft_vfc, F)),
                                        (True, False)))
         for size, (make, dtype), forward in forms[1:6:2] if support.QUICK else forms:
             for window, shift in itertools.product(([], noise(size, F)), (False, True)):
@@ -78,7 +79,7 @@ class qa_fft(support.TestCase):
         self.addCleanup(os.environ.pop, "LOCPATH")
         locale.setlocale(locale.LC_ALL, "de_DE.UTF-8")
 
-        for size in (8192, 6000):  # Our kernel, and VkFFT's
+        for size in (6000, 7000):  # Our kernel, and VkFFT's
             x = noise(size * 2)
             self.assert_close(run(cldsp.fft_vcc(size, True, []), x), transformed(x, size))
             self.assertEqual(locale.localeconv()["decimal_point"], ",")
@@ -86,7 +87,7 @@ class qa_fft(support.TestCase):
     @support.only_full
     def test_eight_threads_make_and_destroy_blocks(self):
         def job(seed):
-            for size in (15, 1024, 1000):
+            for size in (15, 1024, 1001):
                 x = noise(size * 3, C, seed)
                 self.assert_close(run(cldsp.fft_vcc(size, True, []), x), transformed(x, size))
 

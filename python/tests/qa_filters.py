@@ -94,9 +94,16 @@ class qa_fir(support.TestCase):
             self.assertEqual(block.taps(), taps.tolist())
             self.assert_close(run(block, x), convolve(x, taps))
 
+    def test_taps_may_come_later(self):
+        for block in cldsp.fir_filter_ccf(2, []), cldsp.freq_xlating_fir_filter_ccf(2, [], 0, 1):
+            self.assertEqual(block.taps(), [])
+            self.assertEqual(run(block, np.ones(4, C)).tolist(), [0, 0])
+            block.set_taps([3])
+            self.assert_close(run(block, np.ones(4, C)), [3, 3])
+
     def test_refused_taps_change_nothing(self):
-        block = cldsp.fir_filter_fff(1, [2])
-        self.assert_refused("fir_filter_fff: the number of taps is 0", block.set_taps, [])
+        block = cldsp.fft_filter_fff(1, [2])
+        self.assert_refused("fft_filter_fff: the number of taps is 0", block.set_taps, [])
         self.assertEqual(block.taps(), [2])
         self.assertEqual(run(block, np.ones(3, F)).tolist(), [2] * 3)
 
@@ -174,7 +181,7 @@ class qa_resampler(support.TestCase):
         self.assert_refused("interpolation is 0", make, 0, 1)
         self.assert_refused("decimation is 0", make, 1, 0, [1])
         self.assert_refused("fractional_bw", make, 1, 2, [], 0.5)
-        self.assert_refused("number of taps for this ratio", make, 1000003, 1000000)
+        self.assert_refused("number of taps for this ratio", make, 3, 16000000)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,6 @@
 """Our blocks among others: fan-out, forks, changes while running, and whole receivers."""
 
 import contextlib
-import queue
 import threading
 import time
 from pathlib import Path
@@ -11,6 +10,7 @@ import numpy as np
 from gnuradio import analog, blocks, cldsp, filter as filters, gr
 
 import support
+from live import hand_fed_source, wait_until
 from support import LARGE_PRIME, convolve, noise, run, tone
 
 C, F = np.complex64, np.float32
@@ -28,32 +28,6 @@ def large_rings():
         if access == "rw-s" and "cldsp" in line and end - start >= 2 << 20:
             found.add((device, inode))
     return found
-
-
-class hand_fed_source(gr.sync_block):
-    """Sends what the test gives it, when it gives it."""
-
-    def __init__(self):
-        super().__init__("hand_fed_source", None, [C])
-        self.given = queue.Queue()
-        self.pending = []
-
-    def work(self, input_items, output_items):
-        if not len(self.pending):
-            try:
-                self.pending = self.given.get(timeout=0.005)
-            except queue.Empty:
-                return 0
-        count = min(len(self.pending), len(output_items[0]))
-        output_items[0][:count], self.pending = self.pending[:count], self.pending[count:]
-        return count
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline, "the stream has stalled"
-        time.sleep(0.002)
 
 
 def run_in_halves(block, x, change):

@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pmt
 from gnuradio import blocks, cldsp, gr
+from gnuradio.filter import pfb
 
 import cases
 import companion
@@ -13,11 +14,19 @@ import support
 from companion import block, stimulus, wrap
 from support import DTYPES
 from table import BLOCKS
+from table.model import Stock
 
 ITEMS = 960
 CASES = {each.grc_id: each for each in BLOCKS if not each.by_hand}
 TESTED_APART = {"cldsp_kernel", "cldsp_sequence_aligner", "cldsp_shared_context",
-                "cldsp_visibility_sink"}
+                "cldsp_visibility_sink", "cldsp_file_source", "cldsp_recording_source",
+                "cldsp_accelerate"}
+UNTRIED = {(block.grc_id, each.key, option) for block in BLOCKS for each in block.fields
+           for option in each.untried}
+# Stock's fields that a twin's entry lacks, and why
+NOT_TWINNED = {"showports": "ours always shows its message ports",
+               "bus_structure_source": "it only bundles wires in the editor",
+               "nthreads": "it has no effect", "Fs": "stock does not use it"}
 KERNEL_TYPES = {"complex": "float2", "float": "float", "int": "int", "short": "short",
                 "byte": "uchar"}
 
@@ -26,16 +35,26 @@ def definition(block_id):
     return companion.platform().blocks[block_id]
 
 
+def menus(block_id):
+    return {each["id"]: list(map(str, each["options"]))
+            for each in definition(block_id).parameters_data if "options" in each}
+
+
 def choices(block_id):
-    return cases.choices({each["id"]: list(map(str, each["options"]))
-                          for each in definition(block_id).parameters_data if "options" in each})
+    return cases.choices({key: [each for each in options if (block_id, key, each) not in UNTRIED]
+                          for key, options in menus(block_id).items()})
 
 
 def made_by_hand(case, fields):
     """The block that the editor's fields stand for."""
     [name] = (name for name, type_values in case.classes().items()
               if type_values.get("type") == fields.get("type"))
-    return getattr(cldsp, name)(*cases.arguments(case, fields).values())
+    made = getattr(cldsp, name)(*cases.arguments(case, fields).values(),
+                                **cases.arguments(case, fields, later=True))
+    for method in (each for each in case.setters() if each.name in case.after_make):
+        getattr(made, method.name)(*(each.value(fields) if each.value else fields[each.key]
+                                     for each in map(case.field_named, method.field.split())))
+    return made
 
 
 def outputs(made, view):
@@ -66,16 +85,23 @@ class qa_blocks(support.TestCase):
     def setUpClass(cls):
         support.share_context(cls)
 
-    def assert_same_outputs(self, made, reference, view, retuned):
+    def assert_same_outputs(self, made, reference, view, retuned, rule):
         for (actual, tags), (expected, expected_tags) in zip(
                 outputs(made, view), outputs(reference, view), strict=True):
             self.assertGreater(len(expected), 0)
             actual = actual[:len(expected)]  # Stock may hold back a tail.
-            turn = np.exp(1j * np.angle(np.vdot(actual, expected))) if retuned else 1
-            self.assert_close(actual * turn, expected)
+            if rule.random:
+                self.assertAlmostEqual(np.std(actual) / np.std(expected), 1, delta=0.3)
+                continue
+            if retuned:  # Each element of a vector has a phase of its own.
+                columns = [each.reshape(-1, view.active_sources[0].vlen)
+                           for each in (actual, expected)]
+                turns = np.angle(np.sum(columns[0].conj() * columns[1], 0))
+                actual = np.ravel(columns[0] * np.exp(1j * turns))
+            self.assert_close(actual, expected, max(rule.tolerance, support.TOLERANCE))
             # The reference was made with the new values, so it announces no change.
-            self.assertEqual([each for each in tags if not (retuned and each[1] == "freq")],
-                             expected_tags)
+            self.assert_same_tags([each for each in tags if not (retuned and each[1] == "freq")],
+                                  expected_tags, rule)
 
     def check_all(self, trials):
         """A trial is a block id, its settings, and changes to make through its callbacks."""
@@ -93,11 +119,12 @@ class qa_blocks(support.TestCase):
         for key, value in changes.items():
             getattr(made, f"set_my_{key}")(value)
         values = {**cases.values(case), **changes}
-        if case.stock:  # It gets the very same parameters.
+        if case.stock and case.stock.grc_id:  # It gets the very same parameters.
             reference = wrap(case.stock.grc_id, settings, values)[0]()
         else:
             reference = made_by_hand(case, {**values, **settings})
-        self.assert_same_outputs(made, reference, view, case.retunes and changes)
+        self.assert_same_outputs(made, reference, view, case.retunes and changes,
+                                 case.stock or Stock("", ""))
 
     def test_every_choice(self):
         self.check_all([(block_id, settings, {})
@@ -108,13 +135,13 @@ class qa_blocks(support.TestCase):
             with self.subTest(block_id):
                 settings = choices(block_id)[0]
                 callbacks = " ".join(definition(block_id).templates["callbacks"])
-                live = set(re.findall(r"\$\{\s*(\w+)", callbacks))
+                live = set(re.findall(r"\$\{\s*(\w+)", callbacks)) - {"id"}
                 self.assertEqual(live - set(settings) - set(cases.changes(case)), set())
         self.check_all([(block_id, choices(block_id)[0], cases.changes(case))
                         for block_id, case in CASES.items() if cases.changes(case)])
 
     def test_device_and_max_batch_reach_the_block(self):
-        for block_id, case in CASES.items():
+        for block_id, case in support.thinned(CASES.items(), 5):
             with self.subTest(block_id):
                 hier, view = wrap(block_id, choices(block_id)[0],
                                   {**cases.values(case), "device": "", "max_batch": 0})
@@ -142,6 +169,56 @@ class qa_blocks(support.TestCase):
                 code += companion.view(block("a", block_id, **settings)).templates.render("make")
         self.assertEqual(bound - set(re.findall(r"cldsp\.(\w+)\(", code)), set())
 
+    def test_a_swapped_id_keeps_every_value(self):
+        for block_id, case in ((each.grc_id, each) for each in BLOCKS):
+            if case.stock and case.stock.grc_id:
+                with self.subTest(block_id):
+                    ours, theirs = ({each["id"] for each in definition(key).parameters_data}
+                                    for key in (block_id, case.stock.grc_id))
+                    self.assertEqual(theirs - ours - set(NOT_TWINNED), set())
+                    for each in definition(case.stock.grc_id).parameters_data:
+                        if each.get("dtype") == "enum" and each["id"] in ours:
+                            self.assertLessEqual(set(map(str, each["options"])),
+                                                 set(menus(block_id)[each["id"]]))
+
+    def test_a_field_that_is_live_in_stock_is_live_here(self):
+        def live(block_id):
+            callbacks = " ".join(definition(block_id).templates.get("callbacks") or [])
+            words = re.findall(r"\w+", " ".join(re.findall(r"\$\{(.*?)\}", callbacks)))
+            keys = {each["id"] for each in definition(block_id).parameters_data}
+            return set(words) & keys - {"id"}
+
+        for case in (each for each in BLOCKS if each.stock and each.stock.grc_id):
+            with self.subTest(case.grc_id):
+                self.assertEqual(live(case.stock.grc_id) - live(case.grc_id) - set(NOT_TWINNED),
+                                 set())
+
+    def test_a_type_that_only_stock_has_is_flagged(self):
+        for block_id, key, option in UNTRIED:
+            with self.subTest(block_id, option=option):
+                view = companion.view(block("a", block_id, **{key: option}))
+                self.assertEqual(view.params[key].get_value(), option)
+                self.assertRegex(" ".join(view.get_error_messages()), f"Assertion.*{key}.*failed")
+
+    def test_constants_of_vectors(self):
+        x = support.noise(30)
+        for name, formula in ("add", np.add), ("multiply", np.multiply):
+            for first, second in (2, 3), ([1, 2, 3], [4, 5j, 6]):
+                made = wrap(f"cldsp_{name}_const", {"vlen": 3}, {"const": first})[0]()
+                made.set_my_const(second)
+                self.assert_close(support.run(made, x), formula(x.reshape(-1, 3), second).ravel())
+
+    def test_taps_are_designed_as_stock_does(self):
+        designed = pfb.channelizer_ccf.create_taps(4, 50)  # Stock's entry cannot be left blank.
+        for name, stock_id, taps, values in (
+                ("pfb_channelizer", "_ccf", list(designed), {"nchans": 4, "atten": 50}),
+                ("pfb_arb_resampler", "_xxx", [], {"rrate": 0.73, "nfilts": 8})):
+            made, view = wrap(f"cldsp_{name}", {"taps": ""}, values)
+            reference = wrap(name + stock_id, {"taps": list(map(float, taps))}, values)[0]
+            for (actual, _), (expected, _) in zip(*(outputs(each(), view)
+                                                    for each in (made, reference))):
+                self.assert_close(actual[:200], expected[:200])
+
     def test_channel_map_sets_the_ports(self):
         values = {"nchans": 4, "taps": [1 / 132] * 132}
         self.assertEqual(len(wrap("cldsp_pfb_channelizer", {}, values)[1].active_sources), 4)
@@ -150,17 +227,19 @@ class qa_blocks(support.TestCase):
         self.assert_close(np.abs([first[-1], second[-1]]), [1, 0])
 
     def test_every_setter_has_a_callback(self):
-        for block_id, case in CASES.items():
+        for block_id, case in support.thinned(CASES.items(), 5):
             with self.subTest(block_id):
                 made = wrap(block_id, choices(block_id)[0], cases.values(case))[0]().subject
                 setters = {name for name in vars(type(made)) if name.startswith("set_")}
+                if not case.classes():  # It sets up another entry's class, with fewer fields.
+                    continue
                 callbacks = " ".join(definition(block_id).templates["callbacks"])
                 self.assertEqual(setters - set(re.findall(r"set_\w+", callbacks))
-                                 - {each.name for each in case.setters() if not each.field}, set())
+                                 - {each.name for each in case.methods if not each.field}, set())
 
     def test_the_editor_catches_the_small_values_that_a_block_refuses(self):
-        refused = 0
-        for block_id, case in CASES.items():
+        refused, tried = 0, support.thinned(CASES.items(), 5)
+        for block_id, case in tried:
             settings, values = choices(block_id)[0], {**cases.values(case), "max_batch": 0}
             hier = wrap(block_id, settings, values)[0]
             for key, value in values.items():
@@ -173,15 +252,16 @@ class qa_blocks(support.TestCase):
                             block("a", block_id, **settings, **{**values, key: bad}))
                         with self.subTest(block_id, key=key, value=bad):
                             self.assertIn("Assertion", " ".join(view.get_error_messages()))
-        self.assertGreater(refused, len(CASES))
+        self.assertGreater(refused, len(tried))
 
     def test_a_blank_field_is_flagged_or_harmless(self):
         apart = {"cldsp_kernel": {"source": qa_kernel.KERNELS / "kernel1to1_sincos.cl",
                                   "function": "fn_sin_cos"},
-                 "cldsp_sequence_aligner": {},
+                 "cldsp_sequence_aligner": {}, "cldsp_file_source": {"file": __file__},
+                 "cldsp_recording_source": {"path": qa_files.write("blank.cu8", 8)},
                  "cldsp_visibility_sink": {"file_base": companion.FOLDER / "blank"}}
-        for block_id, given in {**{key: cases.values(case) for key, case in CASES.items()},
-                                **apart}.items():
+        usual = {key: cases.values(case) for key, case in support.thinned(CASES.items(), 5)}
+        for block_id, given in {**usual, **apart}.items():
             for key, make in companion.unflagged_blanks(block_id, given):
                 with self.subTest(block_id, key=key):
                     self.assertEqual(make().subject.last_error(), "")
@@ -261,6 +341,34 @@ class qa_recording(support.TestCase):
                 self.assertEqual(len(cldsp.read_visibilities(base)), 0)
 
 
+class qa_files(support.TestCase):
+    @staticmethod
+    def write(name, count):
+        support.noise(count, np.uint8).tofile(companion.FOLDER / name)
+        return companion.FOLDER / name
+
+    def test_file_source_as_stock(self):
+        path = self.write("Bob's bytes", 4000)
+        for settings in choices("cldsp_file_source"):
+            settings = {**settings, "file": path, "begin_tag": "pmt.intern('go')"}
+            found = []
+            for block_id in "cldsp_file_source", "blocks_file_source":
+                hier, view = wrap(block_id, settings, {"vlen": 2, "offset": 3, "length": 99})
+                [(values, tags)] = outputs(hier(), view)
+                found.append((values.tobytes(), tags))
+            self.assertEqual(*found)
+
+    def test_recording_source(self):
+        path = self.write("bytes.bin", 400)
+        x = ((np.fromfile(path, np.uint8) - 127.5) / 127.5).view(complex)
+        for settings in choices("cldsp_recording_source"):
+            [(hier, view)] = companion.wrap_by_grcc([(
+                "cldsp_recording_source", {**settings, "path": path, "format": "cu8"},
+                {"start": 3, "count": 99})])
+            self.assert_close(outputs(hier(), view)[0][0],
+                              np.resize(x[3:102], ITEMS if settings["repeat"] == "True" else 99))
+
+
 class qa_shared_context(support.TestCase):
     CHAIN = [block("pad_in", "pad_source"), block("m1", "cldsp_conjugate_cc"),
              block("m2", "cldsp_conjugate_cc"), block("pad_out", "pad_sink")]
@@ -281,6 +389,17 @@ class qa_shared_context(support.TestCase):
         sharing = self.make(block("context", "cldsp_shared_context"))
         self.assertFalse(self.is_linked(self.make()))
         self.assertTrue(self.is_linked(sharing))
+
+    def test_accelerate_reaches_its_own_flowgraph_only(self):
+        chain = [self.CHAIN[0], *(block(name, "fir_filter_xxx", type="ccf", taps=[1])
+                                  for name in ("m1", "m2")), self.CHAIN[-1]]
+        for extra, linked in (([block("zzz", "cldsp_accelerate")], [True]), ([], None),
+                              ([block("aaa", "cldsp_accelerate", keep="m1, m9")], [False])):
+            made = companion.compile_hier([*chain, *extra], self.WIRES)()
+            self.assert_close(support.run(made, support.noise(37)), support.noise(37))
+            self.assertEqual(made.m2.stats()["linked_inputs"] if hasattr(made.m2, "stats")
+                             else None,
+                             linked)
 
     def test_its_device_is_used(self):
         with self.assertRaisesRegex((ValueError, RuntimeError), "Bob's abacus"):

@@ -97,6 +97,13 @@ class qa_gui_examples(support.TestCase):
         expected = np.exp(-2j * np.pi * 3 * np.arange(-32, 32) / 64)
         self.assert_close(np.exp(1j * phases[-1]), expected, tolerance=0.3)
 
+    @support.not_quick
+    def test_scanner(self):
+        [levels] = plotted("scanner", "activity", 3)
+        self.assertEqual(np.flatnonzero(levels[-1] > -60).tolist(), [40, 256 - 90])
+        [audio] = plotted("scanner", "audio", 2500)
+        self.assert_close(amplitudes(audio[1250:])[:625], 0.25 * (np.arange(625) == 100), 0.03)
+
     def test_custom_kernel(self):
         before, after = plotted("custom_kernel", "waves", 1000, drive=7)
         self.assertAlmostEqual(np.ptp(before), 2, delta=0.01)

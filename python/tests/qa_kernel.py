@@ -72,6 +72,30 @@ class qa_running(support.TestCase):
             block = cldsp.kernel(source, "echo", ["float"], ["float"], history=40, max_batch=batch)
             self.assert_close(run(block, x), x - np.concatenate([np.zeros(40), x[:-40]]))
 
+    def test_vectors_and_tables(self):
+        source = """kernel void f(global const float2* in, global float2* out,
+                                  global const float2* w,
+                                  global const short* steps, ulong first_item, uint item_count) {
+            const size_t i = get_global_id(0);
+            if (i < item_count) {
+                out[i] = in[i] * w[i % 5] + in[i + 5] + steps[(first_item + i) / 5 % 2];
+            }
+        }"""
+        x, w = support.noise(5 * 41).reshape(-1, 5), support.noise(5, seed=2)
+        before = np.vstack([np.zeros(5), x[:-1]])
+        for batch in 0, 3:
+            block = cldsp.kernel(source, "f", ["complex"], ["complex"], history=1, max_batch=batch,
+                                 vlen=5, tables=[np.zeros(5), [[7], [-9]]])
+            block.set_table(0, w)
+            for cause, *arguments in (("length of table 0.* is 4", 0, w[:4]), ("index is 2", 2, w),
+                                      ("table 1.*whole numbers", 1, [1, 0.5])):
+                self.assert_refused(cause, block.set_table, *arguments)
+            self.assert_close(support.run(block, x.ravel()).reshape(-1, 5),
+                              before.real * w.real + 1j * before.imag * w.imag + x
+                              + (1 + 1j) * np.resize([7, -9], (41, 1)))
+        self.assert_refused("then 1 for tables", cldsp.kernel, source, "f", ["complex"],
+                            ["complex"], tables=[w])
+
     def test_item_count_and_first_item(self):
         source = """kernel void count(global int* out, uint item_count, int step, ulong first_item)
                     { size_t i = get_global_id(0);

@@ -80,6 +80,14 @@ def chain_within(limits, transfer):
     return taken
 
 
+def long_filter():
+    """The names of its kernels, its output, and the right one."""
+    x, taps = support.noise(80000), support.noise(70000, np.float32)
+    block = cldsp.fir_filter_ccf(1, taps)
+    names = set(map(layer.name_of, layer.kernels()))
+    return names, support.run(block, x), support.convolve(x, taps)
+
+
 def discover():
     """The devices and their types, the call that the fault struck, and how making a block ends."""
     found = {(each.name, each.type, each.compute_units) for each in cldsp.devices()}
@@ -190,6 +198,13 @@ class qa_small_gpus(support.TestCase):
                              CLDSP_DEVICE="gpu", CLDSP_CHECKER_POSE=pose, CLDSP_TRANSFER="",
                              CLDSP_CHECKER_IGNORE="neo")
             self.assertLess(taken[0], taken[-1] / 8)
+
+    @support.not_quick
+    def test_small_groups_leave_a_long_filter_to_the_library(self):
+        kernels, actual, expected = in_child(long_filter, CLDSP_CHECKER_POSE="intel",
+                                             CLDSP_DEVICE="gpu", POCL_MAX_WORK_GROUP_SIZE="32")
+        self.assertIn("fft_between", kernels)
+        self.assert_close(actual, expected)
 
     def test_a_launch_has_bounded_work(self):
         for taps in (1 << 20, 2):

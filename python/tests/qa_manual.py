@@ -99,7 +99,8 @@ class qa_snippets(support.TestCase):
             return True
         elif OURS.fullmatch(program):
             listed = re.findall(r"--[\w-]+", help_of(program))
-            for option in re.findall(r"--[\w-]+", " ".join(words)):
+            own = re.split(r"\.(?:grc|py) ", " ".join(words))[0]  # The rest is the flowgraph's.
+            for option in re.findall(r"--[\w-]+", own):
                 self.assertIn(option, listed)
         elif program == "./bootstrap":
             self.assertRegex(help_of(ROOT / program), rf"\n  {words[1]} ")
@@ -145,9 +146,11 @@ class qa_references(support.TestCase):
 def defaults(signature):
     """Each parameter's name and its default, from text such as "a: int, b = 1", up to any *."""
     signature = signature.split(", *")[0]
+    signature = re.sub(r"<[\w.]+: (\d+)>", r"\1", signature)  # An enumerator
     signature = re.sub(r"(?<=\w): [^=]*?(?=, \w+:| =|$)", "", signature)
     arguments = ast.parse(f"def f({signature}): pass").body[0].args
-    values = [ast.literal_eval(each) for each in arguments.defaults]
+    values = [np.complex64(value) if isinstance(value, float) else value
+              for value in map(ast.literal_eval, arguments.defaults)]
     return list(zip((each.arg for each in arguments.args),
                     [None] * (len(arguments.args) - len(values)) + values))
 
@@ -167,11 +170,12 @@ class qa_block_reference(support.TestCase):
         for name, (arguments, setters, _) in described.items():
             with self.subTest(name):
                 signature = re.search(r"\((self.*)\) ->", bound[name].__init__.__doc__)[1]
-                self.assertEqual(defaults("".join(manual.quoted(arguments)[:1])),
+                self.assertEqual(defaults(", ".join(manual.quoted(arguments))),
                                  [each for each in defaults(signature)
                                   if each[0] not in ("self", "device", "max_batch")])
                 self.assertEqual(set(manual.quoted(setters)),
-                                 {each for each in vars(bound[name]) if each.startswith("set_")})
+                                 {each for each in vars(bound[name]) if each.startswith("set_")
+                                  and "Refuses any" not in getattr(bound[name], each).__doc__})
 
 
 if __name__ == "__main__":

@@ -113,6 +113,7 @@ class qa_processes(support.TestCase):
             self.output_of(DAEMON, CLDSP_CHECKER_IGNORE="neo,leak")
 
     @support.only_pocl
+    @support.not_quick
     def test_new_taps_are_compiled_outside_the_process_whose_streams_it_would_stop(self):
         with tempfile.TemporaryDirectory() as cache:
             said = subprocess.run([sys.executable, "-c", PROLOGUE + NEW_TAPS], check=True,
@@ -130,6 +131,19 @@ class qa_processes(support.TestCase):
                                   GR_CONF_CONTROLPORT_ON="False").splitlines()
         self.assertEqual(outcomes[-1], "[64j]")
         self.assertIn("clCreateBuffer", "".join(outcomes))
+
+
+class qa_compiling(support.TestCase):
+    @staticmethod
+    def said(patience):
+        return subprocess.run(
+            [sys.executable, "-c", PROLOGUE + "cldsp.conjugate_cc(), cldsp.abs_ff()"], text=True,
+            env={**os.environ, "CLDSP_PATIENCE": patience}, capture_output=True).stderr
+
+    def test_it_is_said_once_when_patience_ends(self):
+        self.assertEqual(self.said("0").count("cldsp: compiling kernels for"), 1)
+        self.assertNotIn("compiling", self.said("100000"))
+        self.assertRegex(self.said("soon"), 'CLDSP_PATIENCE .* is "soon", but must be a whole')
 
 
 if __name__ == "__main__":

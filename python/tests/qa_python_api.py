@@ -40,7 +40,8 @@ def declared_methods():
     """(Python's name for the class, a public method) for every class in the headers."""
     for name, bases, body in re.findall(r"^class CLDSP_API (\w+)([^{;]*)\{(.*?)^\};", HEADERS,
                                         re.M | re.S):
-        if "error" in bases:  # Python gets its own exceptions.
+        # Python gets its own exceptions, and the methods of these bases in each class.
+        if "error" in bases or name in ("decimator", "interpolator"):
             continue
         opened = "".join(re.findall(r"^public:(.*?)(?=^protected:|^private:|\Z)", body,
                                     re.M | re.S))
@@ -115,7 +116,8 @@ class qa_stubs(unittest.TestCase):
 
     def test_a_constructor_has_its_names_and_defaults(self):
         parameters = inspect.signature(self.stubs.fir_filter_ccf).parameters
-        self.assertEqual(list(parameters), ["decimation", "taps", "device", "max_batch"])
+        self.assertEqual(list(parameters),
+                         ["decimation", "taps", "device", "max_batch", "channels"])
         self.assertEqual(parameters["device"].default, "")
         self.assertIn("ndarray", str(typing.get_type_hints(self.stubs.fft_vcc.__init__)["window"]))
 

@@ -109,6 +109,16 @@ class qa_linking(support.TestCase):
         block.set_taps([1])
         self.assertEqual(block.stats()["buffer_bytes"], before)
 
+    def test_work_memory_does_not_grow_with_the_decimation(self):
+        for decimation in support.by_size([8192], [1000]):
+            taps = [1 / decimation] * (40 * decimation)
+            for block in (cldsp.pfb_channelizer(decimation, taps, 1, [0]),
+                          cldsp.fir_filter_ccf(decimation, taps)):
+                with self.subTest(block.name(), decimation=decimation):
+                    y = support.run(block, np.ones(41 * decimation, np.complex64))
+                    self.assert_close(y[-1:], [40], 1e-3)
+                    self.assertLess(block.stats()["buffer_bytes"], 256 << 20)
+
     def test_several_outputs_with_mixed_readers(self):
         x = noise(LARGE_PRIME)
         with cldsp.shared_context():

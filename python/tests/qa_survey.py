@@ -5,10 +5,10 @@ import contextlib
 import io
 import json
 import os
+import signal
 import subprocess
 import sys
 import tarfile
-import tempfile
 from dataclasses import replace
 from pathlib import Path
 from unittest import mock
@@ -22,38 +22,13 @@ from gnuradio.fft import window
 
 import support
 from qa_correlators import band_limited
+from recorded import RATE, FolderTest, auxi, capture, metadata, packed, wav
 from support import noise, tone
 
-RATE = 1e6
 SIGNAL = 0.5 * tone(20000, 0.1234) + 0.02 * noise(20000)  # -6.02 dBFS at 123.4 kHz
 
 
-def packed(samples, name):
-    values = samples.astype(np.complex64).view(np.float32)
-    if name == "cf32":
-        return values.tobytes()
-    scale, offset, dtype = {"cs16": (32768, 0, "<i2"), "cs8": (128, 0, "i1"),
-                            "cu8": (127.5, 127.5, "u1")}[name]
-    return np.round(values * scale + offset).astype(dtype).tobytes()
-
-
-def metadata(captures=({"core:sample_start": 0, "core:frequency": 100e6},), **fields):
-    fields = {"datatype": "ci16_le", "sample_rate": RATE, **fields}
-    return json.dumps({"global": {f"core:{key}": value for key, value in fields.items()},
-                       "captures": captures}, ensure_ascii=False)
-
-
-class SurveyTest(support.TestCase):
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-
-    def write(self, name, data):
-        path = self.folder / name
-        path.write_bytes(data.encode() if isinstance(data, str) else data)
-        return path
-
+class SurveyTest(FolderTest):
     def call(self, *arguments):
         out, err = io.StringIO(), io.StringIO()
         with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
@@ -69,9 +44,9 @@ class SurveyTest(support.TestCase):
         return json.loads(out)
 
     def assert_finds_signal(self, *arguments, center=0.0):
-        [signal] = self.survey(*arguments)["signals"]
-        self.assertAlmostEqual(signal["frequency_hz"], center + 123.4e3, delta=5)
-        self.assertAlmostEqual(signal["power_dbfs"], -6.02, delta=0.02)
+        [found] = self.survey(*arguments)["signals"]
+        self.assertAlmostEqual(found["frequency_hz"], center + 123.4e3, delta=5)
+        self.assertAlmostEqual(found["power_dbfs"], -6.02, delta=0.02)
 
     def assert_fails(self, pattern, *arguments):
         status, out, err = self.call(*arguments)
@@ -198,6 +173,38 @@ class qa_findings(SurveyTest):
             self.assertRegex(self.call("--no-plot")[1], "delay, samples.*FAILED")
 
 
+class qa_list(SurveyTest):
+    def listed(self, x, *options):
+        x = x + 0.003 * noise(len(x))
+        found = self.survey(self.write("a_250ksps.cf32", packed(x, "cf32")), *options)
+        return [each["frequency_hz"] for each in found["signals"]], found["signals_left_out"]
+
+    def test_how_many_are_left_out(self):
+        x = sum(0.05 * tone(50000, (n - 8) / 20) for n in range(16))
+        for options, counts in ((), (10, 6)), (("--signals", 0), (16, 0)), (
+                ("--signals", 3), (3, 13)), (("--threshold", 60), (0, 0)):
+            frequencies, left_out = self.listed(x, *options)
+            self.assertEqual((len(frequencies), left_out), counts)
+        self.assertIn("6 more left out", self.call(self.folder / "a_250ksps.cf32", "--no-plot")[1])
+
+    def test_a_keyed_carrier_is_one_signal_and_its_neighbour_another(self):
+        bits = np.random.default_rng(3).integers(0, 2, 2000)
+        for name, keying in (("plain", np.repeat(bits, 100)),
+                             ("pulse widths", np.repeat([[1, bit, 0] for bit in bits], 35)),
+                             ("square", np.resize(np.repeat([0, 1], 12), 200_000))):
+            with self.subTest(name):
+                x = 0.5 * keying * tone(len(keying), 0.04)
+                self.assert_close(self.listed(x)[0], [10e3], 0.05)
+                both = self.listed(x + 0.03 * tone(len(x), -0.293))[0]
+                self.assert_close(both, [-73250, 10e3], 0.01)
+
+    def test_weak_channels_beside_a_strong_one_stay_apart(self):
+        for levels in ([1, 1, 50, 1, 1], [2] * 8 + [3] + [2] * 7,
+                       np.random.default_rng(1).uniform(2, 4, 16)):
+            x = sum(level / 100 * tone(50000, (n - 8) / 20) for n, level in enumerate(levels))
+            self.assertEqual(len(self.listed(x, "--signals", 0)[0]), len(levels))
+
+
 class qa_files(SurveyTest):
     def test_raw_formats(self):
         for name in ("cf32", "cs16", "cs8", "cu8"):
@@ -231,11 +238,107 @@ class qa_files(SurveyTest):
         self.assert_finds_signal(path)
         self.assertEqual(open_recording(path).samples, len(SIGNAL))
 
-    def test_sigmf_as_editors_save_it(self):
-        self.write("a.sigmf-data", b"abcd")
-        for encoding in ("utf-8-sig", "utf-16", "cp1252"):
-            text = metadata(author="Zoë", sample_rate="1e6").encode(encoding)
-            self.assertEqual(open_recording(self.write("a.sigmf-meta", text)).sample_rate, RATE)
+    def notes(self, *arguments):
+        return " ".join(self.survey(*arguments)["recordings"][0]["notes"])
+
+    def test_wav_with_and_without_options(self):
+        path = self.write("a.wav", wav(SIGNAL, "cf32", auxi(7_000_000)))
+        self.assert_finds_signal(path, center=7e6)
+        self.assert_finds_signal(path, "--format", "cf32", "--rate", "1M", "--start", 0.001,
+                                 center=7e6)
+
+    def test_real_samples_have_half_a_band(self):
+        self.assert_finds_signal(self.write("a_1Msps.rf32", packed(SIGNAL, "rf32")))
+
+    def test_an_ambiguous_centre_names_its_option(self):
+        path = self.write("a_433_920MHz_1Msps.cf32", packed(SIGNAL, "cf32"))
+        self.assertIn("pass --center", self.notes(path))
+        self.assertEqual(self.notes(path, "--center", "433.92M"), "")
+
+    def test_captures(self):
+        self.write("a.sigmf-data", packed(np.concatenate([SIGNAL] * 3), "cs16"))
+        path = self.write("a.sigmf-meta", metadata([
+            capture(0, frequency=1e8), capture(20000, frequency=1e8 + 0.01, global_index=20100),
+            capture(40000, frequency=2e8)]))
+        self.assertEqual(self.survey(path)["recordings"][0]["samples"], 40000)
+        self.assertRegex(self.notes(path), "100 samples were lost.*retuned in capture 2.*--capture")
+        self.assert_finds_signal(path, "--capture", 0, center=1e8)
+        self.assert_finds_signal(path, "--capture", 2, center=2e8)
+        self.assert_finds_signal(path, "--start", 0.041, center=2e8)
+        self.assert_fails("are 0 to 2", path, "--capture", 3)
+
+    def test_channels(self):
+        common = 0.5 * noise(20000)
+        self.write("a.sigmf-data", packed(np.c_[SIGNAL, common, np.roll(common, 9)], "cf32"))
+        path = self.write("a.sigmf-meta", metadata([], datatype="cf32_le", num_channels=3))
+        self.assert_finds_signal(path)
+        self.assertIn("--channel", self.notes(path))
+        self.assertAlmostEqual(self.survey(path, "--channel", "1,2")["comparison"]["delay_samples"],
+                               9, delta=0.01)
+
+    def test_recordings_that_start_at_different_counts(self):
+        for name, index in ("a", 0), ("b", 500):
+            self.write(f"{name}.sigmf-data", packed(SIGNAL, "cs16"))
+            self.write(f"{name}.sigmf-meta", metadata([capture(0, global_index=index)]))
+        self.assertIn("500 samples later",
+                      self.call("--no-plot", *(self.folder / n for n in "ab"))[2])
+
+    def test_standard_input(self):
+        known = "-", "--format", "cu8", "--rate", "1M"
+        with self.piped_in(packed(SIGNAL, "cu8")):
+            self.assert_finds_signal(*known)
+        with self.piped_in(packed(SIGNAL, "cu8")):
+            found = self.survey(*known, "--start", 0.001, "--duration", 0.01)
+        self.assertEqual(found["recordings"][0]["samples"], 10000)
+        with self.piped_in(b"ab"):
+            self.assert_fails("1 samples to transform", *known, "--no-plot")
+            self.assert_fails("standard input does not tell its format", "-")
+
+    def test_a_long_pipe_folds_the_waterfall(self):
+        x = np.repeat(np.arange(1, 5) / 4, 30000) * tone(120000, 0.25)
+        with self.piped_in(packed(x, "cf32")):
+            plan = Plan([open_recording(Path("-"), "cf32", 1000)], Settings(fft_size=16))
+            measured = Flowgraph(plan, "").run(lambda *progress: None)
+        self.assertEqual((len(measured.waterfall), measured.row_seconds), (469, 0.256))
+        self.assert_close(measured.waterfall[[0, 150, 300, -1], 12], (np.arange(1, 5) / 4) ** 2)
+
+    def test_ctrl_c_ends_a_pipes_survey(self):
+        with subprocess.Popen(["cldsp-survey", "-", "--format", "cf32", "--rate", "1M", "--json",
+                               "--no-plot"], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                              stderr=subprocess.PIPE) as survey:
+            for _ in range(40):  # More than a pipe and its reader's ring hold
+                survey.stdin.write(packed(0.5 * tone(500_000, 0.25), "cf32"))
+            survey.send_signal(signal.SIGINT)
+            found = json.load(survey.stdout)
+        self.assertEqual(survey.returncode, 0)
+        self.assertEqual(round(max(found["signals"], key=lambda each: each["power_dbfs"])
+                               ["frequency_hz"]), 250_000)
+
+    def test_annotations(self):
+        def annotated(recording, name):
+            self.survey(recording, "--annotate", self.folder / name, "--start", 0.001)
+            return json.loads((self.folder / name).read_text("utf-8"))
+
+        self.write("a.sigmf-data", packed(SIGNAL, "cs16"))
+        own = {**json.loads(metadata(author="Zoë")), "annotations": [capture(5000, label="mine")]}
+        path = self.write("a.sigmf-meta", json.dumps(own))
+        for _ in range(2):
+            written = annotated(path, path.name)
+            found = written["annotations"].pop(0)
+            self.assertEqual(written, own)
+        self.assertEqual((found["core:sample_start"], found["core:sample_count"]), (1000, 19000))
+        self.assertTrue(100.12e6 < found["core:freq_lower_edge"] < 100.1234e6
+                        < found["core:freq_upper_edge"] < 100.127e6)
+
+        sound = self.write("b.wav", wav(SIGNAL, "cs16", auxi(7_000_000), auxi(0)))
+        edited = annotated(sound, "b.sigmf-meta")
+        edited["annotations"].append(capture(5000, label="mine"))
+        self.write("b.sigmf-meta", json.dumps(edited))
+        self.assertEqual(annotated(sound, "b.sigmf-meta"), edited)
+        self.assert_fails("overwrite other", path, "--annotate", self.folder / "b.sigmf-meta")
+        self.assert_finds_signal(self.folder / "b.sigmf-meta", center=7e6)
+        self.assertEqual(open_recording(self.folder / "b.sigmf-meta").samples, len(SIGNAL))
+        self.assert_fails("overwrite other metadata", sound, "--no-plot", "--annotate", path)
 
     def test_picture_of_a_file_with_an_odd_name(self):
         name = os.fsdecode("$\\x$ 100% <é日本>".encode() + b"\xff_1Msps.CU8")
@@ -260,17 +363,12 @@ class qa_errors(SurveyTest):
         for name in ("a.cu8", "a_2,4Msps.cu8", "a_2_4Msps.cu8"):
             self.assert_fails("--rate", self.write(name, b"xx"))
         self.assert_fails("really cf32", self.write("a_1Msps.cf32", b"\xff" * 80000), "--no-plot")
-        self.assert_fails("not an uncompressed SigMF archive", self.write("a.sigmf", b"x" * 999))
+        self.assert_fails("not a SigMF archive", self.write("a.sigmf", b"x" * 999))
 
     def test_metadata(self):
         self.write("a.sigmf-data", b"abcd")
-        for pattern, text in (
-                ("not valid JSON.*line 1", "{,"), ('no "global"', "[]"),
-                ('datatype is "ci16_be"', metadata(datatype="ci16_be")),
-                ("num_channels is 2", metadata(num_channels=2)),
-                ('sample_rate is "2,4"', metadata(sample_rate="2,4")),
-                ("must be above 0", metadata(sample_rate=0)),
-                ("frequency changes", metadata([{"core:frequency": 1}, {"core:frequency": 2}]))):
+        for pattern, text in (("not valid JSON.*line 1", "{,"),
+                              ("must be above 0", metadata(sample_rate=0))):
             self.assert_fails(pattern, self.write("a.sigmf-meta", text))
 
     def test_options(self):

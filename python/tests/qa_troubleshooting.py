@@ -95,7 +95,7 @@ MISTAKES = [
     lambda: cldsp.fir_filter_ccf(0, [1]),
     lambda: cldsp.fft_vcc(8, True, [1]),
     lambda: cldsp.pfb_channelizer(8, [1], 3),
-    lambda: cldsp.rational_resampler_fff(1000003, 1000000),
+    lambda: cldsp.rational_resampler_fff(3, 16000000),
     lambda: cldsp.fir_filter_ccf(1, [1j]),
     lambda: cldsp.fir_filter_scc,
     lambda: cldsp.multiply_cc(1024, max_batch=1 << 28),

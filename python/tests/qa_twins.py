@@ -1,9 +1,12 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Every twin in the table of blocks against its stock block."""
 
+import contextlib
 import importlib
+import re
 
 import numpy as np
+import pmt
 from gnuradio import blocks, cldsp, gr
 
 import cases
@@ -17,31 +20,69 @@ TAGS = (0, 1, ITEMS // 2, ITEMS - 7)
 CUTS = support.by_size(small=[(7, 0), (0, 13)], medium=[(1, 0), (97, 64)])
 
 
+# What stock has and its twin lacks, and why
+NOT_TWINNED = {
+    "work": "ours derive from gr.block",
+    "MSG_PORT_NAME_SET_A": "stock binds it as a pointer that Python cannot read",
+    **dict.fromkeys(("advance_loop", "frequency_limit", "phase_wrap", "update_gains"),
+                    "they are steps of stock's loop, which ours takes on the device"),
+    **dict.fromkeys(dir(gr.hier_block2_pb), "stock's channel model is hierarchical"),
+}
+# Stock's further inputs: one for the ratio, which would be serial, and any number that it ignores
+ONE_INPUT = ("mmse_resampler", "char_to_float")
+
+
+def kind_of(port, type_values):
+    """Items of any size are compared as bytes."""
+    kind = dtype_of(port, type_values)
+    return kind if kind in support.DTYPES else "byte"
+
+
+def rounded(default):
+    """A number to a float's precision, or else the text."""
+    with contextlib.suppress(ValueError):
+        return np.complex64(complex(default))
+    return default
+
+
+def parameters(function):
+    """The name and the default of each. pybind11 has them only in the docstring."""
+    text = re.search(r"\(self: [\w.]+(.*)\) ->", function.__doc__)[1]
+    return [(name, rounded(default))
+            for name, default in re.findall(r", (\w+): [^=]*?(?: = (.*?))?(?=, \w+: |$)", text)]
+
+
+def ports(signature):
+    return range(3 if signature.max_streams() < 0 else signature.max_streams())
+
+
 class Twin:
     """One class of ours, and its namesake."""
 
     def __init__(self, block, name, type_values):
         self.block, self.name = block, name
+        self.ours = getattr(cldsp, name)
         self.stock = getattr(importlib.import_module(f"gnuradio.{block.stock.module}"), name)
         self.inputs, self.outputs = (
-            [dtype_of(port, type_values) for port in ports if port["domain"] == "stream"]
+            [kind_of(port, type_values) for port in ports if port["domain"] == "stream"]
             for ports in (block.inputs, block.outputs))
 
     def pair(self, arguments, max_batch=0):
-        return (getattr(cldsp, self.name)(*arguments.values(), max_batch=max_batch),
+        return (self.ours(*arguments.values(), max_batch=max_batch),
                 self.stock(*arguments.values()))
 
     def run(self, made, cut=0):
         """Each output's values, a row for an item, and its tags."""
         graph, sinks = gr.top_block(), []
         signature = made.input_signature()
-        for port in range(3 if signature.max_streams() < 0 else signature.max_streams()):
+        for port in ports(signature)[:1 if self.block.name in ONE_INPUT else None]:
             kind = self.inputs[min(port, len(self.inputs) - 1)]
             vlen = signature.sizeof_stream_item(port) // np.dtype(support.DTYPES[kind]).itemsize
             tags = [support.tag(offset) for offset in TAGS if port == 0]
             graph.connect(support.source(support.stimulus(kind, ITEMS * vlen, port), vlen, tags),
                           (made, port))
-        for port, kind in enumerate(self.outputs):
+        for port in ports(made.output_signature()):
+            kind = self.outputs[min(port, len(self.outputs) - 1)]
             size = made.output_signature().sizeof_stream_item(port)
             vlen = size // np.dtype(support.DTYPES[kind]).itemsize
             sinks.append((support.sink(support.DTYPES[kind], vlen), vlen))
@@ -56,10 +97,11 @@ class Twin:
     def readings(self, made):
         """What our getters give, as far as `made` has them."""
         return {each.name: np.ravel(np.array(getattr(made, each.name)(), complex))
-                for each in self.block.methods if not each.arguments and hasattr(made, each.name)}
+                for each in self.block.methods
+                if not (each.arguments or each.random) and hasattr(made, each.name)}
 
 
-TWINS = [Twin(block, name, type_values) for block in BLOCKS if block.stock
+TWINS = [Twin(block, name, type_values) for block in BLOCKS if block.stock and not block.by_hand
          for name, type_values in block.classes().items()]
 
 
@@ -82,10 +124,51 @@ class qa_twins(support.TestCase):
             both = min(len(values), len(stock_values))
             self.assertGreater(both, 0)
             turn = np.exp(1j * np.angle(np.vdot(values, stock_values))) if turned else 1
-            self.assert_close(values[:both] * turn, stock_values[:both], rule.tolerance)
-            self.assertEqual(*([tag for tag in each if tag[0] < both]
-                               for each in (tags, stock_tags)))
+            if rule.random:
+                self.assertAlmostEqual(np.std(values) / np.std(stock_values), 1, delta=0.3)
+            else:
+                self.assert_close(values[:both] * turn, stock_values[:both], rule.tolerance)
+            self.assert_same_tags(*([tag for tag in each if tag[0] < both]
+                                    for each in (tags, stock_tags)), rule)
         return expected
+
+    def test_every_argument_and_method_is_stocks(self):
+        for twin in TWINS:
+            with self.subTest(twin.name):
+                # Stock's FFT chooses its class as it is made.
+                stock = type(twin.stock(*cases.constructions(twin.block)[0].values()))
+                self.assertEqual(set(dir(stock)) - set(dir(twin.ours)) - set(NOT_TWINNED), set())
+                for name in ["__init__", *(each.name for each in twin.block.methods)]:
+                    if not hasattr(stock, name):
+                        continue
+                    theirs = parameters(getattr(stock, name))
+                    ours = parameters(getattr(twin.ours, name))
+                    self.assertGreaterEqual(len(ours), len(theirs), name)
+                    if stock is not twin.stock and name == "__init__":
+                        ours = [each for each in ours if each[0] != "forward"]
+                    for (own, default), (stock_name, stock_default) in zip(ours, theirs):
+                        self.assertIn(stock_name, (own, "arg0"), name)
+                        self.assertIn(str(stock_default), (str(default), ""), f"{name}: {own}")
+
+    def test_every_port_is_stocks(self):
+        def described(made, inputs):
+            sides = [made.output_signature(), *([made.input_signature()] if inputs else [])]
+            return ([(each.min_streams(), each.max_streams()) for each in sides],
+                    set(pmt.to_python(made.message_ports_in())) - {"system"})
+
+        for twin in TWINS:
+            with self.subTest(twin.name):
+                self.assertEqual(*(described(each, twin.block.name not in ONE_INPUT)
+                                   for each in twin.pair(cases.constructions(twin.block)[0])))
+
+    def test_a_rate_that_the_ports_fix_cannot_be_changed(self):
+        for twin in TWINS:
+            for method in (each for each in twin.block.methods if each.fixed):
+                with self.subTest(twin.name):
+                    ours, theirs = twin.pair(cases.constructions(twin.block)[0])
+                    factor = getattr(theirs, method.arguments[0])()
+                    getattr(ours, method.name)(factor)
+                    self.assert_refused(f"is {factor}", getattr(ours, method.name), factor + 1)
 
     def test_every_choice(self):
         for twin in TWINS:
@@ -94,8 +177,8 @@ class qa_twins(support.TestCase):
                     self.compare(twin, *twin.pair(arguments))
 
     def test_awkward_call_sizes(self):
-        for twin in TWINS:
-            for cut, max_batch in CUTS:
+        for index, twin in enumerate(TWINS):
+            for cut, max_batch in [CUTS[index % len(CUTS)]] if support.QUICK else CUTS:
                 with self.subTest(twin.name, cut=cut, max_batch=max_batch):
                     self.compare(twin, *twin.pair(cases.constructions(twin.block)[0], max_batch),
                                  cut)
@@ -110,7 +193,7 @@ class qa_twins(support.TestCase):
                     before = twin.readings(ours)
                     cases.call(ours, method)
                     if method.stock_shifts:
-                        theirs = twin.stock(*{**arguments, method.field: method.trial[0]}.values())
+                        theirs = twin.stock(*cases.shifted(twin.block, arguments, method).values())
                     else:
                         cases.call(theirs, method)
                     after = twin.readings(ours)

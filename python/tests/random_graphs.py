@@ -21,13 +21,14 @@ class Stream(NamedTuple):
 
 
 class Kind(NamedTuple):
-    ours: Callable  # Takes max_batch. None for blocks that only stock has.
+    ours: Callable  # Takes max_batch
     stock: Callable
     takes: str
     gives: str
     inputs: int = 1
     up: int = 1
     down: int = 1
+    remembers: bool = False  # Its state outlasts a run, as stock's does.
 
 
 def twins(module, name, *arguments):
@@ -54,8 +55,11 @@ KINDS = [
     Kind(*twins(fft, "fft_vcc", VLEN, True, [0.3] * VLEN, True), "v", "v"),
     Kind(lambda max_batch: cldsp.rational_resampler_ccf(3, 1, taps(3), max_batch=max_batch),
          lambda: filters.interp_fir_filter_ccf(3, taps(3)), "c", "c", up=3),
-    Kind(None, lambda: blocks.stream_to_vector(8, VLEN), "c", "v", down=VLEN),
-    Kind(None, lambda: blocks.vector_to_stream(8, VLEN), "v", "c", up=VLEN),
+    Kind(*twins(blocks, "stream_to_vector", 8, VLEN), "c", "v", down=VLEN),
+    Kind(*twins(blocks, "vector_to_stream", 8, VLEN), "v", "c", up=VLEN),
+    Kind(*twins(blocks, "repeat", 4, 2), "f", "f", up=2),
+    Kind(*twins(blocks, "integrate_ff", 5), "f", "f", down=5),
+    Kind(*twins(filters, "single_pole_iir_filter_cc", 0.5), "c", "c", remembers=True),
 ]
 COPIES = 2  # Of each kind in one graph
 
@@ -89,7 +93,7 @@ def plan(seed):
             continue
         equals = [i for i, each in enumerate(streams) if each == stream]
         nodes.append(Node(index, copy, [first, *dice.choices(equals, k=kind.inputs - 1)],
-                          kind.ours is not None and dice.random() < 0.8,
+                          dice.random() < 0.8,
                           dice.choice([0, 0, 97, dice.randint(200, 5000)]), dice.random() < 0.2))
         streams.append(Stream(kind.gives, stream.rate * kind.up / kind.down,
                               stream.length // kind.down * kind.up))
@@ -102,7 +106,7 @@ def plan(seed):
 def make_pool():
     """Our blocks for any plan. Small batches give small rings, which the streams go round."""
     return {(index, copy): kind.ours((0, 1500)[copy] if index % 2 else (700, 0)[copy])
-            for index, kind in enumerate(KINDS) if kind.ours for copy in range(COPIES)}
+            for index, kind in enumerate(KINDS) for copy in range(COPIES)}
 
 
 def nest(block, inputs):
@@ -124,6 +128,8 @@ def run(graph_plan, pool=None):
     writers = [support.source(x, tags=map(support.tag, graph_plan.tags))]
     for node in graph_plan.nodes:
         block = pool[node.kind, node.copy] if pool and node.ours else KINDS[node.kind].stock()
+        if pool and node.ours and KINDS[node.kind].remembers:
+            support.run(block, np.zeros(50, x.dtype))  # Back to rest
         if pool:
             block.set_max_noutput_items(node.cut or 1 << 30)
         writers.append(nest(block, len(node.feeds)) if node.nested else block)

@@ -72,6 +72,11 @@ def sample(cases):
     return cases[:1] if QUICK else cases
 
 
+def thinned(cases, stride):
+    """All the cases, or in the quick form one in so many."""
+    return list(cases)[::stride if QUICK else 1]
+
+
 def noise(count, dtype=np.complex64, seed=1):
     """Uniform noise: within 1 for floating types, over the whole range for integers."""
     random = np.random.default_rng([seed, count])
@@ -235,6 +240,11 @@ class TestCase(gr_unittest.TestCase):
             errors = np.abs(wide(actual) - wide(expected))
             self.assertLessEqual(np.max(errors), tolerance * scale,
                                  f"worst at {np.argmax(errors)} of {errors.size}")
+
+    def assert_same_tags(self, actual, expected, stock):
+        """Of a twin, whose row in the table has `stock`."""
+        self.assertEqual([each for each in actual if each in expected or not stock.loses_tags],
+                         expected)
 
     def assert_refused(self, pattern, function, *arguments, **keywords):
         with self.assertRaisesRegex(ValueError, pattern):

@@ -3,8 +3,9 @@ cmake_minimum_required(VERSION 3.18)
 project(consumer LANGUAGES CXX C)
 
 set(PACKAGE gnuradio-cldsp CACHE STRING "gnuradio-cldsp, or clenabled")
+set(AT_LEAST "" CACHE STRING "The oldest version that will do")
 string(REPLACE "gnuradio-" "" module ${PACKAGE})
 
-find_package(${PACKAGE} REQUIRED)
+find_package(${PACKAGE} ${AT_LEAST} REQUIRED)
 add_executable(consumer main.cc)
 target_link_libraries(consumer PRIVATE gnuradio::gnuradio-${module} gnuradio::gnuradio-blocks)

@@ -31,7 +31,7 @@ struct block_stats {
 /*!
  * \brief The base of every block that runs on an OpenCL device.
  *
- * Each make() ends with the same two arguments:
+ * Each make() has the same two arguments after those of its stock twin:
  *
  * - `device`: "" for the default, "gpu", "cpu", "accelerator", "P:D", or part of the name of a
  *   device or platform in any letter case.
@@ -80,8 +80,8 @@ protected:
     virtual void during_launch(size_t /*outputs*/) {}
 
     /*!
-     * Called after each launch that made outputs, before they are passed on. A block without
-     * stream outputs finds them in `results`.
+     * Called after each launch that made or gated outputs, before they are passed on. A block
+     * without stream outputs finds them in `results`.
      */
     virtual void after_launch(size_t /*outputs*/, const void* /*results*/) {}
 
@@ -89,6 +89,32 @@ private:
     friend class driver;
 
     std::unique_ptr<driver> d_driver;
+};
+
+//! \brief A block that makes one output of so many inputs, as a gr::sync_decimator does.
+class CLDSP_API decimator : public block
+{
+public:
+    unsigned decimation() const;
+
+    //! Where the ports fix the factor, any other is refused.
+    virtual void set_decimation(unsigned decimation);
+
+protected:
+    using block::block;
+};
+
+//! \brief A block that makes so many outputs of one input, as a gr::sync_interpolator does.
+class CLDSP_API interpolator : public block
+{
+public:
+    unsigned interpolation() const;
+
+    //! Where the ports fix the factor, any other is refused.
+    virtual void set_interpolation(unsigned interpolation);
+
+protected:
+    using block::block;
 };
 
 } // namespace gr::cldsp

@@ -11,26 +11,24 @@ namespace gr::cldsp {
  * `nthreads` is kept but has no effect.
  */
 template <class Sample, class Tap>
-class CLDSP_API fft_filter : public block
+class CLDSP_API fft_filter : public decimator
 {
 public:
     using sptr = std::shared_ptr<fft_filter>;
 
     static sptr make(int decimation, const std::vector<Tap>& taps, int nthreads = 1,
-                     const std::string& device = "", int max_batch = 0);
+                     const std::string& device = "", int max_batch = 0, int channels = 1);
 
     virtual std::vector<Tap> taps() const = 0;
 
     //! The number of taps may change. Samples older than the old taps reached count as zero.
     virtual void set_taps(const std::vector<Tap>& taps) = 0;
 
-    virtual unsigned decimation() const = 0;
-
     virtual int nthreads() const = 0;
     virtual void set_nthreads(int n) = 0;
 
 protected:
-    using block::block;
+    using decimator::decimator;
 };
 
 using fft_filter_ccf = fft_filter<gr_complex, float>;

@@ -11,8 +11,8 @@ namespace gr::cldsp {
  * The phase is continuous across retuning and never drifts. A dict or pair with the key "freq" on
  * the message port `freq` retunes it. The first output after a retune has the tag "freq".
  */
-template <class Tap>
-class CLDSP_API freq_xlating_fir_filter : public block
+template <class Tap, class Sample = gr_complex>
+class CLDSP_API freq_xlating_fir_filter : public decimator
 {
 public:
     using sptr = std::shared_ptr<freq_xlating_fir_filter>;
@@ -25,16 +25,16 @@ public:
     //! The number of taps may change. Samples older than the old taps reached count as zero.
     virtual void set_taps(const std::vector<Tap>& taps) = 0;
 
-    virtual unsigned decimation() const = 0;
-
     virtual double center_freq() const = 0;
     virtual void set_center_freq(double center_freq) = 0;
 
 protected:
-    using block::block;
+    using decimator::decimator;
 };
 
 using freq_xlating_fir_filter_ccf = freq_xlating_fir_filter<float>;
 using freq_xlating_fir_filter_ccc = freq_xlating_fir_filter<gr_complex>;
+using freq_xlating_fir_filter_fcf = freq_xlating_fir_filter<float, float>;
+using freq_xlating_fir_filter_fcc = freq_xlating_fir_filter<gr_complex, float>;
 
 } // namespace gr::cldsp

@@ -10,7 +10,7 @@ namespace gr::cldsp {
  *
  * An input item is one byte, or with `vector_input` one pair.
  */
-class CLDSP_API interleaved_char_to_complex : public block
+class CLDSP_API interleaved_char_to_complex : public decimator
 {
 public:
     using sptr = std::shared_ptr<interleaved_char_to_complex>;
@@ -21,7 +21,7 @@ public:
     virtual void set_scale_factor(float new_value) = 0;
 
 protected:
-    using block::block;
+    using decimator::decimator;
 };
 
 } // namespace gr::cldsp

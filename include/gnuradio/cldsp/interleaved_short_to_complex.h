@@ -10,7 +10,7 @@ namespace gr::cldsp {
  *
  * An input item is one integer, or with `vector_input` one pair. With `swap`, Q comes before I.
  */
-class CLDSP_API interleaved_short_to_complex : public block
+class CLDSP_API interleaved_short_to_complex : public decimator
 {
 public:
     using sptr = std::shared_ptr<interleaved_short_to_complex>;
@@ -22,7 +22,7 @@ public:
     virtual void set_scale_factor(float new_value) = 0;
 
 protected:
-    using block::block;
+    using decimator::decimator;
 };
 
 } // namespace gr::cldsp

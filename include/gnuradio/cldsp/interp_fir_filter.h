@@ -11,7 +11,7 @@ namespace gr::cldsp {
  * N inputs give N * interpolation outputs. Unlike rational_resampler, it starts from rest.
  */
 template <class Sample, class Tap>
-class CLDSP_API interp_fir_filter : public block
+class CLDSP_API interp_fir_filter : public interpolator
 {
 public:
     using sptr = std::shared_ptr<interp_fir_filter>;
@@ -25,10 +25,9 @@ public:
     virtual void set_taps(const std::vector<Tap>& taps) = 0;
 
     virtual unsigned decimation() const = 0;
-    virtual unsigned interpolation() const = 0;
 
 protected:
-    using block::block;
+    using interpolator::interpolator;
 };
 
 using interp_fir_filter_ccf = interp_fir_filter<gr_complex, float>;

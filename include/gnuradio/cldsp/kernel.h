@@ -56,12 +56,15 @@ public:
      * \param args The values of the scalar parameters
      * \param history How many earlier items come before the new ones in each input, so that the
      *        item for out[i] is in[i + history]. They start as zeros.
+     * \param vlen The elements in an item of every port. Each has a work-item.
+     * \param tables The values behind each `global const` pointer that follows the outputs
      */
     static sptr make(const std::string& source, const std::string& name,
                      const std::vector<std::string>& input_types,
                      const std::vector<std::string>& output_types,
                      const std::vector<kernel_arg>& args = {}, int history = 0,
-                     const std::string& device = "", int max_batch = 0);
+                     const std::string& device = "", int max_batch = 0, int vlen = 1,
+                     const std::vector<std::vector<kernel_arg>>& tables = {});
 
     virtual std::vector<kernel_arg> args() const = 0;
 
@@ -71,6 +74,10 @@ public:
     //! Sets one, by its place in `args` or by the parameter's name.
     virtual void set_arg(int index, const kernel_arg& value) = 0;
     virtual void set_arg(const std::string& name, const kernel_arg& value) = 0;
+
+    //! Each keeps its length. The second changes all on the same item.
+    virtual void set_table(int index, const std::vector<kernel_arg>& values) = 0;
+    virtual void set_tables(const std::vector<std::vector<kernel_arg>>& tables) = 0;
 
 protected:
     using block::block;

@@ -24,6 +24,8 @@ public:
                      const std::vector<int>& channel_map = {}, bool vector_output = false,
                      const std::string& device = "", int max_batch = 0);
 
+    virtual int num_channels() const = 0;
+
     virtual std::vector<float> taps() const = 0;
     virtual void set_taps(const std::vector<float>& taps) = 0;
 

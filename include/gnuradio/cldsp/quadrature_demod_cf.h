@@ -5,13 +5,18 @@
 
 namespace gr::cldsp {
 
-//! \brief `gain` times the angle, in radians, from each sample to the next.
+/*!
+ * \brief `gain` times the angle, in radians, from each sample to the next.
+ *
+ * With `channels`, an item is a vector of so many independent streams.
+ */
 class CLDSP_API quadrature_demod_cf : public block
 {
 public:
     using sptr = std::shared_ptr<quadrature_demod_cf>;
 
-    static sptr make(float gain, const std::string& device = "", int max_batch = 0);
+    static sptr make(float gain, const std::string& device = "", int max_batch = 0,
+                     int channels = 1);
 
     virtual float gain() const = 0;
     virtual void set_gain(float gain) = 0;

@@ -10,22 +10,23 @@ namespace gr::cldsp {
  *
  * The taps are at the interpolated rate. Without any, it designs GNU Radio's low-pass for
  * `fractional_bw` (above 0 and below 0.5; 0 means 0.4). As in GNU Radio, the first output is the
- * first for which input samples fill the filter.
+ * first for which input samples fill the filter. With `channels`, an item is a vector of so many
+ * independent streams.
  */
-template <class Sample>
+template <class Sample, class Tap = float>
 class CLDSP_API rational_resampler : public block
 {
 public:
     using sptr = std::shared_ptr<rational_resampler>;
 
-    static sptr make(unsigned interpolation, unsigned decimation,
-                     const std::vector<float>& taps = {}, float fractional_bw = 0,
-                     const std::string& device = "", int max_batch = 0);
+    static sptr make(unsigned interpolation, unsigned decimation, const std::vector<Tap>& taps = {},
+                     float fractional_bw = 0, const std::string& device = "", int max_batch = 0,
+                     int channels = 1);
 
-    virtual std::vector<float> taps() const = 0;
+    virtual std::vector<Tap> taps() const = 0;
 
     //! The number of taps may change. Samples older than the old taps reached count as zero.
-    virtual void set_taps(const std::vector<float>& taps) = 0;
+    virtual void set_taps(const std::vector<Tap>& taps) = 0;
 
     virtual unsigned decimation() const = 0;
     virtual unsigned interpolation() const = 0;
@@ -35,6 +36,8 @@ protected:
 };
 
 using rational_resampler_ccf = rational_resampler<gr_complex>;
+using rational_resampler_ccc = rational_resampler<gr_complex, gr_complex>;
+using rational_resampler_fcc = rational_resampler<float, gr_complex>;
 using rational_resampler_fff = rational_resampler<float>;
 
 } // namespace gr::cldsp

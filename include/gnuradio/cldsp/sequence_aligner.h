@@ -18,7 +18,8 @@ namespace gr::cldsp {
  * and its sequence number. The port `sync` sends the pair ("synctimestamp", sequence number).
  *
  * A port that drops more than `max_drop` items in a row ends the stream with an error; 0 means no
- * limit.
+ * limit. A gap of up to `max_fill` items is filled with zeros, so that the other ports lose
+ * nothing. The first has the tag "filled", with their number.
  */
 class CLDSP_API sequence_aligner : public gr::block
 {
@@ -26,13 +27,16 @@ public:
     using sptr = std::shared_ptr<sequence_aligner>;
 
     static sptr make(int item_size, int num_ports, const std::string& key = "",
-                     int64_t max_drop = 0);
+                     int64_t max_drop = 0, int64_t max_fill = 0);
 
     //! How often the ports were brought into line since the last start: once, and once a gap.
     virtual uint64_t alignments() const = 0;
 
     //! The items that each port has dropped since the last start.
     virtual std::vector<uint64_t> dropped() const = 0;
+
+    //! The zeros that each port has been given since the last start.
+    virtual std::vector<uint64_t> filled() const = 0;
 
     //! Why the ports could not be aligned since the last start, or "".
     virtual std::string last_error() const = 0;

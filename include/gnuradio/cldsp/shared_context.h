@@ -25,6 +25,15 @@ public:
 
     std::string device_name() const;
 
+    //! Blocks that this thread makes from now on do not take it. It stays alive.
+    void suspend();
+
+    //! Makes it the newest on this thread, which may be any.
+    void resume();
+
+    //! The device of this thread's newest one. Empty if it has none.
+    static std::string newest_device_name();
+
     struct scope;
 
 private:

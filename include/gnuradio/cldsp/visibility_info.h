@@ -22,7 +22,8 @@ struct visibility_info {
     int64_t first_channel = 0;
     double first_channel_center_freq = 0; //!< Hz
     double channel_width = 0;             //!< Hz; negative if frequency falls with the channel
-    int64_t sync_timestamp = 0;
+    int64_t sync_timestamp = 0;           //!< The time of sequence number 0, in seconds since 1970
+    double sync_fraction = 0;             //!< Of a second, after that
 };
 
 } // namespace gr::cldsp

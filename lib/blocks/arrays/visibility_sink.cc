@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "blocks/arrays/array_tags.h"
-#include "files/visibility_writer.h"
+#include "blocks/arrays/integration_tracker.h"
 
 #include <gnuradio/cldsp/visibility_sink.h>
 #include <gnuradio/io_signature.h>
@@ -12,55 +11,6 @@
 namespace gr::cldsp {
 
 namespace {
-
-//! Works out each integration's sequence number from the tags on its first vector.
-class sequence_tracker
-{
-public:
-    //! Returns the index of the integration's first sample, if the tags mark the start of one.
-    std::optional<uint64_t> read(const std::vector<gr::tag_t>& tags)
-    {
-        std::optional<uint64_t> first_sample;
-        for (const gr::tag_t& tag : tags) {
-            const pmt::pmt_t& value = tag.value;
-            if (pmt::eq(tag.key, d_first_sample_key) && pmt::is_uint64(value)) {
-                first_sample = pmt::to_uint64(value);
-            } else if (pmt::eq(tag.key, d_aligned_key) && is_alignment(value)) {
-                d_alignments[pmt::to_uint64(pmt::tuple_ref(value, 0))] =
-                    pmt::to_uint64(pmt::tuple_ref(value, 1));
-            }
-        }
-        if (first_sample) {
-            move_to(*first_sample);
-        }
-        return first_sample;
-    }
-
-    files::sequence_number current() const { return d_current; }
-
-private:
-    static bool is_alignment(const pmt::pmt_t& value)
-    {
-        return pmt::is_tuple(value) && pmt::length(value) == 2 &&
-               pmt::is_uint64(pmt::tuple_ref(value, 0)) && pmt::is_uint64(pmt::tuple_ref(value, 1));
-    }
-
-    void move_to(uint64_t item)
-    {
-        // An alignment inside this integration counts from the next one.
-        auto latest = d_alignments.upper_bound(item);
-        if (latest != d_alignments.begin()) {
-            --latest;
-            d_current = latest->second + (item - latest->first);
-            d_alignments.erase(d_alignments.begin(), latest);
-        }
-    }
-
-    pmt::pmt_t d_first_sample_key = pmt::intern(first_sample_tag);
-    pmt::pmt_t d_aligned_key = pmt::intern(aligned_tag);
-    std::map<uint64_t, uint64_t> d_alignments; // From the xengine's input item to its number
-    files::sequence_number d_current;
-};
 
 //! Learns the engine's shape from its tags. Lost vectors can spoil one interval, but not two alike.
 class shape_tracker
@@ -116,7 +66,7 @@ public:
     {
         const std::lock_guard lock(d_mutex);
         d_error.clear();
-        d_sequence = {};
+        d_upstream.reset();
         d_shape = {};
         d_warned = false;
         return true;
@@ -137,10 +87,14 @@ public:
 private:
     void record(const char* items, size_t count)
     {
+        if (!d_upstream) {
+            look_upstream();
+        }
         std::vector<gr::tag_t> tags;
         for (size_t done = 0; done < count;) {
             get_tags_in_window(tags, 0, done, done + 1);
-            if (const auto first_sample = d_sequence.read(tags)) {
+            if (const auto first_sample = d_tracker.read(tags)) {
+                label_channels();
                 begin({ nitems_read(0) + done, *first_sample });
             }
             size_t run = std::min(count - done, d_writer->channels_wanted());
@@ -148,8 +102,55 @@ private:
             for (const gr::tag_t& tag : tags) {
                 run = std::min<size_t>(run, tag.offset - nitems_read(0) - done);
             }
-            d_writer->write(items + done * d_item_size, run, d_sequence.current());
+            d_writer->write(items + done * d_item_size, run, d_tracker.current());
             done += run;
+        }
+    }
+
+    //! Not in start(), where some blocks still declare a false rate.
+    void look_upstream()
+    {
+        gr::block* const engine = engine_ahead_of(*this);
+        d_upstream = engine != nullptr ? upstream_facts(*engine, 0) : upstream_facts();
+        d_tracker.restart(d_writer->info().integration, d_upstream->aligner_items,
+                          d_upstream->source_items);
+    }
+
+    //! The frequency of offset zero: by the user's label, the F-engine's word, or the radio's.
+    std::optional<double> centre(double first_offset) const
+    {
+        if (const double first = d_writer->info().first_channel_center_freq; first != 0) {
+            return first - first_offset;
+        }
+        if (d_upstream->sky_freq != 0) {
+            return d_upstream->sky_freq;
+        }
+        return d_upstream->shifted ? std::nullopt : d_tracker.current().center_freq;
+    }
+
+    void label_channels()
+    {
+        const visibility_info& info = d_writer->info();
+        std::vector<double> offsets = std::exchange(d_upstream->offsets, {});
+        if (offsets.size() != size_t(info.num_channels)) {
+            return;
+        }
+        const double rate = d_tracker.sample_rate().value_or(0);
+        const bool labelled = info.channel_width != 0 && info.first_channel_center_freq != 0;
+        const auto uneven = [&](double a, double b) {
+            return std::abs((b - a) / (offsets[1] - offsets[0]) - 1) > 1e-6;
+        };
+        if (const auto middle = centre(offsets.front() * rate); middle && rate > 0 && !labelled) {
+            for (double& each : offsets) {
+                each = *middle + each * rate;
+            }
+            d_writer->label_channels(offsets, false);
+        } else if (info.channel_width != 0 &&
+                   std::adjacent_find(offsets.begin(), offsets.end(), uneven) != offsets.end()) {
+            d_logger->warn("the frequencies in the side file are wrong, as the channelizer's "
+                           "outputs are not in their order. Give it the channel_map "
+                           "numpy.fft.fftshift(range(num_channels)), or use an f_engine.");
+            d_writer->label_channels({}, true);
         }
     }
 
@@ -195,7 +196,8 @@ private:
     mutable std::mutex d_mutex;
     const std::unique_ptr<files::visibility_writer> d_writer;
     const size_t d_item_size;
-    sequence_tracker d_sequence;
+    std::optional<upstream_facts> d_upstream;
+    integration_tracker d_tracker;
     shape_tracker d_shape;
     bool d_warned = false;
     std::string d_error;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "ops/arrays/xengine.h"
 #include "blocks/arrays/array_tags.h"
+#include "blocks/arrays/losses.h"
+#include "blocks/arrays/upstream.h"
 #include "driver/driver.h"
 
 #include <gnuradio/cldsp/xengine.h>
@@ -12,8 +14,12 @@ namespace {
 class xengine_impl : public xengine
 {
 public:
-    xengine_impl(std::unique_ptr<driver> made, uint64_t channels, uint64_t integration)
-        : xengine(std::move(made)), d_channels(channels), d_integration(integration)
+    xengine_impl(std::unique_ptr<driver> made, const ops::array_shape& array)
+        : xengine(std::move(made)),
+          d_channels(array.channels),
+          d_integration(array.integration),
+          d_losses(array.antennas, array.polarizations, array.format == ops::sample_format::ci4,
+                   array.full_matrix)
     {
         set_tag_propagation_policy(TPP_DONT); // By rate, a tag would land on some channel or other.
     }
@@ -24,6 +30,12 @@ public:
             [](ops::xengine& op) { return op.uses_tensor_cores(); });
     }
 
+    bool start() override
+    {
+        d_losses.clear();
+        return block::start();
+    }
+
     int general_work(int noutput_items, gr_vector_int& ninput_items,
                      gr_vector_const_void_star& input_items,
                      gr_vector_void_star& output_items) override
@@ -31,16 +43,55 @@ public:
         const uint64_t first = nitems_read(0);
         const int made =
             block::general_work(noutput_items, ninput_items, input_items, output_items);
-        std::vector<gr::tag_t> tags;
-        get_tags_in_range(tags, 0, first, nitems_read(0));
-        for (gr::tag_t& tag : tags) {
-            tag.offset = tag.offset / d_integration * d_channels;
-            add_item_tag(0, tag);
+        if (nitems_read(0) > first) {
+            pass_tags(first, nitems_read(0));
+            count_losses(int(input_items.size()), first, nitems_read(0));
         }
         return made;
     }
 
 private:
+    void pass_tags(uint64_t first, uint64_t end)
+    {
+        std::vector<gr::tag_t> tags;
+        get_tags_in_range(tags, 0, first, end);
+        for (gr::tag_t& tag : tags) {
+            const uint64_t spectrum =
+                std::exchange(tag.offset, tag.offset / d_integration * d_channels);
+            add_item_tag(0, tag);
+            if (pmt::eq(tag.key, d_time_key)) {
+                add_item_tag(0, tag.offset, pmt::intern(timed_tag),
+                             pmt::make_tuple(pmt::from_uint64(spectrum), tag.value), alias_pmt());
+            }
+        }
+    }
+
+    void count_losses(int ports, uint64_t first, uint64_t end)
+    {
+        std::vector<gr::tag_t> tags;
+        for (int port = 0; port < ports; ++port) {
+            get_tags_in_range(tags, port, first, end);
+            std::stable_sort(tags.begin(), tags.end(), gr::tag_t::offset_compare);
+            for (const gr::tag_t& tag : tags) {
+                if (pmt::eq(tag.key, d_filled_key)) {
+                    d_losses.add(port, double(tag.offset),
+                                 real_in(tag.value).value_or(0) /
+                                     upstream_facts(*this, port).aligner_items);
+                } else if (pmt::eq(tag.key, d_aligned_key)) {
+                    d_losses.cut(port, double(tag.offset));
+                }
+            }
+        }
+        for (uint64_t result = first / d_integration; result < end / d_integration; ++result) {
+            const std::vector<float> counts = d_losses.counts(double(result * d_integration),
+                                                              double((result + 1) * d_integration));
+            if (!counts.empty()) {
+                add_item_tag(0, result * d_channels, pmt::intern(counts_tag),
+                             pmt::init_f32vector(counts.size(), counts), alias_pmt());
+            }
+        }
+    }
+
     void after_launch(size_t outputs, const void* /*results*/) override
     {
         const uint64_t first = drive().items_made();
@@ -51,8 +102,12 @@ private:
     }
 
     const pmt::pmt_t d_key = pmt::intern(first_sample_tag);
+    const pmt::pmt_t d_time_key = pmt::intern(time_tag);
+    const pmt::pmt_t d_filled_key = pmt::intern(filled_tag);
+    const pmt::pmt_t d_aligned_key = pmt::intern(aligned_tag);
     const uint64_t d_channels;
     const uint64_t d_integration;
+    losses d_losses;
 };
 
 } // namespace
@@ -61,12 +116,16 @@ auto xengine::make(int num_antennas, int num_polarizations, int num_channels, in
                    const std::string& sample_format, bool full_matrix, const std::string& device,
                    int max_batch) -> sptr
 {
-    auto made = driver::make("xengine", device, max_batch, [&](const opencl::queue& queue) {
-        return std::make_unique<ops::xengine>(
-            queue, ops::array_shape{ num_antennas, num_polarizations, num_channels, integration,
-                                     ops::parse_sample_format(sample_format), full_matrix });
-    });
-    return gnuradio::make_block_sptr<xengine_impl>(std::move(made), num_channels, integration);
+    const ops::array_shape array{
+        num_antennas,
+        num_polarizations,
+        num_channels,
+        integration,
+        driver::naming_errors("xengine", [&] { return ops::parse_sample_format(sample_format); }),
+        full_matrix
+    };
+    return gnuradio::make_block_sptr<xengine_impl>(
+        drive_op<ops::xengine>("xengine", device, max_batch, array), array);
 }
 
 } // namespace gr::cldsp

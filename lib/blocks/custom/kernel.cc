@@ -18,6 +18,13 @@ std::vector<ops::scalar> values_of(const std::vector<kernel_arg>& args)
     return values;
 }
 
+std::vector<std::vector<ops::scalar>> tables_of(const std::vector<std::vector<kernel_arg>>& tables)
+{
+    std::vector<std::vector<ops::scalar>> all(tables.size());
+    std::transform(tables.begin(), tables.end(), all.begin(), values_of);
+    return all;
+}
+
 class kernel_impl : public kernel
 {
     using op = ops::user_kernel;
@@ -54,6 +61,24 @@ public:
         drive().with_op<op>([&](op& user) { replace(user, user.index_of(name), value); });
     }
 
+    void set_table(int index, const std::vector<kernel_arg>& values) override
+    {
+        drive().with_op<op>([&](op& user) {
+            user.set_tables(
+                ops::in_range("the table's index", index, 0, int64_t(user.table_count()) - 1),
+                { values_of(values) });
+        });
+    }
+
+    void set_tables(const std::vector<std::vector<kernel_arg>>& tables) override
+    {
+        drive().with_op<op>([&](op& user) {
+            ops::count_in_range("the number of tables", tables.size(), user.table_count(),
+                                user.table_count());
+            user.set_tables(0, tables_of(tables));
+        });
+    }
+
 private:
     static void replace(op& user, size_t index, const kernel_arg& value)
     {
@@ -68,14 +93,15 @@ private:
 auto kernel::make(const std::string& source, const std::string& name,
                   const std::vector<std::string>& input_types,
                   const std::vector<std::string>& output_types, const std::vector<kernel_arg>& args,
-                  int history, const std::string& device, int max_batch) -> sptr
+                  int history, const std::string& device, int max_batch, int vlen,
+                  const std::vector<std::vector<kernel_arg>>& tables) -> sptr
 {
     return gnuradio::make_block_sptr<kernel_impl>(
         driver::make("kernel", device, max_batch, [&](const opencl::queue& queue) {
             return std::make_unique<ops::user_kernel>(
-                queue,
-                ops::user_kernel_design{ ops::user_source::from_either(source), name, input_types,
-                                         output_types, values_of(args), history });
+                queue, ops::user_kernel_design{ ops::user_source::from_either(source), name,
+                                                input_types, output_types, values_of(args), history,
+                                                false, vlen, tables_of(tables) });
         }));
 }
 

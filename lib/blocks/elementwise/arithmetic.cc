@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "blocks/elementwise/elementwise_block.h"
 
+#include <gnuradio/cldsp/abs_ff.h>
 #include <gnuradio/cldsp/add.h>
 #include <gnuradio/cldsp/add_const.h>
+#include <gnuradio/cldsp/binary_slicer_fb.h>
 #include <gnuradio/cldsp/conjugate_cc.h>
+#include <gnuradio/cldsp/divide.h>
 #include <gnuradio/cldsp/multiply.h>
 #include <gnuradio/cldsp/multiply_conjugate_cc.h>
 #include <gnuradio/cldsp/multiply_const.h>
@@ -66,6 +69,14 @@ auto sub<T>::make(size_t vlen, const std::string& device, int max_batch) -> sptr
 }
 
 template <class T>
+auto divide<T>::make(size_t vlen, const std::string& device, int max_batch) -> sptr
+{
+    formula what = over_inputs<T>(std::is_same_v<T, gr_complex> ? "complex_divide" : "divide");
+    what.least_inputs = 2;
+    return make_elementwise<divide>(typed_name<T, T>("divide"), what, vlen, device, max_batch);
+}
+
+template <class T>
 auto multiply_const<T>::make(T k, size_t vlen, const std::string& device, int max_batch) -> sptr
 {
     return gnuradio::make_block_sptr<with_k<multiply_const, T>>(typed_name<T, T>("multiply_const"),
@@ -94,6 +105,18 @@ auto conjugate_cc::make(const std::string& device, int max_batch) -> sptr
     return make_elementwise<conjugate_cc>("conjugate_cc", what, 1, device, max_batch);
 }
 
+auto abs_ff::make(size_t vlen, const std::string& device, int max_batch) -> sptr
+{
+    return make_elementwise<abs_ff>("abs_ff", with_constant<float>("absolute"), vlen, device,
+                                    max_batch);
+}
+
+auto binary_slicer_fb::make(const std::string& device, int max_batch) -> sptr
+{
+    const formula what{ "slice", formula::map, type_of<float>, type_of<uint8_t> };
+    return make_elementwise<binary_slicer_fb>("binary_slicer_fb", what, 1, device, max_batch);
+}
+
 auto nlog10_ff::make(float n, size_t vlen, float k, const std::string& device, int max_batch)
     -> sptr
 {
@@ -112,6 +135,8 @@ template class add<int32_t>;
 template class sub<gr_complex>;
 template class sub<float>;
 template class sub<int32_t>;
+template class divide<gr_complex>;
+template class divide<float>;
 template class multiply_const<gr_complex>;
 template class multiply_const<float>;
 template class multiply_const<int32_t>;

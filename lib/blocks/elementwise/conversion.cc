@@ -1,16 +1,21 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "blocks/elementwise/elementwise_block.h"
-#include "ops/numbers.h"
+#include "blocks/op_block.h"
 
 #include <gnuradio/cldsp/complex_to_arg.h>
+#include <gnuradio/cldsp/complex_to_float.h>
+#include <gnuradio/cldsp/complex_to_imag.h>
 #include <gnuradio/cldsp/complex_to_mag.h>
 #include <gnuradio/cldsp/complex_to_mag_squared.h>
 #include <gnuradio/cldsp/complex_to_magphase.h>
+#include <gnuradio/cldsp/complex_to_real.h>
+#include <gnuradio/cldsp/float_to_complex.h>
 #include <gnuradio/cldsp/interleaved_char_to_complex.h>
 #include <gnuradio/cldsp/interleaved_short_to_complex.h>
 #include <gnuradio/cldsp/interleaved_uchar_to_complex.h>
 #include <gnuradio/cldsp/magphase_to_complex.h>
 #include <gnuradio/cldsp/quadrature_demod_cf.h>
+#include <gnuradio/cldsp/swap_iq.h>
 
 namespace gr::cldsp {
 
@@ -86,6 +91,47 @@ public:
 
 } // namespace
 
+auto complex_to_real::make(size_t vlen, const std::string& device, int max_batch) -> sptr
+{
+    return make_elementwise<complex_to_real>("complex_to_real", to_real("real_part"), vlen, device,
+                                             max_batch);
+}
+
+auto complex_to_imag::make(size_t vlen, const std::string& device, int max_batch) -> sptr
+{
+    return make_elementwise<complex_to_imag>("complex_to_imag", to_real("imaginary_part"), vlen,
+                                             device, max_batch);
+}
+
+auto complex_to_float::make(size_t vlen, const std::string& device, int max_batch) -> sptr
+{
+    formula what = to_real("both_parts", formula::split);
+    what.optional_ports = 1;
+    return make_elementwise<complex_to_float>("complex_to_float", what, vlen, device, max_batch);
+}
+
+auto float_to_complex::make(size_t vlen, const std::string& device, int max_batch) -> sptr
+{
+    formula what{ "from_parts", formula::join, type_of<float>, type_of<gr_complex> };
+    what.optional_ports = 1;
+    return make_elementwise<float_to_complex>("float_to_complex", what, vlen, device, max_batch);
+}
+
+auto swap_iq::make(int datatype, int datasize, const std::string& device, int max_batch) -> sptr
+{
+    const formula what = driver::naming_errors("swap_iq", [&] {
+        const ops::element_type pair =
+            std::array{ type_of<gr_complex>, type_of<cl_short2>,
+                        type_of<cl_char2> }[ops::in_range("datatype", datatype, 1, 3) - 1];
+        formula swapping{ "swap_parts", formula::map, pair, pair };
+        swapping.items_per_input = swapping.items_per_output = datatype == 1 ? 1 : 2;
+        const auto size = int64_t(pair.size / swapping.items_per_input);
+        ops::in_range("datasize", datasize, size, size);
+        return swapping;
+    });
+    return make_elementwise<swap_iq>("swap_iq", what, 1, device, max_batch);
+}
+
 auto complex_to_mag::make(size_t vlen, const std::string& device, int max_batch) -> sptr
 {
     return make_elementwise<complex_to_mag>("complex_to_mag", to_real("magnitude"), vlen, device,
@@ -138,10 +184,13 @@ auto interleaved_uchar_to_complex::make(const std::string& device, int max_batch
         packing{ 127.5F, 1 / 127.5F, 0 });
 }
 
-auto quadrature_demod_cf::make(float gain, const std::string& device, int max_batch) -> sptr
+auto quadrature_demod_cf::make(float gain, const std::string& device, int max_batch, int channels)
+    -> sptr
 {
+    const std::string name = "quadrature_demod_cf";
     return gnuradio::make_block_sptr<quadrature_demod_impl>(
-        "quadrature_demod_cf", to_real("phase_step", formula::pair), 1, device, max_batch, gain);
+        name, to_real("phase_step", formula::pair), checked_channels(name, channels), device,
+        max_batch, gain);
 }
 
 } // namespace gr::cldsp

@@ -41,6 +41,12 @@ public:
     {
     }
 
+    int num_channels() const override
+    {
+        const std::lock_guard lock(d_mutex);
+        return int(d_design.channels);
+    }
+
     std::vector<float> taps() const override
     {
         const std::lock_guard lock(d_mutex);

@@ -8,11 +8,17 @@
 
 namespace gr::cldsp {
 
+//! What a filter makes of such samples with such taps.
 template <class Sample, class Tap>
-ops::fir_design design_of(int64_t decimation, const std::vector<Tap>& taps)
+using filtered = decltype(Sample() * Tap());
+
+template <class Sample, class Tap, class Output = filtered<Sample, Tap>>
+ops::fir_design design_of(int64_t decimation, const std::vector<Tap>& taps, int channels = 1)
 {
     ops::fir_design design;
-    design.kind = ops::samples_of<Sample>;
+    design.kind = ops::samples_of<Output>;
+    design.real_input = !std::is_same_v<Sample, Output>;
+    design.vlen = channels;
     design.taps.assign(taps.begin(), taps.end());
     design.decimation = decimation;
     return design;
@@ -48,8 +54,6 @@ public:
     {
         redesign([&](ops::fir_design& design) { design.taps.assign(taps.begin(), taps.end()); });
     }
-
-    unsigned decimation() const override { return unsigned(read(&ops::fir_design::decimation)); }
 
 protected:
     template <class Field>
@@ -90,6 +94,18 @@ protected:
 private:
     mutable std::mutex d_mutex;
     ops::fir_design d_design;
+};
+
+template <class Interface, class Tap>
+class decimating_block : public filter_block<Interface, Tap>
+{
+public:
+    using filter_block<Interface, Tap>::filter_block;
+
+    void set_decimation(unsigned decimation) override
+    {
+        this->redesign([&](ops::fir_design& design) { design.decimation = decimation; });
+    }
 };
 
 } // namespace gr::cldsp

@@ -16,10 +16,10 @@ namespace gr::cldsp {
 namespace {
 
 template <class Sample, class Tap>
-class fft_filter_impl : public filter_block<fft_filter<Sample, Tap>, Tap>
+class fft_filter_impl : public decimating_block<fft_filter<Sample, Tap>, Tap>
 {
 public:
-    using filter_block<fft_filter<Sample, Tap>, Tap>::filter_block;
+    using decimating_block<fft_filter<Sample, Tap>, Tap>::decimating_block;
 
     int nthreads() const override { return d_nthreads; }
     void set_nthreads(int n) override { d_nthreads = n; }
@@ -35,25 +35,50 @@ public:
     using base = filter_block<Interface, Tap>;
     using base::base;
 
-    unsigned interpolation() const override
+    unsigned decimation() const override
     {
-        return unsigned(this->read(&ops::fir_design::interpolation));
+        return unsigned(this->read(&ops::fir_design::decimation));
     }
 
     //! Padded with zeros to fill every phase, as GNU Radio reports them.
     std::vector<Tap> taps() const override
     {
         std::vector<Tap> values = base::taps();
-        values.resize(ops::divide_up(values.size(), interpolation()) * interpolation());
+        const size_t phases = this->interpolation();
+        values.resize(ops::divide_up(values.size(), phases) * phases);
         return values;
+    }
+};
+
+template <class Sample, class Tap>
+class interp_fir_filter_impl : public interpolating_block<interp_fir_filter<Sample, Tap>, Tap>
+{
+public:
+    using interpolating_block<interp_fir_filter<Sample, Tap>, Tap>::interpolating_block;
+
+    void set_interpolation(unsigned interpolation) override
+    {
+        this->redesign([&](ops::fir_design& design) { design.interpolation = interpolation; });
+    }
+};
+
+template <class Sample, class Tap>
+class rational_resampler_impl : public interpolating_block<rational_resampler<Sample, Tap>, Tap>
+{
+public:
+    using interpolating_block<rational_resampler<Sample, Tap>, Tap>::interpolating_block;
+
+    unsigned interpolation() const override
+    {
+        return unsigned(this->read(&ops::fir_design::interpolation));
     }
 };
 
 //! A Kaiser low-pass that passes `bandwidth` of the lower of the two rates and stops at half of it.
 std::vector<float> resampling_taps(double up, double down, double bandwidth)
 {
-    if (!(bandwidth >= 0 && bandwidth < 0.5)) {
-        throw std::invalid_argument("fractional_bw must be from 0 to below 0.5");
+    if (!(bandwidth < 0.5)) {
+        throw std::invalid_argument("fractional_bw must be below 0.5");
     }
     const double kaiser_beta = 7;
     const double lower_rate = std::min(1.0, up / down); // The input rate is 1.
@@ -63,7 +88,7 @@ std::vector<float> resampling_taps(double up, double down, double bandwidth)
         gr::fft::window::max_attenuation(gr::fft::window::WIN_KAISER, kaiser_beta) * up /
         (22 * width);
     ops::in_range("the number of taps for this ratio", int64_t(std::min(length, 1e18)), 1,
-                  ops::max_taps);
+                  int64_t(std::min(up * ops::max_taps, double(ops::max_polyphase_taps))));
     return gr::filter::firdes::low_pass(up, up, lower_rate / 2 - width / 2, width,
                                         gr::fft::window::WIN_KAISER, kaiser_beta);
 }
@@ -72,20 +97,21 @@ std::vector<float> resampling_taps(double up, double down, double bandwidth)
 
 template <class Sample, class Tap>
 auto fir_filter<Sample, Tap>::make(int decimation, const std::vector<Tap>& taps,
-                                   const std::string& device, int max_batch) -> sptr
+                                   const std::string& device, int max_batch, int channels) -> sptr
 {
-    return gnuradio::make_block_sptr<filter_block<fir_filter, Tap>>(
-        typed_name<Sample, Sample, Tap>("fir_filter"), design_of<Sample>(decimation, taps), device,
-        max_batch);
+    ops::fir_design design = design_of<Sample>(decimation, taps, channels);
+    design.needs_taps = false;
+    return gnuradio::make_block_sptr<decimating_block<fir_filter, Tap>>(
+        typed_name<Sample, filtered<Sample, Tap>, Tap>("fir_filter"), design, device, max_batch);
 }
 
 template <class Sample, class Tap>
 auto fft_filter<Sample, Tap>::make(int decimation, const std::vector<Tap>& taps, int nthreads,
-                                   const std::string& device, int max_batch) -> sptr
+                                   const std::string& device, int max_batch, int channels) -> sptr
 {
     sptr made = gnuradio::make_block_sptr<fft_filter_impl<Sample, Tap>>(
-        typed_name<Sample, Sample, Tap>("fft_filter"), design_of<Sample>(decimation, taps), device,
-        max_batch);
+        typed_name<Sample, Sample, Tap>("fft_filter"),
+        design_of<Sample>(decimation, taps, channels), device, max_batch);
     made->set_nthreads(nthreads);
     return made;
 }
@@ -96,17 +122,18 @@ auto interp_fir_filter<Sample, Tap>::make(unsigned interpolation, const std::vec
 {
     ops::fir_design design = design_of<Sample>(1, taps);
     design.interpolation = interpolation;
-    return gnuradio::make_block_sptr<interpolating_block<interp_fir_filter, Tap>>(
+    return gnuradio::make_block_sptr<interp_fir_filter_impl<Sample, Tap>>(
         typed_name<Sample, Sample, Tap>("interp_fir_filter"), design, device, max_batch);
 }
 
-template <class Sample>
-auto rational_resampler<Sample>::make(unsigned interpolation, unsigned decimation,
-                                      const std::vector<float>& taps, float fractional_bw,
-                                      const std::string& device, int max_batch) -> sptr
+template <class Sample, class Tap>
+auto rational_resampler<Sample, Tap>::make(unsigned interpolation, unsigned decimation,
+                                           const std::vector<Tap>& taps, float fractional_bw,
+                                           const std::string& device, int max_batch, int channels)
+    -> sptr
 {
-    const std::string name = typed_name<Sample, Sample, float>("rational_resampler");
-    ops::fir_design design = design_of<Sample>(decimation, taps);
+    const std::string name = typed_name<Sample, filtered<Sample, Tap>, Tap>("rational_resampler");
+    ops::fir_design design = design_of<Sample>(decimation, taps, channels);
     design.interpolation = interpolation;
     design.resampler = true;
     if (taps.empty() && interpolation > 0 && decimation > 0) {
@@ -119,10 +146,11 @@ auto rational_resampler<Sample>::make(unsigned interpolation, unsigned decimatio
         });
         design.taps.assign(designed.begin(), designed.end());
     }
-    return gnuradio::make_block_sptr<interpolating_block<rational_resampler, float>>(
-        name, design, device, max_batch);
+    return gnuradio::make_block_sptr<rational_resampler_impl<Sample, Tap>>(name, design, device,
+                                                                           max_batch);
 }
 
+template class fir_filter<float, gr_complex>;
 template class fir_filter<gr_complex, float>;
 template class fir_filter<gr_complex, gr_complex>;
 template class fir_filter<float, float>;
@@ -134,5 +162,7 @@ template class interp_fir_filter<gr_complex, gr_complex>;
 template class interp_fir_filter<float, float>;
 template class rational_resampler<gr_complex>;
 template class rational_resampler<float>;
+template class rational_resampler<gr_complex, gr_complex>;
+template class rational_resampler<float, gr_complex>;
 
 } // namespace gr::cldsp

@@ -13,14 +13,14 @@ constexpr size_t max_tuners = 256;
 
 //! Filters with a centre frequency for each output.
 template <class Interface, class Tap>
-class tuner_block : public filter_block<Interface, Tap>
+class tuner_block : public decimating_block<Interface, Tap>
 {
 public:
-    tuner_block(const std::string& name, int decimation, const std::vector<Tap>& taps,
+    tuner_block(const std::string& name, const ops::fir_design& untuned,
                 const std::vector<double>& frequencies, double rate, const std::string& device,
                 int max_batch)
-        : filter_block<Interface, Tap>(
-              name, tuned_design(name, decimation, taps, frequencies, rate), device, max_batch),
+        : decimating_block<Interface, Tap>(name, tuned_design(name, untuned, frequencies, rate),
+                                           device, max_batch),
           d_rate(rate)
     {
     }
@@ -69,11 +69,9 @@ private:
         return centres;
     }
 
-    static ops::fir_design tuned_design(const std::string& name, int decimation,
-                                        const std::vector<Tap>& taps,
+    static ops::fir_design tuned_design(const std::string& name, ops::fir_design design,
                                         const std::vector<double>& frequencies, double rate)
     {
-        ops::fir_design design = design_of<gr_complex>(decimation, taps);
         design.centres =
             driver::naming_errors(name, [&] { return cycles(frequencies, rate, 1, max_tuners); });
         return design;
@@ -82,14 +80,14 @@ private:
     const double d_rate;
 };
 
-template <class Tap>
-class freq_xlating_impl : public tuner_block<freq_xlating_fir_filter<Tap>, Tap>
+template <class Tap, class Sample>
+class freq_xlating_impl : public tuner_block<freq_xlating_fir_filter<Tap, Sample>, Tap>
 {
 public:
-    freq_xlating_impl(int decimation, const std::vector<Tap>& taps, double center_freq, double rate,
+    freq_xlating_impl(const ops::fir_design& untuned, double center_freq, double rate,
                       const std::string& device, int max_batch)
-        : tuner_block<freq_xlating_fir_filter<Tap>, Tap>(
-              typed_name<gr_complex, gr_complex, Tap>("freq_xlating_fir_filter"), decimation, taps,
+        : tuner_block<freq_xlating_fir_filter<Tap, Sample>, Tap>(
+              typed_name<Sample, gr_complex, Tap>("freq_xlating_fir_filter"), untuned,
               { center_freq }, rate, device, max_batch)
     {
         this->message_port_register_in(d_key);
@@ -147,24 +145,30 @@ public:
 
 } // namespace
 
-template <class Tap>
-auto freq_xlating_fir_filter<Tap>::make(int decimation, const std::vector<Tap>& taps,
-                                        double center_freq, double sampling_freq,
-                                        const std::string& device, int max_batch) -> sptr
+template <class Tap, class Sample>
+auto freq_xlating_fir_filter<Tap, Sample>::make(int decimation, const std::vector<Tap>& taps,
+                                                double center_freq, double sampling_freq,
+                                                const std::string& device, int max_batch) -> sptr
 {
-    return gnuradio::make_block_sptr<freq_xlating_impl<Tap>>(decimation, taps, center_freq,
-                                                             sampling_freq, device, max_batch);
+    ops::fir_design design = design_of<Sample, Tap, gr_complex>(decimation, taps);
+    design.needs_taps = false;
+    return gnuradio::make_block_sptr<freq_xlating_impl<Tap, Sample>>(
+        design, center_freq, sampling_freq, device, max_batch);
 }
 
 auto ddc_bank_ccf::make(int decimation, const std::vector<float>& taps,
                         const std::vector<double>& center_freqs, double samp_rate,
-                        const std::string& device, int max_batch) -> sptr
+                        const std::string& device, int max_batch, bool vector_output) -> sptr
 {
-    return gnuradio::make_block_sptr<ddc_bank_impl>("ddc_bank_ccf", decimation, taps, center_freqs,
-                                                    samp_rate, device, max_batch);
+    ops::fir_design design = design_of<gr_complex>(decimation, taps);
+    design.vector_output = vector_output;
+    return gnuradio::make_block_sptr<ddc_bank_impl>("ddc_bank_ccf", design, center_freqs, samp_rate,
+                                                    device, max_batch);
 }
 
 template class freq_xlating_fir_filter<float>;
 template class freq_xlating_fir_filter<gr_complex>;
+template class freq_xlating_fir_filter<float, float>;
+template class freq_xlating_fir_filter<gr_complex, float>;
 
 } // namespace gr::cldsp

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "ops/arrays/xengine.h"
 
-#include "opencl/text.h"
 #include "ops/kernel_source.h"
 #include "ops/numbers.h"
 
@@ -31,18 +30,6 @@ std::string mebibytes(size_t bytes) { return std::to_string(divide_up(bytes, 1 <
 
 } // namespace
 
-sample_format parse_sample_format(const std::string& name)
-{
-    const std::string wanted = opencl::normalised(name);
-    if (wanted != "cf32" && wanted != "ci8" && wanted != "ci4") {
-        throw std::invalid_argument("sample_format is \"" + name +
-                                    "\", but must be cf32, ci8 or ci4");
-    }
-    return wanted == "cf32"  ? sample_format::cf32
-           : wanted == "ci8" ? sample_format::ci8
-                             : sample_format::ci4;
-}
-
 xengine::xengine(const opencl::queue& owner, const array_shape& array)
     : d_queue(owner),
       d_antennas(in_range("num_antennas", array.antennas, 1, 512)),
@@ -54,12 +41,7 @@ xengine::xengine(const opencl::queue& owner, const array_shape& array)
       d_balanced(array.balanced)
 {
     const size_t rows = d_antennas * d_polarizations;
-    if (d_format == sample_format::ci4) {
-        d_shape.inputs = { { d_channels * d_polarizations, d_antennas } };
-    } else {
-        d_shape.inputs = { { d_channels * (d_format == sample_format::ci8 ? 2 : sizeof(complex)),
-                             rows } };
-    }
+    d_shape.inputs = { array_inputs(d_antennas, d_polarizations, d_channels, d_format) };
     const size_t baselines = d_full_matrix ? d_antennas * d_antennas : triangle(d_antennas);
     d_shape.outputs = { { baselines * d_polarizations * d_polarizations * sizeof(complex) } };
     d_shape.decimation = d_integration;
@@ -79,7 +61,7 @@ xengine::xengine(const opencl::queue& owner, const array_shape& array)
 
 opencl::kernel xengine::build(const std::string& name) const
 {
-    return { d_queue, kernel_source({ "xengine_common", name }),
+    return { d_queue, kernel_source({ "array_samples", "xengine_common", name }),
              opencl::defines()
                  .set("FORMAT", size_t(d_format))
                  .set("BALANCED", d_balanced)

@@ -1,18 +1,12 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "ops/op.h"
+#include "ops/arrays/array_ports.h"
 
 #include <optional>
 #include <string>
 
 namespace gr::cldsp::ops {
-
-//! In the order of the FORMAT_ values of kernels/arrays/xengine_common.cl.
-enum class sample_format { cf32, ci8, ci4 };
-
-//! Takes a format's name in any letter case.
-sample_format parse_sample_format(const std::string& name);
 
 struct array_shape {
     int64_t antennas;

@@ -42,6 +42,7 @@ size_t correlator::spectra_points(size_t frames) const
 
 void correlator::reserve(size_t frames)
 {
+    d_plan.reserve(frames * d_inputs * d_segments);
     d_spectra = opencl::buffer(d_plan.queue(),
                                std::max<size_t>(spectra_points(frames), 1) * sizeof(complex));
 }

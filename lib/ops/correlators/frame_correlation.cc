@@ -10,15 +10,15 @@ namespace {
 //! One work-group adds up the segments of a frame, so with very many the device would stand idle.
 constexpr size_t most_segments = 32;
 
-//! A point costs about so many times as much through VkFFT as in a fused transform.
-constexpr size_t library_cost = 3;
+//! A point costs about so many times as much in a transform too long for one kernel.
+constexpr size_t long_cost = 3;
 
 //! Long enough that no lag in use wraps round into the frame, or into another lag.
 size_t whole_frame_size(size_t length, size_t reach, size_t longest_fused)
 {
     const size_t least = std::max(length, reach + 1) + reach;
     const size_t power = power_of_two_above(least);
-    if (power > longest_fused) { // VkFFT is as good at these as at powers of two.
+    if (power > longest_fused) { // In two steps, these cost no more than powers of two.
         for (const size_t sixteenths : { 9, 10, 12 }) {
             if (power / 16 * sixteenths >= least) {
                 return power / 16 * sixteenths;
@@ -36,7 +36,7 @@ frame_cut cheapest_cut(const opencl::context& where, size_t length, size_t reach
     if (whiten) { // That takes the spectrum of the whole frame.
         return best;
     }
-    size_t least_cost = 2 * best.size * (best.size > longest ? library_cost : 1);
+    size_t least_cost = 2 * best.size * (best.size > longest ? long_cost : 1);
     // Segments overlap by no more than half, which bounds the memory of their spectra.
     for (size_t size = longest; size >= std::max<size_t>(4 * reach, 256); size /= 2) {
         const size_t segments = divide_up(length, size - 2 * reach);

@@ -34,7 +34,8 @@ std::string declaration(const parameter& each)
 
 size_t pointer_bytes(const opencl::device& target, const user_kernel_design& design)
 {
-    return (design.input_types.size() + design.output_types.size()) * target.address_bits / 8;
+    return (design.input_types.size() + design.output_types.size() + design.tables.size()) *
+           target.address_bits / 8;
 }
 
 void check_argument_bytes(const opencl::device& target, size_t bytes)
@@ -94,17 +95,22 @@ size_t measure(const opencl::queue& owner, const user_source& source, const std:
 } // namespace
 
 user_kernel::user_kernel(const opencl::queue& owner, const user_kernel_design& design)
-    : d_name(design.name),
+    : d_queue(owner),
+      d_vlen(in_range("vlen", design.vlen, 1, max_vlen)),
+      d_tables(design.tables.size()),
+      d_name(design.name),
       d_kernel(build(owner, design)),
       d_parameters(opencl::parameters_of(owner, d_kernel))
 {
     // A group for each port, because a kernel needs each in a buffer of its own.
     std::vector<builtin_type> types;
     for (const std::string& name : design.input_types) {
-        d_shape.inputs.push_back({ types.emplace_back(builtin_type::of_port(name)).size() });
+        d_shape.inputs.push_back(
+            { types.emplace_back(builtin_type::of_port(name)).size() * d_vlen });
     }
     for (const std::string& name : design.output_types) {
-        d_shape.outputs.push_back({ types.emplace_back(builtin_type::of_port(name)).size() });
+        d_shape.outputs.push_back(
+            { types.emplace_back(builtin_type::of_port(name)).size() * d_vlen });
     }
     d_shape.history = in_range("history", design.history, 0, d_shape.inputs.empty() ? 0 : 1 << 20);
 
@@ -113,9 +119,10 @@ user_kernel::user_kernel(const opencl::queue& owner, const user_kernel_design& d
         check_port(owner, design, i, types[i]);
     }
     set_values(design.values);
+    set_tables(0, design.tables);
 
     size_t bytes = pointer_bytes(owner.device(), design);
-    for (size_t i = port_count(); i < d_parameters.size(); ++i) {
+    for (size_t i = pointer_count(); i < d_parameters.size(); ++i) {
         const size_t size = builtin_type::find(d_parameters[i].type).value().size();
         bytes = (divide_up(bytes, size) + 1) * size;
     }
@@ -135,12 +142,13 @@ void user_kernel::sort_scalars()
 {
     const auto is_pointer = [](const parameter& each) { return each.space != parameter::value; };
     const size_t pointers = std::count_if(d_parameters.begin(), d_parameters.end(), is_pointer);
-    if (pointers != port_count() ||
+    if (pointers != pointer_count() ||
         !std::is_partitioned(d_parameters.begin(), d_parameters.end(), is_pointer)) {
         throw std::invalid_argument(
-            signature() + " must start with " + to_string(port_count()) +
+            signature() + " must start with " + to_string(pointer_count()) +
             " pointers and have no others: " + to_string(d_shape.inputs.size()) +
-            " for input_types, then " + to_string(d_shape.outputs.size()) + " for output_types");
+            " for input_types, then " + to_string(d_shape.outputs.size()) + " for output_types" +
+            (d_tables.empty() ? "" : ", then " + to_string(d_tables.size()) + " for tables"));
     }
     for (size_t i = pointers; i < d_parameters.size(); ++i) {
         const parameter& each = d_parameters[i];
@@ -197,7 +205,7 @@ void user_kernel::choose_group(const opencl::queue& owner)
                                     to_string(d_kernel.max_group()));
     }
     d_group = width > 0 ? width : d_kernel.default_group();
-    d_shape.padding = d_group - 1;
+    d_shape.padding = divide_up(d_group - 1, d_vlen);
     d_shape.needs_own_inputs = true;
 }
 
@@ -215,7 +223,7 @@ void user_kernel::fit_constant_memory(const opencl::device& target)
         return;
     }
     // On some devices all such buffers share the limit. The slack is for rounding their sizes.
-    constexpr size_t slack = 128;
+    const size_t slack = divide_up(128, d_vlen);
     const size_t items = target.constant_memory / item_bytes;
     const size_t overhead = d_shape.history + d_shape.padding + slack;
     if (count > target.max_constant_arguments || items <= overhead) {
@@ -243,6 +251,31 @@ void user_kernel::set_values(const std::vector<scalar>& values)
     d_encoded_values = std::move(encoded);
 }
 
+void user_kernel::set_tables(size_t first, const std::vector<std::vector<scalar>>& tables)
+{
+    std::vector<opencl::buffer> made;
+    for (const std::vector<scalar>& values : tables) {
+        const size_t index = first + made.size();
+        const parameter& declared = d_parameters[port_count() + index];
+        const std::string what = "table " + to_string(index) + ", '" + declaration(declared) + "',";
+        const auto type = builtin_type::find(declared.type);
+        if (!type || declared.space != parameter::global || !declared.read_only) {
+            throw std::invalid_argument(what + " must be global const, of a built-in number type");
+        }
+        const size_t before = d_tables[index].size() / type->size();
+        count_in_range("the length of " + what, values.size(), std::max<size_t>(before, 1),
+                       before > 0 ? before : max_vlen);
+        std::vector<char> bytes;
+        const std::string entry = "each entry of " + what;
+        for (const scalar& value : values) {
+            const opencl::argument encoded = type->encode(value, entry);
+            bytes.insert(bytes.end(), encoded.value(), encoded.value() + type->size());
+        }
+        made.emplace_back(d_queue, bytes);
+    }
+    std::move(made.begin(), made.end(), d_tables.begin() + ptrdiff_t(first));
+}
+
 size_t user_kernel::index_of(const std::string& name) const
 {
     std::vector<std::string> names;
@@ -258,19 +291,23 @@ size_t user_kernel::index_of(const std::string& name) const
 
 void user_kernel::run(const job& work)
 {
-    const size_t groups = divide_up(work.size.outputs, d_group);
+    const size_t groups = divide_up(work.size.outputs * d_vlen, d_group);
+    const size_t touched = divide_up(groups * d_group, d_vlen);
     std::vector<opencl::argument> arguments;
     arguments.reserve(d_parameters.size());
     for (const lanes& port : work.inputs) {
-        arguments.push_back(port.reach(d_shape.history + groups * d_group));
+        arguments.push_back(port.reach(d_shape.history + touched));
     }
     for (const lanes& port : work.outputs) {
-        arguments.push_back(port.reach(groups * d_group));
+        arguments.push_back(port.reach(touched));
+    }
+    for (const opencl::buffer& table : d_tables) {
+        arguments.emplace_back(table, table.size());
     }
     auto next_value = d_encoded_values.begin();
-    for (size_t i = port_count(); i < d_parameters.size(); ++i) {
+    for (size_t i = pointer_count(); i < d_parameters.size(); ++i) {
         if (d_parameters[i].name == count_name) {
-            arguments.emplace_back(opencl::to_uint(work.size.outputs));
+            arguments.emplace_back(opencl::to_uint(work.size.outputs * d_vlen));
         } else if (d_parameters[i].name == position_name) {
             arguments.emplace_back(d_first_item);
         } else {

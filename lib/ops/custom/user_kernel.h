@@ -18,11 +18,14 @@ struct user_kernel_design {
 
     //! Lets a port be declared as any type that divides its item, such as float for complex items.
     bool loose_types = false;
+
+    int64_t vlen = 1;
+    std::vector<std::vector<scalar>> tables = {};
 };
 
 /*!
- * Runs a user's kernel with one work-item for each item. Its parameters are a pointer for each
- * input, one for each output, and then scalars. Those called `item_count` and `first_item` are
+ * Runs a user's kernel with one work-item for each element. Its parameters are a pointer for each
+ * input, output and table, and then scalars. Those called `item_count` and `first_item` are
  * filled in here, and the design's values go to the rest.
  */
 class user_kernel : public op
@@ -33,14 +36,20 @@ public:
     const std::vector<scalar>& values() const { return d_values; }
     void set_values(const std::vector<scalar>& values);
 
+    size_t table_count() const { return d_tables.size(); }
+
+    //! Each must keep its length, which is all that keeps the kernel within it.
+    void set_tables(size_t first, const std::vector<std::vector<scalar>>& tables);
+
     //! The place among the values of the parameter called `name`.
     size_t index_of(const std::string& name) const;
 
     void run(const job& work) override;
-    void advance(amount done) override { d_first_item += done.outputs; }
+    void advance(amount done) override { d_first_item += done.outputs * d_vlen; }
 
 private:
     size_t port_count() const { return d_shape.inputs.size() + d_shape.outputs.size(); }
+    size_t pointer_count() const { return port_count() + d_tables.size(); }
     std::string signature() const;
     void sort_scalars();
     void check_port(const opencl::queue& owner, const user_kernel_design& design, size_t index,
@@ -48,6 +57,9 @@ private:
     void choose_group(const opencl::queue& owner);
     void fit_constant_memory(const opencl::device& target);
 
+    const opencl::queue& d_queue;
+    size_t d_vlen;
+    std::vector<opencl::buffer> d_tables;
     std::string d_name;
     opencl::kernel d_kernel;
     std::vector<opencl::parameter> d_parameters;

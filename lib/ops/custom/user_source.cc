@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "ops/custom/user_source.h"
 
-#include <uniconv.h>
+#include "opencl/text.h"
 
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
-#include <memory>
 #include <regex>
 #include <stdexcept>
 #include <string_view>
@@ -17,20 +16,6 @@ namespace {
 
 constexpr size_t largest_source = size_t{ 1 } << 20;
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-
-//! From UTF-8 or Latin-1. Build logs quote the source, and Python reads them as UTF-8.
-std::string as_utf8(std::string_view text)
-{
-    size_t length = 0;
-    const std::unique_ptr<uint8_t, void (*)(void*)> bytes(
-        u8_conv_from_encoding("autodetect_utf8", iconveh_error, text.data(), text.size(), nullptr,
-                              nullptr, &length),
-        std::free);
-    if (!bytes) {
-        throw std::system_error(errno, std::generic_category(), "cannot decode the kernel");
-    }
-    return { bytes.get(), bytes.get() + length };
-}
 
 } // namespace
 
@@ -47,12 +32,12 @@ user_source user_source::from_text(const std::string& text, const std::string& o
     if (code.substr(0, byte_order_mark.size()) == byte_order_mark) {
         code.remove_prefix(byte_order_mark.size());
     }
-    return { as_utf8(code) + "\n", origin };
+    return { opencl::as_utf8(code) + "\n", origin };
 }
 
 user_source user_source::from_file(const std::string& path)
 {
-    const std::string origin = as_utf8(path);
+    const std::string origin = opencl::as_utf8(path);
     const auto refuse = [&](const std::string& why) {
         throw std::invalid_argument("cannot read the kernel file '" + origin + "': " + why);
     };

@@ -10,7 +10,7 @@ using opencl::to_uint;
 
 elementwise::elementwise(const opencl::queue& owner, const formula& what, size_t vlen,
                          const opencl::argument& constant)
-    : d_vlen(count_in_range("vlen", vlen, 1, 1 << 24)),
+    : d_vlen(count_in_range("vlen", vlen, 1, max_vlen)),
       d_constant(constant),
       d_kernel(owner, kernel_source({}) + what.definitions + kernel_file("elementwise"),
                opencl::defines()
@@ -21,11 +21,18 @@ elementwise::elementwise(const opencl::queue& owner, const formula& what, size_t
                    .set("CONSTANT", what.constant.name),
                "elementwise")
 {
-    const size_t fixed_inputs = what.form == formula::join ? 2 : 1;
-    d_shape.inputs = { { what.in.size * vlen / what.items_per_input,
-                         what.form == formula::fold ? port_group::any_count : fixed_inputs } };
-    d_shape.outputs = { { what.out.size * vlen, what.form == formula::split ? 2U : 1U } };
+    port_group in{ what.in.size * vlen / what.items_per_input };
+    if (what.form == formula::fold) {
+        in = { in.item_size, what.least_inputs, port_group::any };
+    } else if (what.form == formula::join) {
+        in = { in.item_size, 2 - what.optional_ports, 2 * what.optional_ports };
+    }
+    d_shape.inputs = { in };
+    d_shape.outputs = { { what.out.size * vlen / what.items_per_output,
+                          what.form == formula::split ? 2U : 1U } };
+    d_shape.optional_outputs = what.form == formula::split ? what.optional_ports : 0;
     d_shape.decimation = d_shape.frame = what.items_per_input;
+    d_shape.interpolation = what.items_per_output;
     d_shape.history = what.form == formula::pair ? 1 : 0;
 }
 
@@ -33,11 +40,11 @@ void elementwise::run(const job& work)
 {
     const lanes& in = work.inputs.front();
     const lanes& out = work.outputs.front();
-    const size_t count = work.size.outputs * d_vlen;
+    const size_t count = work.size.outputs / d_shape.interpolation * d_vlen;
     d_kernel.launch(count,
                     { in.reach(d_shape.history + work.size.inputs), to_uint(in.pitch * d_vlen),
                       to_uint(in.count), out.reach(work.size.outputs), to_uint(out.pitch * d_vlen),
-                      to_uint(count), d_constant });
+                      to_uint(count), to_uint(d_vlen), d_constant });
 }
 
 } // namespace gr::cldsp::ops

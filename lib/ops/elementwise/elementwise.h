@@ -22,6 +22,12 @@ inline constexpr element_type type_of<float>{ "float", 4 };
 template <>
 inline constexpr element_type type_of<int32_t>{ "uint", 4 };
 template <>
+inline constexpr element_type type_of<int16_t>{ "short", 2 };
+template <>
+inline constexpr element_type type_of<int8_t>{ "char", 1 };
+template <>
+inline constexpr element_type type_of<uint8_t>{ "uchar", 1 };
+template <>
 inline constexpr element_type type_of<cl_float2>{ "float2", 8 };
 template <>
 inline constexpr element_type type_of<cl_float4>{ "float4", 16 };
@@ -48,6 +54,14 @@ struct formula {
 
     //! OpenCL C that defines `function`, if that file does not.
     std::string definitions;
+
+    size_t items_per_output = 1;
+
+    //! The ports that may be left unconnected: a join's second input, or a split's second output.
+    size_t optional_ports = 0;
+
+    //! The fewest inputs of a fold.
+    size_t least_inputs = 1;
 };
 
 //! Applies a formula to each element of streams of vectors.

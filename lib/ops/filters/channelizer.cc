@@ -12,8 +12,6 @@ using opencl::to_uint;
 
 namespace {
 
-constexpr size_t max_channelizer_taps = size_t{ 1 } << 26;
-
 //! The table that kernels/filters/channelizer.cl describes.
 std::vector<cl_uint> routes_for(std::vector<int> map, size_t channels, size_t outputs)
 {
@@ -65,7 +63,7 @@ channelizer::channelizer(const opencl::queue& owner, const channelizer_design& d
       d_branches(owner, kernel_source({ "channelizer_branches" }),
                  opencl::defines().set("TILE", d_tile).set("LANES", d_lanes),
                  "channelizer_branches"),
-      d_pass(d_plan, fft_pass::inverse, { "channelizer" }, {})
+      d_pass(d_plan, fft_pass::inverse, { "channelizer" }, {}, !d_vector_output)
 {
     d_shape.inputs = { { sizeof(complex) } };
     d_shape.outputs = { d_vector_output ? port_group{ d_outputs * sizeof(complex) }
@@ -84,6 +82,7 @@ void channelizer::set_map(const std::vector<int>& map)
 
 void channelizer::reserve(amount capacity)
 {
+    d_plan.reserve(capacity.outputs);
     d_sums = opencl::buffer(d_plan.queue(), capacity.outputs * d_plan.size() * sizeof(complex));
 }
 

@@ -9,6 +9,7 @@
 namespace gr::cldsp::ops {
 
 constexpr int max_channels = 65536;
+constexpr size_t max_channelizer_taps = size_t{ 1 } << 26;
 
 /*!
  * Output m of channel c is the sum over k of

@@ -17,19 +17,36 @@ struct filter_bank {
     size_t interpolation;
     size_t length;             //!< Taps of one channel, a multiple of the interpolation
     std::vector<complex> taps; //!< Channel after channel
+    bool real_input;           //!< Although the outputs are complex
+    size_t vlen;               //!< Streams in an item, if there is one channel
+    bool vector_output;        //!< Whether the channels make one item
 
     size_t channels() const { return taps.size() / length; }
     size_t history() const { return length / interpolation - 1; }
 
     //! The defines of kernels/filters/fir_common.cl.
-    opencl::defines defines() const { return defines_for(kind).set("TUNED", tuned); }
+    opencl::defines defines() const
+    {
+        return defines_for(kind)
+            .set("TUNED", tuned)
+            .set("REAL_INPUT", real_input)
+            .set("VECTORS", vlen > 1 || vector_output);
+    }
 };
 
 //! Where a launch stands in the stream.
 struct filter_position {
-    size_t offset;                //!< Of the first output, in units of 1 / interpolation inputs
-    opencl::argument oscillators; //!< See kernels/filters/fir_common.cl
-    cl_ulong elapsed;
+    size_t offset; //!< Of the first output, in units of 1 / interpolation inputs
+    size_t channels;
+    size_t out_pitch;                   //!< From one channel's outputs to the next's
+    std::vector<opencl::argument> bank; //!< BANK_PARAMETERS of kernels/filters/fir_common.cl
+
+    //! A kernel's `own` arguments, and then those.
+    std::vector<opencl::argument> after(std::vector<opencl::argument> own) const
+    {
+        own.insert(own.end(), bank.begin(), bank.end());
+        return own;
+    }
 };
 
 //! One method of applying a filter bank.

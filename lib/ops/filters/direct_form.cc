@@ -19,10 +19,11 @@ struct layout {
     size_t share = 1;
 
     layout(const opencl::context& where, const filter_bank& bank, size_t most_group)
-        : wide(where.style() == opencl::kernel_style::cpu),
+        : wide(where.style() == opencl::kernel_style::cpu && bank.vlen == 1),
           group(power_of_two_below(std::min<size_t>(most_group, wide ? 64 : 256)))
     {
-        if (wide) {
+        share = wide || bank.interpolation > 1 ? 1 : 4;
+        if (wide || bank.vlen > 1) {
             return;
         }
         // Neighbouring outputs of a decimator start far apart, so neighbouring work-items take
@@ -31,10 +32,12 @@ struct layout {
         const size_t stride = bank.interpolation > 1 ? length / 8 : bank.decimation;
         const size_t wanted = std::max(std::min<size_t>({ stride, length, 16 }), length / 128);
         lanes = power_of_two_below(std::clamp<size_t>(wanted, 1, group));
-        share = bank.interpolation > 1 ? 1 : 4;
     }
 
-    size_t outputs_per_group() const { return group / lanes * share; }
+    size_t groups(size_t outputs, size_t vlen) const
+    {
+        return divide_up(divide_up(outputs, share) * vlen * lanes, group);
+    }
 };
 
 //! For each channel and phase, the taps in the order of the samples that they meet.
@@ -65,6 +68,7 @@ public:
           d_decimation(bank.decimation),
           d_interpolation(bank.interpolation),
           d_history(bank.history()),
+          d_vlen(bank.vlen),
           d_taps(upload_taps(owner, bank)),
           d_layout(owner.context(), bank, owner.device().max_group),
           d_kernel(build(owner, bank))
@@ -83,19 +87,17 @@ public:
     void run(const job& work, const filter_position& at) override
     {
         const lanes& out = work.outputs.front();
-        d_kernel.launch_groups(divide_up(work.size.outputs, d_layout.outputs_per_group()),
-                               d_layout.group, out.count,
-                               { work.inputs.front().reach(d_history + work.size.inputs),
-                                 { d_taps, d_taps.size() },
-                                 to_uint(d_history + 1),
-                                 to_uint(d_decimation),
-                                 to_uint(d_interpolation),
-                                 to_uint(at.offset),
-                                 out.reach(work.size.outputs),
-                                 to_uint(out.pitch),
-                                 to_uint(work.size.outputs),
-                                 at.oscillators,
-                                 at.elapsed });
+        d_kernel.launch_groups(d_layout.groups(work.size.outputs, d_vlen), d_layout.group,
+                               at.channels,
+                               at.after({ work.inputs.front().reach(d_history + work.size.inputs),
+                                          { d_taps, d_taps.size() },
+                                          to_uint(d_history + 1),
+                                          to_uint(d_decimation),
+                                          to_uint(d_interpolation),
+                                          to_uint(at.offset),
+                                          out.reach(work.size.outputs),
+                                          to_uint(at.out_pitch),
+                                          to_uint(work.size.outputs) }));
     }
 
 private:
@@ -105,6 +107,7 @@ private:
                  bank.defines()
                      .set("COMPLEX_TAPS", bank.complex_taps)
                      .set("INTERPOLATING", bank.interpolation > 1)
+                     .set("MANY_STREAMS", bank.vlen > 1)
                      .set("WIDE", d_layout.wide)
                      .set("GROUP", d_layout.group)
                      .set("LANES", d_layout.lanes)
@@ -116,6 +119,7 @@ private:
     size_t d_decimation;
     size_t d_interpolation;
     size_t d_history;
+    size_t d_vlen;
     opencl::buffer d_taps;
     layout d_layout;
     opencl::kernel d_kernel;

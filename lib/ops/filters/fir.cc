@@ -16,8 +16,6 @@ constexpr size_t max_bank_taps = size_t{ 1 } << 24;
 //! The taps moved up to each centre frequency, so that the mixer can run at the output rate.
 std::vector<complex> band_pass_taps(const fir_design& design)
 {
-    count_in_range("the number of taps times the number of channels",
-                   design.taps.size() * design.centres.size(), 1, max_bank_taps);
     std::vector<complex> taps;
     for (const long double centre : design.centres) {
         const uint64_t step = phase_of_turns(centre);
@@ -45,24 +43,28 @@ filter_bank bank_for(const fir_design& design)
     bank.tuned = !design.centres.empty();
     bank.decimation = in_range("decimation", design.decimation, 1, max_rate_change);
     bank.interpolation = in_range("interpolation", design.interpolation, 1, max_taps);
-    count_in_range("the number of taps", design.taps.size(), 1, max_taps);
-    bank.length = divide_up(design.taps.size(), bank.interpolation) * bank.interpolation;
-    if (bank.tuned) {
-        bank.taps = band_pass_taps(design);
-    } else {
-        bank.taps = design.taps;
-        bank.taps.resize(bank.length);
-    }
+    bank.real_input = design.real_input;
+    bank.vlen = in_range("the number of channels", design.vlen, 1, max_vlen);
+    bank.vector_output = design.vector_output;
+    count_in_range("the number of taps", design.taps.size(), design.needs_taps ? 1 : 0,
+                   std::min(max_taps * bank.interpolation, max_polyphase_taps));
+    const size_t length = divide_up(std::max<size_t>(design.taps.size(), 1), bank.interpolation);
+    count_in_range("the number of taps times the number of channels",
+                   length * std::max(design.centres.size(), bank.vlen), 1, max_bank_taps);
+    bank.length = length * bank.interpolation;
+    bank.taps = bank.tuned ? band_pass_taps(design) : design.taps;
+    bank.taps.resize(bank.length * std::max<size_t>(design.centres.size(), 1));
     // A tuner always counts as complex, so that tuning away from zero compiles nothing.
-    bank.complex_taps = bank.tuned || std::any_of(bank.taps.begin(), bank.taps.end(),
-                                                  [](complex tap) { return tap.imag() != 0; });
+    bank.complex_taps = bank.tuned || bank.real_input ||
+                        std::any_of(bank.taps.begin(), bank.taps.end(),
+                                    [](complex tap) { return tap.imag() != 0; });
     return bank;
 }
 
 } // namespace
 
 fir::fir(const opencl::queue& owner, const fir_design& design)
-    : d_queue(owner), d_centres(design.centres)
+    : d_queue(owner), d_centres(design.centres), d_vlen(design.vlen)
 {
     const filter_bank bank = bank_for(design);
     const auto method = design.method == fir_design::cheapest
@@ -78,8 +80,9 @@ fir::fir(const opencl::queue& owner, const fir_design& design)
     }
     d_device_oscillators = opencl::buffer(owner, d_oscillators);
 
-    d_shape.inputs = { { size_of(bank.kind) } };
-    d_shape.outputs = { { size_of(bank.kind), bank.channels() } };
+    const size_t elements = bank.vector_output ? bank.channels() : 1;
+    d_shape.inputs = { { (bank.real_input ? sizeof(float) : size_of(bank.kind)) * d_vlen } };
+    d_shape.outputs = { { size_of(bank.kind) * d_vlen * elements, bank.channels() / elements } };
     d_shape.decimation = bank.decimation;
     d_shape.interpolation = bank.interpolation;
     d_shape.frame = design.resampler ? 1 : bank.decimation;
@@ -87,11 +90,12 @@ fir::fir(const opencl::queue& owner, const fir_design& design)
     const bool early = design.resampler && bank.decimation > 1;
     d_shape.history =
         std::max(bank.history(), early ? divide_up(bank.decimation, 2 * bank.interpolation) : 0);
-    d_shape.primed = design.resampler;
+    d_shape.primed = design.resampler ? d_shape.history : 0;
     d_shape.efficient_inputs = method == fir_design::overlap_save ? bank.length : 1;
     d_shape.work = method == fir_design::overlap_save
                        ? 4 * (double(bank.channels()) + transform_work(4 * bank.length))
                        : double(bank.taps.size()) / double(bank.decimation);
+    d_shape.work *= double(d_vlen);
 }
 
 fir_design::method_type fir::cheaper_method(const filter_bank& bank, opencl::kernel_style style)
@@ -102,6 +106,9 @@ fir_design::method_type fir::cheaper_method(const filter_bank& bank, opencl::ker
     // Costs are for one input sample, in the time of one direct multiplication. On a GPU, a second
     // pass over memory costs more than its arithmetic.
     const size_t direct = bank.channels() * bank.length / bank.decimation;
+    if (bank.vlen > 1) { // A transform would read one stream, and so a little of each cache line.
+        return direct <= 128 ? fir_design::direct_form : fir_design::overlap_save;
+    }
     const bool round_trip = bank.decimation == 1 && bank.channels() == 1;
     const size_t two_passes = (style == opencl::kernel_style::gpu ? 48 : 32) + 8 * bank.channels();
     return direct <= (round_trip ? 16 : two_passes) ? fir_design::direct_form
@@ -119,9 +126,14 @@ amount fir::fit(amount limit) const
 
 void fir::run(const job& work)
 {
-    d_convolver->run(work, { d_offset,
-                             opencl::reach<oscillator>(d_device_oscillators, d_oscillators.size()),
-                             d_elapsed });
+    const size_t channels = d_oscillators.size();
+    const lanes& out = work.outputs.front();
+    d_convolver->run(
+        work, { d_offset,
+                channels,
+                out.count > 1 ? out.pitch : 1,
+                { opencl::reach<oscillator>(d_device_oscillators, channels), d_elapsed,
+                  opencl::to_uint(d_vlen), opencl::to_uint(d_vlen * channels / out.count) } });
 }
 
 void fir::advance(amount done)
@@ -131,11 +143,12 @@ void fir::advance(amount done)
 }
 
 //! A channel's mixer from here on: it keeps its phase, less the jump that moving the taps causes.
-fir::oscillator fir::retuned(size_t channel, long double centre, size_t history) const
+fir::oscillator fir::retuned(size_t channel, long double centre, const stream_shape& next) const
 {
     const oscillator& old = d_oscillators.at(channel);
-    return { old.phase + d_elapsed * old.step + delay_phase(d_centres[channel] - centre, history),
-             -phase_of_turns(centre) * d_shape.decimation };
+    return { old.phase + d_elapsed * old.step +
+                 delay_phase(d_centres[channel] - centre, next.history),
+             -phase_of_turns(centre) * next.decimation };
 }
 
 void fir::succeed(const op& previous)
@@ -143,7 +156,7 @@ void fir::succeed(const op& previous)
     const auto& before = dynamic_cast<const fir&>(previous);
     d_offset = before.d_offset;
     for (size_t channel = 0; channel < d_centres.size(); ++channel) {
-        d_oscillators[channel] = before.retuned(channel, d_centres[channel], d_shape.history);
+        d_oscillators[channel] = before.retuned(channel, d_centres[channel], d_shape);
     }
     d_device_oscillators.store(d_oscillators.data(), d_device_oscillators.size());
 }
@@ -153,7 +166,7 @@ void fir::retune(size_t channel, const fir_design& design)
     fir_design one = design;
     one.centres = { design.centres.at(channel) };
     std::vector<oscillator> mixers = d_oscillators;
-    mixers[channel] = retuned(channel, one.centres.front(), d_shape.history);
+    mixers[channel] = retuned(channel, one.centres.front(), d_shape);
     mixers[channel].phase -= d_elapsed * mixers[channel].step; // Kernels add it again.
     opencl::buffer on_device(d_queue, mixers);
     d_convolver->set_channel(channel, bank_for(one));

@@ -9,6 +9,7 @@
 namespace gr::cldsp::ops {
 
 constexpr size_t max_taps = size_t{ 1 } << 20;
+constexpr size_t max_polyphase_taps = size_t{ 1 } << 25; //!< Over all phases of an interpolator
 constexpr int max_rate_change = 1 << 24;
 
 //! A filter as its user describes it.
@@ -31,6 +32,11 @@ struct fir_design {
     std::vector<long double> centres;
 
     method_type method = cheapest;
+
+    bool real_input = false;    //!< Although `kind`, that of the outputs, is complex
+    int64_t vlen = 1;           //!< Independent streams in an item
+    bool vector_output = false; //!< Whether the outputs of the centres make one item
+    bool needs_taps = true;     //!< Otherwise a filter without any gives zeros.
 };
 
 //! Every FIR filter: decimating, resampling, frequency-translating, and banks of tuners.
@@ -61,13 +67,14 @@ private:
         cl_ulong step;
     };
 
-    oscillator retuned(size_t channel, long double centre, size_t history) const;
+    oscillator retuned(size_t channel, long double centre, const stream_shape& next) const;
 
     const opencl::queue& d_queue;
     std::vector<long double> d_centres;
     std::vector<oscillator> d_oscillators;
     opencl::buffer d_device_oscillators;
     std::unique_ptr<convolver> d_convolver;
+    size_t d_vlen;
     size_t d_offset = 0;
     cl_ulong d_elapsed = 0;
 };

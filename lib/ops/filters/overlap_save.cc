@@ -12,13 +12,10 @@ using opencl::to_uint;
 
 namespace {
 
-constexpr size_t long_rows = 16; // See kernels/filters/fir_long.cl.
-
 //! How a bank is cut into blocks, and those into transforms.
 struct blocking {
     bool one_filter; //!< One phase and one channel, so that no spectra are summed
     size_t points;
-    size_t rows = 1;
     size_t hop;
 
     blocking(const opencl::context& where, const filter_bank& bank)
@@ -30,49 +27,12 @@ struct blocking {
         points = std::max<size_t>(power_of_two_above(4 * overlap), 256);
         if (points > fused && 2 * overlap <= fused) {
             points = fused;
-        } else if (points > fused && one_filter && 2 * overlap <= long_rows * fused) {
-            points = std::min(points, long_rows * fused);
-            rows = long_rows;
+        } else if (points > fused && one_filter && where.device().discrete() && points <= 1 << 17) {
+            points *= 2; // In steps, each point costs the same three trips through memory.
         }
         hop = points - overlap;
     }
 };
-
-std::complex<double> root_of_unity(size_t power, size_t size)
-{
-    return std::polar(1.0, -2 * M_PI * double(power % size) / double(size));
-}
-
-//! For kernels/filters/fir_long.cl: the factor for each point of a block, row by row.
-std::vector<complex> row_twiddles(size_t points)
-{
-    const size_t columns = points / long_rows;
-    std::vector<complex> twiddles(points);
-    for (size_t i = 0; i < points; ++i) {
-        twiddles[i] = complex(root_of_unity(i / columns * (i % columns), points));
-    }
-    return twiddles;
-}
-
-//! What that file's fir_spread makes of a block.
-std::vector<complex> spread_into_rows(const std::vector<complex>& block,
-                                      std::vector<complex> twiddles)
-{
-    const size_t columns = block.size() / long_rows;
-    for (size_t row = 0; row < long_rows; ++row) {
-        std::vector<std::complex<double>> sums(columns);
-        for (size_t from = 0; from < long_rows; ++from) {
-            const std::complex<double> root = root_of_unity(row * from, long_rows);
-            for (size_t column = 0; column < columns; ++column) {
-                sums[column] += std::complex<double>(block[from * columns + column]) * root;
-            }
-        }
-        for (size_t column = 0; column < columns; ++column) {
-            twiddles[row * columns + column] *= complex(sums[column]);
-        }
-    }
-    return twiddles;
-}
 
 //! For each channel and phase, its taps padded to a transform and scaled to undo its gain.
 std::vector<complex> padded_phases(const filter_bank& bank, size_t size)
@@ -92,32 +52,29 @@ class overlap_save : public convolver
 public:
     overlap_save(const opencl::queue& owner, const filter_bank& bank)
         : d_decimation(bank.decimation),
+          d_channels(bank.channels()),
           d_history(bank.history()),
+          d_vlen(bank.vlen),
+          d_teams(owner.context().style() == opencl::kernel_style::gpu && bank.length > 256),
+          d_silence(owner, kernel_source({ "fir_common", "fir_silence" }),
+                    bank.defines().set("TEAM", d_teams), "fir_silence"),
           d_cut(owner.context(), bank),
-          d_plan(owner, d_cut.points / d_cut.rows),
+          d_plan(owner, d_cut.points),
           d_outputs_per_block(bank.kind == samples::real ? 2 * d_cut.hop : d_cut.hop)
     {
-        if (d_cut.rows > 1) {
-            d_row_twiddles = opencl::buffer(owner, row_twiddles(d_cut.points));
-        }
         d_responses = responses_of(bank);
 
         const std::vector<std::string> files{ "fir_common", "fir_overlap_save" };
-        opencl::defines shape = bank.defines().set("BLOCK", d_cut.points);
+        const opencl::defines shape = bank.defines();
         if (!d_cut.one_filter) {
             d_forward.emplace(d_plan, fft_pass::forward, files, shape);
         }
         d_last.emplace(d_plan, d_forward ? fft_pass::inverse : fft_pass::round_trip, files, shape);
-        if (d_cut.rows > 1) {
-            const std::string source =
-                kernel_source({ files[0], files[1], "fft_butterflies", "fir_long" });
-            d_spread.emplace(owner, source, shape.set("SIZE", d_plan.size()), "fir_spread");
-            d_gather.emplace(owner, source, shape, "fir_gather");
-        }
     }
 
     void reserve(amount capacity) override
     {
+        d_plan.reserve(blocks(capacity) * std::max(d_decimation, d_channels));
         d_spectra = opencl::buffer(d_plan.queue(),
                                    std::max<size_t>(spectra_points(capacity), 1) * sizeof(complex));
     }
@@ -131,68 +88,69 @@ public:
     {
         const lanes& out = work.outputs.front();
         const size_t available = d_history + work.size.inputs;
-        const std::vector<opencl::argument> arguments{
+        const std::vector<opencl::argument> arguments = at.after({
             work.inputs.front().reach(available),
             to_uint(d_history + at.offset),
             to_uint(available),
             to_uint(d_decimation),
             to_uint(d_cut.hop),
-            opencl::reach<complex>(d_responses, out.count * d_decimation * d_cut.points),
+            opencl::reach<complex>(d_responses, at.channels * d_decimation * d_cut.points),
             opencl::reach<complex>(d_spectra, spectra_points(work.size)),
             out.reach(work.size.outputs),
-            to_uint(out.pitch),
-            to_uint(out.count),
+            to_uint(at.out_pitch),
+            to_uint(at.channels),
             to_uint(work.size.outputs),
-            at.oscillators,
-            at.elapsed,
-        };
+        });
         const size_t count = blocks(work.size);
         if (d_forward) {
             d_forward->run(count * d_decimation, arguments);
         }
-        across_rows(d_spread, count, arguments);
-        d_last->run(count * out.count * d_cut.rows, arguments);
-        across_rows(d_gather, count, arguments);
+        d_last->run(count * at.channels, arguments);
+        keep_silence(work, at);
     }
 
 private:
-    opencl::buffer responses_of(const filter_bank& bank)
+    void keep_silence(const job& work, const filter_position& at)
     {
-        const std::vector<complex> taps = padded_phases(bank, d_cut.points);
-        return fft::spectra_of(
-            d_plan, d_cut.rows > 1 ? spread_into_rows(taps, row_twiddles(d_cut.points)) : taps);
+        const size_t available = d_history + work.size.inputs;
+        const size_t points = available / (d_history + 1) * d_vlen;
+        const size_t group = std::min<size_t>(d_silence.default_group(), 64);
+        d_silence.launch_groups(
+            d_teams ? points : divide_up(points, group), group, 1,
+            at.after({ work.inputs.front().reach(available), to_uint(available), to_uint(at.offset),
+                       to_uint(d_history + 1), to_uint(d_decimation),
+                       work.outputs.front().reach(work.size.outputs), to_uint(at.out_pitch),
+                       to_uint(at.channels), to_uint(work.size.outputs) }));
     }
 
-    size_t blocks(amount size) const { return divide_up(size.outputs, d_outputs_per_block); }
+    opencl::buffer responses_of(const filter_bank& bank)
+    {
+        return fft::spectra_of(d_plan, padded_phases(bank, d_cut.points));
+    }
+
+    size_t blocks(amount size) const
+    {
+        return divide_up(size.outputs, d_outputs_per_block) * d_vlen;
+    }
 
     size_t spectra_points(amount size) const
     {
-        return d_forward || d_spread ? blocks(size) * d_decimation * d_cut.points : 0;
-    }
-
-    void across_rows(std::optional<opencl::kernel>& stage, size_t count,
-                     const std::vector<opencl::argument>& arguments) const
-    {
-        if (stage) {
-            std::vector<opencl::argument> all = arguments;
-            all.insert(all.end(), { opencl::reach<complex>(d_row_twiddles, d_cut.points),
-                                    to_uint(count * d_plan.size()) });
-            stage->launch(count * d_plan.size(), all);
-        }
+        return d_forward ? blocks(size) * d_decimation * d_cut.points : 0;
     }
 
     size_t d_decimation;
+    size_t d_channels;
     size_t d_history;
+    size_t d_vlen;
+    bool d_teams;
+    opencl::kernel d_silence;
     blocking d_cut;
     fft_plan d_plan;
     size_t d_outputs_per_block;
     opencl::buffer d_responses;
-    opencl::buffer d_row_twiddles;
     opencl::buffer d_spectra;
     std::optional<fft_pass> d_forward;
     std::optional<fft_pass> d_last;
-    std::optional<opencl::kernel> d_spread;
-    std::optional<opencl::kernel> d_gather;
 };
 
 } // namespace

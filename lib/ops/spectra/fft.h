@@ -18,6 +18,7 @@ public:
     //! Takes an empty window or one of the transform's length; throws for any other.
     void set_window(const std::vector<float>& window);
 
+    void reserve(amount capacity) override { d_plan.reserve(capacity.outputs); }
     void run(const job& work) override;
 
     //! Replaces each run of `plan.size()` values by its forward transform. For set-up.

@@ -7,7 +7,6 @@
 #include "ops/spectra/library_fft.h"
 
 #include <algorithm>
-#include <cmath>
 #include <stdexcept>
 
 namespace gr::cldsp::ops {
@@ -16,47 +15,12 @@ using opencl::to_uint;
 
 namespace {
 
-constexpr size_t wide_lanes = 8;
+//! Its table of turns is as long as the transform.
+constexpr size_t longest_matrix = size_t{ 1 } << 22;
 
-size_t radix_for(const opencl::context& where)
-{
-    return where.style() == opencl::kernel_style::gpu && where.device().few_registers() ? 8 : 16;
-}
-
-//! The work-items that share a transform: a butterfly each, or two to stay within 256 work-items.
-size_t threads_for(size_t size, size_t radix) { return std::clamp<size_t>(size / radix, 1, 256); }
-
-size_t local_bytes_for(size_t points, size_t radix)
-{
-    return (points + points / radix) * sizeof(float);
-}
-
-size_t longest_wide(const opencl::context& where)
-{
-    if (where.style() != opencl::kernel_style::cpu) {
-        return 0;
-    }
-    const size_t radix = radix_for(where);
-    const size_t fitting =
-        where.device().local_memory / local_bytes_for(2 * wide_lanes * radix, radix) * radix;
-    return power_of_two_below(std::min<size_t>(fitting, 65536));
-}
-
-size_t longest_in_groups(const opencl::context& where)
-{
-    // For lengths that outgrow its vector form, a CPU is faster with VkFFT than with groups.
-    if (longest_wide(where) >= 2048) {
-        return 0;
-    }
-    const opencl::device& target = where.device();
-    const size_t radix = radix_for(where);
-    size_t size = 512 * radix;
-    while (size > 1 && (threads_for(size, radix) > target.max_group ||
-                        local_bytes_for(size, radix) > target.local_memory)) {
-        size /= 2;
-    }
-    return size;
-}
+//! The work buffer of a matrix: more launches cost more than a cache would save.
+constexpr size_t least_work_points = size_t{ 1 } << 16;
+constexpr size_t most_work_points = size_t{ 1 } << 27;
 
 //! VkFFT's batch is fixed, so short launches pay for all of it. That is cheap only on a large GPU.
 size_t library_points_for(const opencl::device& target)
@@ -84,26 +48,47 @@ fft_plan::~fft_plan() = default;
 
 size_t fft_plan::longest_fused(const opencl::context& where)
 {
-    return std::max(longest_wide(where), longest_in_groups(where));
+    size_t length = 65536;
+    while (length > 1 && !fft_layout::choose(where, { length }, where.device().max_group)) {
+        length /= 2;
+    }
+    return length;
 }
 
-const opencl::buffer& fft_plan::twiddles()
+const fused_fft* fft_plan::fused(const fft_task& task, size_t most_group)
 {
-    if (d_twiddles.size() == 0) {
-        // The stage that combines transforms of `span` points reads entry r * span + k.
-        const size_t radix = radix_for(d_queue.context());
-        std::vector<complex> table(d_size);
-        for (size_t span = 1; span < d_size; span *= radix) {
-            const size_t combined = std::min(span * radix, d_size);
-            for (size_t i = span; i < combined; ++i) {
-                const size_t r = i / span;
-                const double turns = double(r * (i % span)) / double(combined);
-                table[i] = complex(std::polar(1.0, -2 * M_PI * turns));
-            }
+    const auto [entry, is_new] =
+        d_fused.try_emplace({ task.length, task.across_in, task.across_out, most_group });
+    std::optional<fused_fft>& form = entry->second;
+    if (!form) {
+        if (const auto layout = fft_layout::choose(d_queue.context(), task, most_group)) {
+            form.emplace(d_queue, *layout);
         }
-        d_twiddles = opencl::buffer(d_queue, table);
     }
-    return d_twiddles;
+    return form ? &*form : nullptr;
+}
+
+void fft_plan::prepare_matrix(size_t column_length)
+{
+    if (d_turns.size() == 0) {
+        std::vector<complex> turns(d_size);
+        for (size_t i = 0; i < d_size; ++i) {
+            turns[i] = root_of_unity(i / column_length * (i % column_length), d_size);
+        }
+        d_turns = opencl::buffer(d_queue, turns);
+        reserve(1);
+    }
+}
+
+void fft_plan::reserve(size_t transforms)
+{
+    if (d_turns.size() > 0) {
+        const size_t points =
+            std::min<size_t>({ std::max(transforms * d_size, least_work_points), most_work_points,
+                               d_queue.device().max_allocation / sizeof(complex) });
+        d_work = opencl::buffer(d_queue,
+                                std::max<size_t>(points / d_size, 1) * d_size * sizeof(complex));
+    }
 }
 
 library_fft& fft_plan::library()
@@ -115,86 +100,97 @@ library_fft& fft_plan::library()
     return *d_library;
 }
 
-fft_pass::fft_pass(fft_plan& plan, direction way, const std::vector<std::string>& files,
-                   opencl::defines shape)
+fft_pass::fft_pass(fft_plan& plan, direction way, std::vector<std::string> files,
+                   opencl::defines shape, bool stores_across)
     : d_plan(plan)
 {
     shape.set("SIZE", plan.size())
         .set("INVERSE", way == inverse)
         .set("ROUND_TRIP", way == round_trip);
-    const bool power_of_two = is_power_of_two(plan.size());
-    if (power_of_two && plan.size() <= longest_wide(plan.queue().context())) {
-        build_wide(files, shape);
-    } else if (!power_of_two || !build_in_groups(files, shape)) {
-        build_around_library(files, shape, way);
+    files.emplace_back("fft_direction");
+    const std::string pass = kernel_source(files);
+    const std::string steps = pass + kernel_file("fft_steps");
+    if (!add_fused(steps, shape, 0, { plan.size(), false, stores_across }) &&
+        !add_matrix(steps, shape, way)) {
+        d_steps.clear();
+        add_library(pass + kernel_file("fft_library"), shape, way);
     }
 }
 
-void fft_pass::build_wide(std::vector<std::string> files, opencl::defines shape)
+bool fft_pass::add_fused(const std::string& source, opencl::defines shape, size_t number,
+                         const fft_task& task)
 {
-    files.insert(files.end(), { "fft_direction", "fft_butterflies", "fft_wide" });
-    d_fused.emplace(d_plan.queue(), kernel_source(files), shape.set("WIDE", 1), "fft_wide");
-    d_group_size = 1;
-    d_transforms_per_group = wide_lanes;
-    d_plan.twiddles();
-}
-
-bool fft_pass::build_in_groups(std::vector<std::string> files, const opencl::defines& shape)
-{
-    const opencl::queue& owner = d_plan.queue();
-    const size_t size = d_plan.size();
-    if (size > longest_in_groups(owner.context())) {
-        return false;
-    }
-    files.insert(files.end(), { "fft_direction", "fft_butterflies", "fft_group" });
-    const size_t radix = radix_for(owner.context());
-    const size_t threads = threads_for(size, radix);
+    shape.set("STEP", number);
     // A device may allow this kernel a smaller group than it allows others.
-    for (size_t most = owner.device().max_group; most >= threads;) {
-        d_group_size = std::max(threads, power_of_two_below(std::min<size_t>(most, 128)));
-        d_transforms_per_group = d_group_size / threads;
-        const opencl::kernel fused(owner, kernel_source(files),
-                                   opencl::defines(shape)
-                                       .set("RADIX", radix)
-                                       .set("THREADS", threads)
-                                       .set("GROUP", d_group_size),
-                                   "fft_group");
-        if (fused.max_group() >= d_group_size) {
-            d_plan.twiddles();
-            d_fused = fused;
+    size_t most_group = d_plan.queue().device().max_group;
+    while (const fused_fft* const form = d_plan.fused(task, most_group)) {
+        const opencl::kernel built = form->build(source, shape);
+        most_group = built.max_group();
+        if (most_group >= form->layout().group()) {
+            d_steps.push_back({ built, form });
             return true;
         }
-        most = fused.max_group();
     }
     return false;
 }
 
-void fft_pass::build_around_library(std::vector<std::string> files, const opencl::defines& shape,
-                                    direction way)
+bool fft_pass::add_matrix(const std::string& source, const opencl::defines& shape, direction way)
+{
+    const size_t size = d_plan.size();
+    auto column = size_t(std::sqrt(double(size)));
+    while (size % column != 0) {
+        --column;
+    }
+    const opencl::context& where = d_plan.queue().context();
+    const fft_task rows{ size / column, true, true };
+    if (size > longest_matrix || !fft_layout::choose(where, rows, where.device().max_group) ||
+        !add_fused(source, shape, 1, { column, true, false }) ||
+        !add_fused(source, shape, 2, rows) ||
+        (way == round_trip && !add_fused(source, shape, 3, { column, false, true }))) {
+        return false;
+    }
+    d_plan.prepare_matrix(column);
+    return true;
+}
+
+void fft_pass::add_library(const std::string& source, const opencl::defines& shape, direction way)
 {
     d_plan.library();
-    files.insert(files.end(), { "fft_direction", "fft_library" });
-    const std::string source = kernel_source(files);
-    d_steps.emplace_back(d_plan.queue(), source, shape, "fft_load");
-    if (way == round_trip) {
-        d_steps.emplace_back(d_plan.queue(), source, shape, "fft_between");
+    for (const std::string name : { "fft_load", "fft_between", "fft_store" }) {
+        if (way == round_trip || name != "fft_between") {
+            d_steps.push_back({ opencl::kernel(d_plan.queue(), source, shape, name), nullptr });
+        }
     }
-    d_steps.emplace_back(d_plan.queue(), source, shape, "fft_store");
 }
 
-void fft_pass::run(size_t transforms, std::vector<opencl::argument> arguments)
+void fft_pass::run(size_t transforms, const std::vector<opencl::argument>& arguments)
 {
-    if (!d_fused) {
-        run_around_library(transforms, arguments);
-        return;
+    step& first = d_steps.front();
+    if (first.form == nullptr) {
+        run_library(transforms, arguments);
+    } else if (d_steps.size() > 1) {
+        run_matrix(transforms, arguments);
+    } else {
+        first.form->launch(first.built, transforms, arguments);
     }
-    arguments.push_back(opencl::reach<complex>(d_plan.twiddles(), d_plan.size()));
-    arguments.emplace_back(to_uint(transforms));
-    d_fused->launch_groups(divide_up(transforms, d_transforms_per_group), d_group_size, 1,
-                           arguments);
 }
 
-void fft_pass::run_around_library(size_t transforms, const std::vector<opencl::argument>& arguments)
+void fft_pass::run_matrix(size_t transforms, const std::vector<opencl::argument>& arguments)
+{
+    const size_t batch = d_plan.d_work.size() / sizeof(complex) / d_plan.size();
+    for (size_t first = 0; first < transforms; first += batch) {
+        const size_t points = std::min(batch, transforms - first) * d_plan.size();
+        std::vector<opencl::argument> all = arguments;
+        all.insert(all.end(),
+                   { opencl::reach<complex>(d_plan.d_work, points),
+                     opencl::reach<complex>(d_plan.d_turns, d_plan.size()), to_uint(first) });
+        for (step& each : d_steps) {
+            each.form->launch(each.built, points / each.form->layout().task.length, all);
+        }
+    }
+}
+
+void fft_pass::run_library(size_t transforms, const std::vector<opencl::argument>& arguments)
 {
     library_fft& library = d_plan.library();
     for (size_t first = 0; first < transforms; first += library.batch()) {
@@ -202,11 +198,11 @@ void fft_pass::run_around_library(size_t transforms, const std::vector<opencl::a
         std::vector<opencl::argument> all = arguments;
         all.insert(all.end(), { opencl::reach<complex>(library.data(), points), to_uint(first),
                                 to_uint(points) });
-        for (opencl::kernel& step : d_steps) {
-            if (&step != &d_steps.front()) {
+        for (step& each : d_steps) {
+            if (&each != &d_steps.front()) {
                 library.run();
             }
-            step.launch(points, all);
+            each.built.launch(points, all);
         }
     }
 }

@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "opencl/kernel.h"
+#include "ops/spectra/fused_fft.h"
 
 #include <cmath>
+#include <map>
 #include <memory>
-#include <optional>
-#include <string>
-#include <vector>
+#include <tuple>
 
 namespace gr::cldsp::ops {
 
@@ -21,7 +20,7 @@ inline double transform_work(size_t size) { return std::log2(double(size)); }
 //! Throws std::invalid_argument unless a window of `length` values suits a transform of `size`.
 void check_window_length(size_t length, size_t size);
 
-//! What the passes of one length share: twiddles, or VkFFT's plan. Each is made on first use.
+//! What the passes of one length share. Each part is made on first use.
 class fft_plan
 {
 public:
@@ -30,19 +29,28 @@ public:
     fft_plan& operator=(const fft_plan&) = delete;
     ~fft_plan();
 
-    //! The longest transform that one work-group can do on the device. All shorter powers of two
-    //! can.
+    //! The longest power of two that one kernel can transform on the device. All shorter ones fit.
     static size_t longest_fused(const opencl::context& where);
 
     const opencl::queue& queue() const { return d_queue; }
     size_t size() const { return d_size; }
-    const opencl::buffer& twiddles();
-    library_fft& library();
+
+    //! Makes room for the passes made so far to do so many transforms at once, not in batches.
+    void reserve(size_t transforms);
 
 private:
+    friend class fft_pass;
+
+    //! Null if the task does not fit one kernel.
+    const fused_fft* fused(const fft_task& task, size_t most_group);
+    void prepare_matrix(size_t column_length);
+    library_fft& library();
+
     const opencl::queue& d_queue;
     size_t d_size;
-    opencl::buffer d_twiddles;
+    std::map<std::tuple<size_t, bool, bool, size_t>, std::optional<fused_fft>> d_fused;
+    opencl::buffer d_work; //!< This and the next are those of kernels/spectra/fft_steps.cl.
+    opencl::buffer d_turns;
     std::unique_ptr<library_fft> d_library;
 };
 
@@ -59,8 +67,10 @@ private:
  *
  *     float2 pass_between(PASS_PARAMETERS, uint transform, uint index, float2 value)
  *
- * Powers of two that fit a work-group become one kernel (kernels/spectra/fft_group.cl, or
- * fft_wide.cl on a CPU). For other lengths those functions become kernels around VkFFT
+ * For CPUs it may define PASS_HAS_RUNS, and load and store eight points at once as fft.cl does.
+ *
+ * A length with the factors 2, 3 and 5 becomes one kernel, or if it is long, a few steps
+ * (kernels/spectra/fft_steps.cl). For other lengths those functions become kernels around VkFFT
  * (kernels/spectra/fft_library.cl).
  */
 class fft_pass
@@ -68,24 +78,28 @@ class fft_pass
 public:
     enum direction { forward, inverse, round_trip };
 
-    fft_pass(fft_plan& plan, direction way, const std::vector<std::string>& files,
-             opencl::defines shape);
+    //! With `stores_across`, neighbouring transforms store each point side by side.
+    fft_pass(fft_plan& plan, direction way, std::vector<std::string> files, opencl::defines shape,
+             bool stores_across = false);
 
     //! Enqueues the pass. `arguments` are the values of PASS_PARAMETERS.
-    void run(size_t transforms, std::vector<opencl::argument> arguments);
+    void run(size_t transforms, const std::vector<opencl::argument>& arguments);
 
 private:
-    void build_wide(std::vector<std::string> files, opencl::defines shape);
-    bool build_in_groups(std::vector<std::string> files, const opencl::defines& shape);
-    void build_around_library(std::vector<std::string> files, const opencl::defines& shape,
-                              direction way);
-    void run_around_library(size_t transforms, const std::vector<opencl::argument>& arguments);
+    struct step {
+        opencl::kernel built;
+        const fused_fft* form; //!< Without one, VkFFT runs between this step and the next.
+    };
+
+    bool add_fused(const std::string& source, opencl::defines shape, size_t number,
+                   const fft_task& task);
+    bool add_matrix(const std::string& source, const opencl::defines& shape, direction way);
+    void add_library(const std::string& source, const opencl::defines& shape, direction way);
+    void run_matrix(size_t transforms, const std::vector<opencl::argument>& arguments);
+    void run_library(size_t transforms, const std::vector<opencl::argument>& arguments);
 
     fft_plan& d_plan;
-    std::optional<opencl::kernel> d_fused;
-    size_t d_group_size = 0;
-    size_t d_transforms_per_group = 0;
-    std::vector<opencl::kernel> d_steps; //!< VkFFT runs between each of these and the next
+    std::vector<step> d_steps;
 };
 
 } // namespace gr::cldsp::ops

@@ -26,6 +26,7 @@ private:
     size_t d_size;
     size_t d_hop;
     size_t d_average;
+    size_t d_lanes; //!< The bins that a work-item averages
     opencl::buffer d_window;
     fft_plan d_plan;
     fft_pass d_pass;

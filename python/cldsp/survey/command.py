@@ -9,13 +9,15 @@ import tempfile
 from pathlib import Path
 from typing import Optional, Sequence
 
-from . import findings, scene
+from gnuradio import gr
+
+from . import annotations, findings, scene
 from .errors import SurveyError
 from .flowgraph import Flowgraph
 from .options import parse, settings_of
 from .plan import Plan
 from .progress import Progress
-from .recording import Recording, open_recording
+from .recording import Recording, aligned, open_recording
 from .report import Report
 
 
@@ -23,6 +25,7 @@ def main(arguments: Optional[Sequence[str]] = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # For names that the locale cannot show
     options = parse(sys.argv[1:] if arguments is None else arguments)
+    gr.logging().set_default_level(gr.log_levels.off)  # It would go among the results.
     try:
         if options.recording:
             return _survey(Plan(_recordings(options), settings_of(options)), options)
@@ -44,14 +47,19 @@ def _note(text: str) -> None:
 
 
 def _recordings(options: argparse.Namespace) -> list[Recording]:
-    found = [open_recording(path, options.format, options.rate, options.center)
-             .part(options.start or 0, options.duration)
-             for path in (options.recording, options.second) if path]
-    for each in found:
-        if each.spare_bytes:
-            _note(f"{each.path} ends with part of a {each.format.name} sample, which is left out")
-    if found[0].samples != found[-1].samples:
-        _note("the recordings differ in length, so the end of the longer one is left out")
+    paths = [options.recording, options.second or options.recording]
+    channels = options.channel or [None]
+    found = [open_recording(path, options.format, options.rate, options.center, channel=channel,
+                            capture=options.capture, start=options.start or 0,
+                            duration=options.duration)
+             for path, channel in zip(paths,
+                                      (channels * 2)[:2 if options.second else len(channels)])]
+    if len(found) > 1:
+        if found[0].info.is_pipe and paths[0] == paths[1]:
+            raise SurveyError("a pipe cannot be read twice, so it cannot be compared with itself")
+        found = aligned(*found)
+    for text in dict.fromkeys(note for each in found for note in each.notes):
+        _note(text)
     return found
 
 
@@ -63,10 +71,11 @@ def _picture_path(options: argparse.Namespace, plan: Plan) -> Path:
         raise SurveyError(f"the picture needs Matplotlib ({error}); install python3-matplotlib, "
                           "or pass --no-plot") from error
     stem = plan.recordings[0].path.stem if options.recording else "scene"
-    path: Path = options.output or Path(f"{stem}-survey.png")
+    path: Path = options.output or Path(f"{'stdin' if stem == '-' else stem}-survey.png")
     if path.suffix.lower() not in SUFFIXES:
         raise SurveyError(f"--output is {path}, but must end in one of {' '.join(SUFFIXES)}")
-    if path.exists() and any(path.samefile(each.path) for each in plan.recordings):
+    if path.exists() and any(each.path.exists() and path.samefile(each.path)
+                             for each in plan.recordings):
         raise SurveyError(f"--output is {path}, which would overwrite the recording")
     if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
         raise SurveyError(f"{path} cannot be written; choose another place with --output")
@@ -75,6 +84,8 @@ def _picture_path(options: argparse.Namespace, plan: Plan) -> Path:
 
 def _survey(plan: Plan, options: argparse.Namespace) -> int:
     path = None if options.no_plot else _picture_path(options, plan)
+    if options.annotate:
+        annotations.check(options.annotate, plan.recordings[0])
     graph = Flowgraph(plan, options.device)
     _note(f"running on {graph.device}")
     with Progress(plan.samples) as progress:
@@ -82,6 +93,8 @@ def _survey(plan: Plan, options: argparse.Namespace) -> int:
     found = findings.find(plan, measured)
     report = Report(plan, measured, found, [] if options.recording else scene.check(found), path)
     print(report.as_json() if options.json else report.as_text(), flush=True)
+    if options.annotate:
+        annotations.write(options.annotate, plan.recordings[0], measured.samples, found.signals)
     if path:
         from .picture import draw
         title = plan.recordings[0].name if options.recording else "A made-up scene"

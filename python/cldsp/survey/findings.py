@@ -2,23 +2,15 @@
 """Reads signals, and the delay between two receivers, out of a measurement."""
 
 from dataclasses import dataclass
-from typing import Any, Optional
+from typing import Optional
 
 import numpy as np
 
+from . import signals
 from .flowgraph import Measurement
 from .plan import Plan
-from .sinks import Powers
-
-THRESHOLD_DB = 10  # Over the noise floor
-_MOST_SIGNALS = 10
-
-
-@dataclass(frozen=True)
-class Signal:
-    frequency_hz: float
-    bandwidth_hz: float  # Holds 99% of the power
-    power_dbfs: float
+from .signals import Signal
+from .sinks import decibels
 
 
 @dataclass(frozen=True)
@@ -38,31 +30,16 @@ class Comparison:
 class Findings:
     noise_floor_dbfs: float  # In one bin
     signals: list[Signal]
+    signals_left_out: int
     comparison: Optional[Comparison]
-
-
-def decibels(power: Any) -> Powers:
-    return np.asarray(10 * np.log10(np.maximum(power, 1e-20)))
 
 
 def find(plan: Plan, measured: Measurement) -> Findings:
     floor = float(np.median(measured.mean))
-    return Findings(float(decibels(floor)), _signals(measured, floor), _compare(plan, measured))
-
-
-def _signals(measured: Measurement, floor: float) -> list[Signal]:
-    """The strongest runs of bins that stand clear of the floor, in order of frequency."""
-    clear = np.pad(measured.mean > floor * 10 ** (THRESHOLD_DB / 10), 1)
-    bin_width = measured.frequencies[1] - measured.frequencies[0]
-    found = []
-    for start, stop in np.flatnonzero(np.diff(clear)).reshape(-1, 2):
-        power = measured.mean[start:stop] - floor
-        low, high = np.searchsorted(np.cumsum(power) / np.sum(power), [0.005, 0.995])
-        found.append(Signal(float(np.average(measured.frequencies[start:stop], weights=power)),
-                            float((high - low + 1) * bin_width),
-                            float(decibels(np.sum(power) / measured.noise_bins))))
-    strongest = sorted(found, key=lambda each: -each.power_dbfs)[:_MOST_SIGNALS]
-    return sorted(strongest, key=lambda each: each.frequency_hz)
+    every = signals.find(measured, floor, plan.settings.threshold)
+    listed = every[:plan.settings.signals or None]
+    return Findings(float(decibels(floor)), sorted(listed, key=lambda each: each.frequency_hz),
+                    len(every) - len(listed), _compare(plan, measured))
 
 
 def _chance(plan: Plan, share: float) -> float:

@@ -1,34 +1,35 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Streams the recordings through the OpenCL blocks."""
 
-import os
 import threading
 import time
 from dataclasses import dataclass
 from typing import Any, Callable
 
 import numpy as np
-import pmt
-from gnuradio import blocks, cldsp, gr
+from gnuradio import cldsp, gr
 from gnuradio.fft import window
 from gnuradio.filter import firdes
 
 from .errors import SurveyError
 from .plan import Plan
-from .recording import Recording
-from .sinks import PeakSink, Powers, WaterfallSink
+from .sinks import FrameSink, PeakSink, Powers, WaterfallSink
+
+_LOUDEST = 2.0 ** 66  # The power of floats that hold 32-bit counts, and a little more
 
 
 @dataclass(frozen=True)
 class Measurement:
     """Powers are linear, and 1 is a full-scale tone."""
     device: str
+    samples: int  # Of each recording
     seconds: float
     frequencies: Powers
     noise_bins: float  # The window's equivalent noise bandwidth
     mean: Powers
     peak: Powers
     waterfall: Powers
+    row_seconds: float
     frames: Powers  # A row of delay, score and phase for each frame that was correlated
 
 
@@ -44,14 +45,14 @@ class Flowgraph:
         self._plan = plan
         self._graph = gr.top_block("cldsp-survey")
         self._on_device: list[Any] = []
-        self._readers: list[Any] = []
         size = plan.settings.fft_size
         self._window = np.array(window.blackman_harris(size))
         self._waterfall = WaterfallSink(plan)
         self._peak = PeakSink(plan)
-        self._messages = blocks.message_debug()
+        self._frames = FrameSink()
         with cldsp.shared_context(device):
-            streams = [self._tuned(self._samples_of(each)) for each in plan.recordings]
+            self._readers = [each.source(plan.samples) for each in plan.recordings]
+            streams = [self._tuned(each) for each in self._readers]
             for sink in (self._waterfall, self._peak):
                 spectra = self._after(streams[0], cldsp.power_spectrum_cf(
                     size, self._window, plan.overlap, plan.average, db=False,
@@ -67,41 +68,40 @@ class Flowgraph:
     def run(self, on_progress: Callable[[int, float], None]) -> Measurement:
         """Calls `on_progress` now and then with the samples read and the seconds taken."""
         began = time.perf_counter()
+        ended = threading.Event()
+
+        def wait() -> None:
+            self._graph.wait()
+            ended.set()
+
         self._graph.start()
-        waiter = threading.Thread(target=self._graph.wait)
-        waiter.start()
+        threading.Thread(target=wait).start()
         try:
-            while waiter.is_alive():
-                on_progress(self._samples_read(0), time.perf_counter() - began)
-                waiter.join(0.25)
+            while not ended.wait(0.25):
+                on_progress(self._samples_read(), time.perf_counter() - began)
+        except KeyboardInterrupt:
+            if not self._plan.piped:  # That is how a radio's stream is meant to end.
+                raise
         finally:
             self._graph.stop()
-            waiter.join()
+            ended.wait()
         seconds = time.perf_counter() - began
         self._check()
         size = len(self._window)
+        # A real tone has half its amplitude in the half of the band that is left out.
+        gain = 4 if self._plan.recordings[0].is_real else 1
         return Measurement(
-            self.device, seconds, self._plan.frequencies,
+            self.device, self._samples_read(), seconds, self._plan.frequencies,
             float(size * np.sum(self._window ** 2) / np.sum(self._window) ** 2),
-            self._waterfall.mean(), self._peak.peak, self._waterfall.waterfall(), self._frames())
+            gain * self._waterfall.mean(), gain * self._peak.peak,
+            gain * self._waterfall.waterfall(),
+            self._waterfall.spectra_per_row * self._plan.spectrum_seconds,
+            np.array(self._frames.frames, float).reshape(-1, 3))
 
     def _after(self, upstream: Any, block: Any) -> Any:
         self._graph.connect(upstream, block)
         self._on_device.append(block)
         return block
-
-    def _samples_of(self, recording: Recording) -> Any:
-        kind = recording.format
-        descriptor = os.open(recording.path, os.O_RDONLY)  # The source closes it.
-        os.lseek(descriptor, recording.start, os.SEEK_SET)
-        stream = blocks.file_descriptor_source(kind.item_bytes, descriptor)
-        length = self._plan.samples * kind.sample_bytes
-        if recording.start + length != os.fstat(descriptor).st_size:
-            head = blocks.head(kind.item_bytes, length // kind.item_bytes)
-            self._graph.connect(stream, head)
-            stream = head
-        self._readers.append(stream)
-        return self._after(stream, kind.unpacker()) if kind.unpacker else stream
 
     def _tuned(self, stream: Any) -> Any:
         decimation = self._plan.settings.decimation
@@ -119,27 +119,20 @@ class Flowgraph:
         self._on_device.append(correlator)
         for port, stream in enumerate(streams):
             self._graph.connect(stream, (correlator, port))
-        self._graph.msg_connect(correlator, "corr", self._messages, "store")
+        self._graph.msg_connect(correlator, "corr", self._frames, "corr")
 
-    def _samples_read(self, index: int) -> int:
-        kind = self._plan.recordings[index].format
-        return int(self._readers[index].nitems_written(0)) * kind.item_bytes // kind.sample_bytes
-
-    def _frames(self) -> Powers:
-        facts = [pmt.to_python(pmt.car(self._messages.get_message(index)))
-                 for index in range(self._messages.num_messages())]
-        return np.array([[each[key][0] for key in ("delay", "score", "phase")] for each in facts],
-                        float).reshape(-1, 3)
+    def _samples_read(self) -> int:
+        return min(int(each.samples_read()) for each in self._readers)
 
     def _check(self) -> None:
-        for block in self._on_device:
+        for block in self._readers + self._on_device:
             if block.last_error():
                 raise SurveyError(block.last_error())
-        for index, recording in enumerate(self._plan.recordings):
-            if self._samples_read(index) < self._plan.samples:
-                raise SurveyError(f"reading {recording.path} stopped after "
-                                  f"{self._samples_read(index)} of {self._plan.samples} samples")
-        if not np.all(np.isfinite(self._waterfall.mean())):
-            first = self._plan.recordings[0]
+        plan, first = self._plan, self._plan.recordings[0]
+        if self._waterfall.count == 0:
+            plan.require_frames(self._samples_read() // plan.settings.decimation, plan.average)
+            raise SurveyError("it was interrupted before the first spectrum")
+        # Integers or text that are taken for floats come to values like these.
+        if not np.all(self._waterfall.mean() < _LOUDEST):
             raise SurveyError(f"{first.path} holds values that are huge or not numbers; is it "
-                              f"really {first.format.name}?")
+                              f"really {first.info.format}?")

@@ -11,7 +11,6 @@ from typing import Callable, Sequence
 from gnuradio import cldsp
 
 from . import plan, units
-from .formats import FORMATS
 
 
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
@@ -22,7 +21,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
                     "no file, it surveys a made-up scene and checks what it finds.",
         epilog="Frequencies may be written as 2400000, 2.4e6 or 2.4M.")
     parser.add_argument("recording", nargs="?", type=Path,
-                        help="raw IQ samples, or SigMF metadata, data or archive")
+                        help="a WAV, SigMF or raw IQ file, a pipe, or - for standard input")
     parser.add_argument("second", nargs="?", type=Path, help="the same band from another receiver")
     parser.add_argument("--version", action="version", version=f"%(prog)s {cldsp.__version__}")
     parser.add_argument("--device", default="",
@@ -31,6 +30,9 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
 
     group = parser.add_argument_group("output")
     group.add_argument("--json", action="store_true", help="print the results as JSON")
+    need_a_file.append(group.add_argument(
+        "--annotate", type=Path, metavar="FILE",
+        help="write the signals into this .sigmf-meta file, which may be the recording's own"))
     choice = group.add_mutually_exclusive_group()
     choice.add_argument("-o", "--output", type=Path, metavar="FILE",
                         help="the picture: .png, .svg or .pdf (default: NAME-survey.png, here)")
@@ -51,12 +53,16 @@ def settings_of(options: argparse.Namespace) -> plan.Settings:
 def _add_recording_options(parser: argparse.ArgumentParser) -> list[argparse.Action]:
     add = parser.add_argument_group("recordings").add_argument
     return [
-        add("--format", type=str.lower, choices=list(FORMATS),
-            help="default: from SigMF, or the file's suffix"),
+        add("--format", type=str.lower,
+            help="cf32, cs16, cs8, cu8 or the like (default: from the file, or its suffix)"),
         add("--rate", type=_hertz, metavar="HZ",
-            help="sample rate (default: from SigMF, or a name such as capture_2.4Msps.cu8)"),
+            help="sample rate (default: from the file, or a name such as capture_2.4Msps.cu8)"),
         add("--center", type=_hertz, metavar="HZ",
-            help="the frequency that the radio was set to (default: from SigMF, or 0)"),
+            help="the frequency that the radio was set to (default: from the file, or 0)"),
+        add("--channel", type=_channels, metavar="N[,M]",
+            help="of a recording that has several, from 0; or two to compare (default: 0)"),
+        add("--capture", type=_within(int, 0, math.inf), metavar="N",
+            help="of a SigMF recording, from 0 (default: all until it is retuned)"),
         add("--start", type=_within(float, 0, math.inf), metavar="S", help="seconds to skip"),
         add("--duration", type=_within(float, 1e-9, math.inf), metavar="S",
             help="seconds to survey (default: all)"),
@@ -78,6 +84,10 @@ def _add_analysis_options(parser: argparse.ArgumentParser) -> list[argparse.Acti
         add("--weighting", type=str.lower, choices=("none", "phat"),
             help="phat whitens the band first, so that a carrier or DC offset cannot hide the "
                  f"delay (default: {usual.weighting})"),
+        add("--threshold", type=_within(float, 0.1, 300), metavar="DB",
+            help=f"how far a signal stands above the noise floor (default: {usual.threshold:g})"),
+        add("--signals", type=_within(int, 0, math.inf), metavar="N",
+            help=f"list the strongest so many; 0 lists all (default: {usual.signals})"),
     ]
 
 
@@ -86,6 +96,12 @@ def _hertz(text: str) -> float:
         return units.parse(text)
     except ValueError as error:
         raise argparse.ArgumentTypeError(str(error)) from error
+
+
+def _channels(text: str) -> list[int]:
+    if not re.fullmatch(r"[0-9]{1,9}(,[0-9]{1,9})?", text):
+        raise argparse.ArgumentTypeError(f"it is {text!r}, but must be like 1, or 0,1 for a pair")
+    return [int(each) for each in text.split(",")]
 
 
 def _within(kind: Callable[[str], float], low: float, high: float) -> Callable[[str], float]:

@@ -11,9 +11,10 @@ from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
 
 from . import units
-from .findings import Findings, decibels
+from .findings import Findings
 from .flowgraph import Measurement
 from .plan import Plan
+from .sinks import decibels
 
 SUFFIXES = sorted("." + name for name in FigureCanvasBase.get_supported_filetypes())
 
@@ -30,7 +31,7 @@ def draw(path: Path, title: str, plan: Plan, measured: Measurement, findings: Fi
 
     prefix, hertz = units.prefix_for(min(np.max(np.abs(measured.frequencies)), 1e6))
     _draw_spectrum(spectrum, measured, findings, hertz)
-    image = _draw_waterfall(waterfall, plan, measured, findings, hertz)
+    image = _draw_waterfall(waterfall, measured, findings, hertz)
     waterfall.set_xlabel(f"Frequency ({prefix}Hz)" if plan.recordings[0].center_freq
                          else f"Frequency from the recording's centre ({prefix}Hz)")
     waterfall.ticklabel_format(useOffset=False)
@@ -68,11 +69,10 @@ def _draw_spectrum(axes: Any, measured: Measurement, findings: Findings, hertz: 
     axes.legend(loc="upper right", ncol=3, fontsize=9, frameon=False)
 
 
-def _draw_waterfall(axes: Any, plan: Plan, measured: Measurement, findings: Findings,
-                    hertz: float) -> Any:
+def _draw_waterfall(axes: Any, measured: Measurement, findings: Findings, hertz: float) -> Any:
     levels = decibels(measured.waterfall)
     half_bin = (measured.frequencies[1] - measured.frequencies[0]) / 2
-    duration = len(levels) * plan.row_seconds
+    duration = len(levels) * measured.row_seconds
     prefix, second = units.prefix_for(min(duration, 1))
     axes.set_ylabel(f"Time ({prefix}s)")
     # A filter's skirts, or silence, must not use up the colours.

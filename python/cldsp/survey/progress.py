@@ -2,6 +2,7 @@
 """Tells on standard error how far the survey has got."""
 
 import sys
+from typing import Optional
 
 from . import units
 
@@ -9,7 +10,7 @@ _LOG_INTERVAL = 5  # Seconds between lines, where they cannot overwrite each oth
 
 
 class Progress:
-    def __init__(self, total: int) -> None:
+    def __init__(self, total: Optional[int]) -> None:
         self._total = total
         self._live = sys.stderr.isatty()
         self._next_line = _LOG_INTERVAL
@@ -26,7 +27,8 @@ class Progress:
             return
         rate = samples / seconds
         line = (f"{samples / self._total:4.0%}  {units.show(rate, 'S/s')}, "
-                f"{(self._total - samples) / rate:.0f} s left")
+                f"{(self._total - samples) / rate:.0f} s left" if self._total else
+                f"{samples:,} samples, {units.show(rate, 'S/s')}; Ctrl-C ends the survey")
         if self._live:
             print(f"\r{line}\033[K", end="", file=sys.stderr, flush=True)
         elif seconds >= self._next_line:

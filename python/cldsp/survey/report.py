@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Iterator, Optional
 
 from . import units
-from .findings import THRESHOLD_DB, Findings
+from .findings import Findings
 from .flowgraph import Measurement
 from .plan import Plan
+from .recording import Recording
 from .scene import Check
 
 
@@ -28,13 +29,15 @@ class Report:
 
     @property
     def rate(self) -> float:
-        return self.plan.samples / self.measured.seconds
+        return self.measured.samples / self.measured.seconds
 
     def as_json(self) -> str:
         return json.dumps({
-            "recordings": [{"path": str(each.path), "format": each.format.name,
+            "recordings": [{"path": str(each.path), "format": each.info.format,
                             "sample_rate_hz": each.sample_rate, "center_freq_hz": each.center_freq,
-                            "samples": each.samples} for each in self.plan.recordings],
+                            "samples": self._samples(each), "first_sample": each.start,
+                            "channel": each.given[2], "notes": each.notes}
+                           for each in self.plan.recordings],
             "device": self.measured.device,
             "seconds": self.measured.seconds,
             "samples_per_second": self.rate,
@@ -50,11 +53,16 @@ class Report:
         return "\n".join([*self._summary(), "", *self._signals(), *self._comparison(),
                           *self._checks()])
 
+    def _samples(self, recording: Recording) -> int:
+        return self.measured.samples if recording.info.is_pipe else recording.samples or 0
+
     def _summary(self) -> Iterator[str]:
         plan = self.plan
         for each in plan.recordings:
-            yield (f"Recording    {each.name}: {each.format.name}, {each.samples:,} samples at "
-                   f"{units.show(each.sample_rate, 'S/s', 7)}, {units.show(each.seconds, 's')}")
+            samples = self._samples(each)
+            yield (f"Recording    {each.name}: {each.info.format}, {samples:,} samples at "
+                   f"{units.show(each.sample_rate, 'S/s', 7)}, "
+                   f"{units.show(samples / each.sample_rate, 's')}")
         yield f"Device       {self.measured.device}"
         yield (f"Rate         {units.show(self.rate, 'S/s')} a receiver, in "
                f"{units.show(self.measured.seconds, 's', 3)}")
@@ -67,12 +75,15 @@ class Report:
 
     def _signals(self) -> Iterator[str]:
         if not self.findings.signals:
-            yield f"No signal's mean power is {THRESHOLD_DB} dB above the floor."
+            yield (f"No signal's mean power is {self.plan.settings.threshold:g} dB above the "
+                   "floor; --threshold sets that.")
             return
         yield f"Signal  {'Frequency':>16}  {'Bandwidth':>11}  {'Power':>11}"
         for number, each in enumerate(self.findings.signals, 1):
             yield (f"{number:6}  {units.show(round(each.frequency_hz, 1), 'Hz', 7):>16}  "
                    f"{units.show(each.bandwidth_hz, 'Hz', 3):>11}  {each.power_dbfs:6.1f} dBFS")
+        if self.findings.signals_left_out:
+            yield f"{self.findings.signals_left_out} more left out; --signals 0 lists all."
 
     def _comparison(self) -> Iterator[str]:
         if len(self.plan.recordings) == 1:

@@ -8,10 +8,10 @@ from typing import Optional
 import numpy as np
 from numpy.typing import NDArray
 
-from .findings import Findings, Signal
-from .formats import FORMATS
+from .findings import Findings
 from .plan import Settings
-from .recording import Recording
+from .recording import Recording, open_recording
+from .signals import Signal
 
 _SAMPLES = 1 << 20
 _RATE = 4e6
@@ -55,7 +55,7 @@ def write(folder: Path) -> list[Recording]:
     for name, heard in (("scene-a.cs16", sky), ("scene-b.cs16", late)):
         samples = heard * to_center + _at_power(_noise(random), _NOISE_POWER)
         np.round(samples.view(np.float64) * 32768).astype("<i2").tofile(folder / name)
-        recordings.append(Recording(folder / name, FORMATS["cs16"], _RATE, _CENTER, 0, _SAMPLES))
+        recordings.append(open_recording(folder / name, None, _RATE, _CENTER))
     return recordings
 
 

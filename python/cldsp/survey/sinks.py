@@ -1,18 +1,22 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Blocks that fold any number of spectra into arrays of a fixed size."""
+"""Blocks that fold any number of results into arrays of a fixed size."""
 
-import math
 from typing import Any
 
 import numpy as np
+import pmt
 from gnuradio import gr
 from numpy.typing import NDArray
 
-from .plan import Plan
+from .plan import CORRELATED_FRAMES, ROWS, Plan
 
 Powers = NDArray[np.float64]
 
 _COLUMNS = 1024  # Of the waterfall, at most
+
+
+def decibels(power: Any) -> Powers:
+    return np.asarray(10 * np.log10(np.maximum(power, 1e-20)))
 
 
 class _SpectrumSink(gr.sync_block):  # type: ignore[misc]
@@ -48,25 +52,48 @@ class WaterfallSink(_SpectrumSink):
         size = len(plan.bins)
         columns = min(size, _COLUMNS)
         self.count = 0
-        self._per_row = plan.spectra_per_row
+        self.spectra_per_row = plan.spectra_per_row
         self._first_bins = np.arange(columns) * size // columns
         self._total = np.zeros(size)
-        self._rows = np.zeros((math.ceil(plan.spectra / self._per_row), columns))
-        self._counts = np.zeros((len(self._rows), 1))
+        self._rows = np.zeros((ROWS, columns))
 
     def mean(self) -> Powers:
         return self._total / self.count
 
     def waterfall(self) -> Powers:
-        return self._rows / self._counts
+        counts = np.diff([*range(0, self.count, self.spectra_per_row), self.count])
+        return np.asarray(self._rows[:len(counts)] / counts[:, None])
 
     def _take(self, spectra: NDArray[np.float32]) -> None:
         while len(spectra):
-            row, filled = divmod(self.count, self._per_row)
-            part, spectra = np.split(spectra, [self._per_row - filled])
+            if self.count == ROWS * self.spectra_per_row:  # Nobody knew how long a pipe would be.
+                self._rows = np.pad(self._rows[::2] + self._rows[1::2], ((0, ROWS // 2), (0, 0)))
+                self.spectra_per_row *= 2
+            row, filled = divmod(self.count, self.spectra_per_row)
+            part, spectra = np.split(spectra, [self.spectra_per_row - filled])
+            total = part.sum(axis=0, dtype=np.float64)
             # A column shows its strongest bin, so that narrow signals stay visible.
-            columns = np.maximum.reduceat(part, self._first_bins, axis=1)
-            self._rows[row] += columns.sum(axis=0, dtype=np.float64)
-            self._counts[row] += len(part)
-            self._total += part.sum(axis=0, dtype=np.float64)
+            self._rows[row] += total if len(total) == len(self._first_bins) else (
+                np.maximum.reduceat(part, self._first_bins, axis=1).sum(axis=0, dtype=np.float64))
+            self._total += total
             self.count += len(part)
+
+
+class FrameSink(gr.basic_block):  # type: ignore[misc]
+    """Keeps the delay, score and phase of frames that are spread over all that were correlated."""
+
+    def __init__(self) -> None:
+        super().__init__(type(self).__name__, None, None)
+        self.frames: list[list[float]] = []
+        self._seen = 0
+        self._step = 1
+        self.message_port_register_in(pmt.intern("corr"))
+        self.set_msg_handler(pmt.intern("corr"), self.take)
+
+    def take(self, message: Any) -> None:
+        if len(self.frames) == CORRELATED_FRAMES:
+            self.frames, self._step = self.frames[::2], 2 * self._step
+        if self._seen % self._step == 0:
+            facts = pmt.to_python(pmt.car(message))
+            self.frames.append([facts[key][0] for key in ("delay", "score", "phase")])
+        self._seen += 1

@@ -1,0 +1,140 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Flowgraphs of stock blocks alone, for unedited.py to run with and without cldsp-run.
+
+Arguments: a job, a file of noise, and the seconds to run. It prints its figures as JSON.
+"""
+
+import json
+import statistics
+import sys
+import time
+from typing import Any, Callable
+
+from gnuradio import analog, blocks, fft, filter as filters, gr
+from gnuradio.filter import firdes, pfb
+
+LIVE_RATE = 20e6
+
+
+class Job:
+    def __init__(self, path: str) -> None:
+        self.graph = gr.top_block()
+        self.path = path
+        # The block whose outputs are counted, and the samples that one stands for
+        self.counted: tuple[Any, float] = None, 1
+        self.last: Any = None
+
+    def file(self, item_size: int, samples: float = 1) -> Any:
+        source = blocks.file_source(item_size, self.path, True)
+        self.counted = source, samples
+        return source
+
+    def finish(self, *chain: Any) -> None:
+        self.last = blocks.null_sink(chain[-1].output_signature().sizeof_stream_item(0))
+        self.graph.connect(*chain, self.last)
+
+    def receiver(self, *head: Any) -> None:
+        parts, joined = blocks.deinterleave(4), blocks.float_to_complex()
+        self.graph.connect(*head, blocks.uchar_to_float(), blocks.add_const_ff(-127.5),
+                           blocks.multiply_const_ff(1 / 127.5), parts, joined)
+        self.graph.connect((parts, 1), (joined, 1))
+        self.finish(joined, filters.dc_blocker_cc(32, True),
+                    filters.freq_xlating_fir_filter_ccf(10, firdes.low_pass(1, 24, 1, 0.24), 3, 24),
+                    analog.agc_cc(), analog.quadrature_demod_cf(1),
+                    filters.rational_resampler_fff(1, 5))
+
+
+def fm_receiver(job: Job) -> None:
+    job.receiver(job.file(1, 0.5))
+
+
+def live_receiver(job: Job) -> None:
+    source, pace = job.file(1), blocks.throttle(1, 2 * LIVE_RATE)
+    job.counted = pace, 0.5
+    job.receiver(source, pace)
+
+
+def twenty_blocks(job: Job) -> None:
+    """The receiver, a spectrum and an audio chain: twenty different blocks, to time the start."""
+    source = job.file(8)
+    job.finish(source, blocks.stream_to_vector(8, 1024), fft.fft_vcc(1024, True, [], True),
+               blocks.complex_to_mag_squared(1024), blocks.integrate_ff(100, 1024),
+               blocks.nlog10_ff(10, 1024))
+    job.finish(source, blocks.rotator_cc(1), analog.pwr_squelch_cc(-60, 1e-3),
+               blocks.complex_to_mag(), filters.fir_filter_fff(4, firdes.low_pass(1, 8, 1, 1)),
+               blocks.float_to_short())
+    fm_receiver(job)
+
+
+def long_filter(job: Job) -> None:
+    job.finish(job.file(8), filters.fft_filter_ccf(1, fft.window.hann(1024)))
+
+
+def spectrum(job: Job) -> None:
+    job.finish(job.file(8), blocks.stream_to_vector(8, 1024),
+               fft.fft_vcc(1024, True, fft.window.blackman_harris(1024), True),
+               blocks.complex_to_mag_squared(1024), blocks.integrate_ff(100, 1024),
+               blocks.nlog10_ff(10, 1024))
+
+
+def channel_scanner(job: Job) -> None:
+    channels = pfb.channelizer_ccf(100, firdes.low_pass(1, 100, 0.4, 0.15))
+    job.graph.connect(job.file(8), channels)
+    for port in range(100):
+        job.finish((channels, port), analog.quadrature_demod_cf(1),
+                   filters.fir_filter_fff(3, firdes.low_pass(1, 3, 0.4, 0.12)))
+
+
+def tuner_scanner(job: Job) -> None:
+    source, taps = job.file(8), firdes.low_pass(1, 2.4e6, 8e3, 10e3)
+    for index in range(8):
+        job.finish(source, filters.freq_xlating_fir_filter_ccf(50, taps, 2e5 * (index - 4), 2.4e6),
+                   analog.pwr_squelch_cc(-60, 1e-3), analog.nbfm_rx(16000, 48000))
+
+
+def transmitter(job: Job) -> None:
+    """Its samples are those that it makes."""
+    total = blocks.add_cc()
+    for index in range(8):
+        job.graph.connect(job.file(4), analog.nbfm_tx(16000, 64000),
+                          filters.rational_resampler_ccf(32, 1),
+                          blocks.rotator_cc(0.5 * (index - 4)), (total, index))
+    scaled = blocks.multiply_const_cc(1 / 8)
+    job.counted = scaled, 1
+    job.finish(total, scaled)
+
+
+JOBS: dict[str, Callable[[Job], None]] = {each.__name__: each for each in (
+    fm_receiver, long_filter, spectrum, channel_scanner, tuner_scanner, transmitter, live_receiver,
+    twenty_blocks)}
+
+
+def main(name: str, path: str, seconds: float) -> None:
+    began = time.perf_counter()
+    job = Job(path)
+    JOBS[name](job)
+    counted, samples = job.counted
+    job.graph.start()
+    while job.last.nitems_read(0) == 0:
+        time.sleep(0.01)
+    start = time.perf_counter() - began
+    time.sleep(seconds)
+    first = time.perf_counter(), time.process_time(), counted.nitems_written(0) * samples
+    backlogs = []
+    while time.perf_counter() < first[0] + seconds:
+        time.sleep(0.0137)
+        backlogs.append(counted.nitems_written(0) * samples - 50 * job.last.nitems_read(0))
+    wall, busy, made = (now - then for now, then in zip(
+        (time.perf_counter(), time.process_time(), counted.nitems_written(0) * samples), first))
+    job.graph.stop()
+    job.graph.wait()
+    figures = {"MS/s": made / wall / 1e6, "cores": busy / wall}
+    if name == "live_receiver":
+        figures["delay, ms"] = statistics.median(backlogs) / LIVE_RATE * 1e3
+    if name == "twenty_blocks":
+        figures = {"start, s": start}
+    print("\n" + json.dumps(figures))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], sys.argv[2], float(sys.argv[3]))

@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/cldsp/block.h>
+
+namespace gr::cldsp {
+
+/*!
+ * \brief Gives the input times a gain, which moves by rate (reference - |output|) for each item.
+ *
+ * With `channels`, an item is a vector of so many independent streams.
+ */
+template <class T>
+class CLDSP_API agc : public block
+{
+public:
+    using sptr = std::shared_ptr<agc>;
+
+    static sptr make(float rate = 1e-4F, float reference = 1, float gain = 1,
+                     const std::string& device = "", int max_batch = 0, int channels = 1);
+
+    virtual float rate() const = 0;
+    virtual float reference() const = 0;
+
+    //! That of the first channel.
+    virtual float gain() const = 0;
+
+    //! It starts as 65536. With 0 there is no limit.
+    virtual float max_gain() const = 0;
+
+    virtual void set_rate(float rate) = 0;
+    virtual void set_reference(float reference) = 0;
+    virtual void set_gain(float gain) = 0;
+    virtual void set_max_gain(float max_gain) = 0;
+
+protected:
+    using block::block;
+};
+
+using agc_cc = agc<gr_complex>;
+using agc_ff = agc<float>;
+
+} // namespace gr::cldsp

@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/cldsp/block.h>
+
+namespace gr::cldsp {
+
+//! \brief Where the first greatest element is: its index on output 0, and its input on 1.
+class CLDSP_API argmax_fs : public block
+{
+public:
+    using sptr = std::shared_ptr<argmax_fs>;
+
+    static sptr make(size_t vlen, const std::string& device = "", int max_batch = 0);
+
+protected:
+    using block::block;
+};
+
+} // namespace gr::cldsp

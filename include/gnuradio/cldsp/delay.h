@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/cldsp/block.h>
+
+namespace gr::cldsp {
+
+//! \brief Puts `items` zeros ahead of each stream. A number on the port `dly` changes it.
+class CLDSP_API delay : public block
+{
+public:
+    using sptr = std::shared_ptr<delay>;
+
+    static sptr make(size_t itemsize, int items, const std::string& device = "", int max_batch = 0);
+
+    virtual int dly() const = 0;
+
+    //! A longer delay adds zeros, and a shorter one drops items.
+    virtual void set_dly(int d) = 0;
+
+protected:
+    using block::block;
+};
+
+} // namespace gr::cldsp

@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/cldsp/block.h>
+
+namespace gr::cldsp {
+
+//! \brief A phasor that turns by `sensitivity` radians times each input.
+class CLDSP_API frequency_modulator_fc : public block
+{
+public:
+    using sptr = std::shared_ptr<frequency_modulator_fc>;
+
+    static sptr make(float sensitivity, const std::string& device = "", int max_batch = 0);
+
+    virtual float sensitivity() const = 0;
+    virtual void set_sensitivity(float sens) = 0;
+
+protected:
+    using block::block;
+};
+
+} // namespace gr::cldsp

@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// What a fused kernel loads and stores in each STEP of a pass (see lib/ops/spectra/fft_pass.h).
+//
+// In step 0 its parts, of LENGTH points, are whole transforms. A longer transform is a matrix. Step 1
+// transforms its columns and leaves them in `work`, times `turns`; step 2 transforms its rows. On a
+// round trip the rows come back at once, and step 3 is the mirror image of step 1.
+
+#define PARTS (SIZE / LENGTH)
+#define THERE_AND_BACK (ROUND_TRIP && (STEP == 0 || STEP == 2))
+
+#if STEP == 0
+#define STEP_PARAMETERS PASS_PARAMETERS
+#define STEP_ARGUMENTS PASS_ARGUMENTS
+#define IN_PASS PASS_ARGUMENTS, part, index
+#else
+#define STEP_PARAMETERS                                                                            \
+    PASS_PARAMETERS, global float2 *NO_ALIAS work, global const float2 *NO_ALIAS turns, uint earlier
+#define STEP_ARGUMENTS PASS_ARGUMENTS, work, turns, earlier
+#define IN_PASS PASS_ARGUMENTS, earlier + part / PARTS, index * PARTS + part % PARTS
+#define IN_COLUMN work[part * LENGTH + index]
+#define IN_ROW work[part / PARTS * SIZE + part % PARTS + index * PARTS]
+#define TURNED(value) complex_multiply(value, turns[part % PARTS * LENGTH + index])
+#endif
+
+INLINE float2 step_load(STEP_PARAMETERS, uint part, uint index)
+{
+#if STEP == 2
+    return IN_ROW;
+#elif STEP == 3
+    return TURNED(IN_COLUMN);
+#else
+    return ENTER(pass_load(IN_PASS));
+#endif
+}
+
+#if THERE_AND_BACK
+INLINE float2 step_between(STEP_PARAMETERS, uint part, uint index, float2 value)
+{
+    return pass_between(IN_PASS, value).yx;
+}
+#endif
+
+INLINE void step_store(STEP_PARAMETERS, uint part, uint index, float2 value)
+{
+#if STEP == 1
+    IN_COLUMN = TURNED(value);
+#elif STEP == 2 && ROUND_TRIP
+    IN_ROW = value;
+#else
+    pass_store(IN_PASS, LEAVE(value));
+#endif
+}

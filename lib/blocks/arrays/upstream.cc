@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "blocks/arrays/upstream.h"
+
+#include <gnuradio/block_detail.h>
+#include <gnuradio/buffer.h>
+#include <gnuradio/buffer_reader.h>
+#include <gnuradio/cldsp/f_engine.h>
+#include <gnuradio/cldsp/pfb_channelizer.h>
+#include <gnuradio/cldsp/sequence_aligner.h>
+#include <gnuradio/cldsp/xengine.h>
+
+#include <cmath>
+
+namespace gr::cldsp {
+
+namespace {
+
+gr::block* writer_of(gr::block& reader, int port = 0)
+{
+    const gr::block_detail_sptr detail = reader.detail();
+    return port < detail->ninputs() ? detail->input(port)->buffer()->link().get() : nullptr;
+}
+
+//! In cycles an input sample. Empty for any other block.
+std::vector<double> channel_offsets(gr::block& block)
+{
+    std::vector<double> offsets;
+    if (const auto* const bank = dynamic_cast<pfb_channelizer*>(&block)) {
+        const int count = bank->num_channels();
+        for (const int channel : bank->channel_map()) {
+            offsets.push_back(double(2 * channel < count ? channel : channel - count) / count);
+        }
+    } else if (const auto* const engine = dynamic_cast<f_engine*>(&block)) {
+        offsets = engine->channel_offsets();
+    }
+    return offsets;
+}
+
+} // namespace
+
+upstream_facts::upstream_facts(gr::block& engine, int port)
+{
+    bool aligned = false;
+    for (gr::block* each = writer_of(engine, port); !each->detail()->source_p();
+         each = writer_of(*each)) {
+        if (!aligned && dynamic_cast<sequence_aligner*>(each) != nullptr) {
+            aligned = true;
+            aligner_items = source_items;
+        }
+        const double rate = double(each->relative_rate_i()) / double(each->relative_rate_d());
+        for (double& offset : offsets) {
+            offset *= rate;
+        }
+        if (offsets.empty()) {
+            offsets = channel_offsets(*each);
+        }
+        if (const auto* const spectra = dynamic_cast<f_engine*>(each)) {
+            sky_freq = spectra->sky_freq();
+        }
+        for (const char* word : { "xlating", "rotator", "ddc_bank" }) {
+            shifted |= each->name().find(word) != std::string::npos;
+        }
+        source_items =
+            source_items * double(each->relative_rate_d()) / double(each->relative_rate_i());
+    }
+    aligner_items = aligned ? aligner_items : source_items; // It may be in another process.
+}
+
+gr::block* engine_ahead_of(gr::block& reader)
+{
+    gr::block* each = writer_of(reader);
+    while (each != nullptr && dynamic_cast<xengine*>(each) == nullptr) {
+        each = writer_of(*each);
+    }
+    return each;
+}
+
+} // namespace gr::cldsp

@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/block.h>
+
+#include <vector>
+
+namespace gr::cldsp {
+
+//! What the blocks ahead of an X-engine's input tell of its spectra. Tags count other items.
+struct upstream_facts {
+    upstream_facts() = default;
+
+    //! Follows each block's first input, from this port of a running block up to a source.
+    upstream_facts(gr::block& engine, int port);
+
+    double aligner_items = 1; //!< In a spectrum: those of the nearest sequence_aligner
+    double source_items = 1;
+
+    //! From the centre, in cycles a source item, for each output of a channelizer of ours
+    std::vector<double> offsets;
+
+    double sky_freq = 0;  //!< The centre, if an f_engine tells it
+    bool shifted = false; //!< Whether a block on the way moves the centre from the radio's
+};
+
+//! The X-engine that feeds this running block, perhaps through others, or null.
+gr::block* engine_ahead_of(gr::block& reader);
+
+} // namespace gr::cldsp

@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "blocks/filters/filter_block.h"
+#include "blocks/op_block.h"
+
+#include <gnuradio/cldsp/dc_blocker.h>
+#include <gnuradio/cldsp/hilbert_fc.h>
+#include <gnuradio/cldsp/moving_average.h>
+#include <gnuradio/filter/firdes.h>
+
+// Blocks that are FIR filters, though their users give no taps.
+
+namespace gr::cldsp {
+
+namespace {
+
+template <class T>
+class moving_average_impl : public op_block<moving_average<T>, ops::fir>
+{
+public:
+    moving_average_impl(const std::string& name, int length, T scale, unsigned vlen,
+                        const std::string& device, int max_batch)
+        : op_block<moving_average<T>, ops::fir>(name, device, max_batch,
+                                                boxcar(name, length, scale, vlen)),
+          d_vlen(vlen),
+          d_length(length),
+          d_scale(scale)
+    {
+    }
+
+    int length() const override
+    {
+        const std::lock_guard lock(d_mutex);
+        return d_length;
+    }
+
+    T scale() const override
+    {
+        const std::lock_guard lock(d_mutex);
+        return d_scale;
+    }
+
+    void set_length_and_scale(int length, T scale) override { set(length, scale); }
+    void set_length(int length) override { set(length, {}); }
+    void set_scale(T scale) override { set({}, scale); }
+
+private:
+    static ops::fir_design boxcar(const std::string& name, int length, T scale, unsigned vlen)
+    {
+        return driver::naming_errors(name, [&] {
+            return design_of<T>(
+                1, std::vector<T>(ops::in_range("length", length, 1, ops::max_taps), scale),
+                int(ops::in_range("vlen", vlen, 1, ops::max_vlen)));
+        });
+    }
+
+    void set(std::optional<int> length, std::optional<T> scale)
+    {
+        const std::lock_guard lock(d_mutex);
+        this->rebuild(
+            boxcar(this->name(), length.value_or(d_length), scale.value_or(d_scale), d_vlen));
+        d_length = length.value_or(d_length);
+        d_scale = scale.value_or(d_scale);
+    }
+
+    const unsigned d_vlen;
+    mutable std::mutex d_mutex;
+    int d_length;
+    T d_scale;
+};
+
+//! An impulse less its moving average over `length`, taken so many times.
+std::vector<float> dc_blocking_taps(size_t length, size_t averages)
+{
+    std::vector<long double> smooth(averages * (length - 1) + 1);
+    smooth.front() = 1;
+    for (size_t pass = 0; pass < averages; ++pass) {
+        const std::vector<long double> before = smooth;
+        long double sum = 0;
+        for (size_t i = 0; i < smooth.size(); ++i) {
+            sum += before[i] - (i >= length ? before[i - length] : 0);
+            smooth[i] = sum / length;
+        }
+    }
+    std::vector<float> taps(smooth.size());
+    for (size_t i = 0; i < taps.size(); ++i) {
+        taps[i] = float((i == taps.size() / 2 ? 1 : 0) - smooth[i]);
+    }
+    return taps;
+}
+
+template <class T>
+class dc_blocker_impl : public op_block<dc_blocker<T>, ops::fir>
+{
+public:
+    using op_block<dc_blocker<T>, ops::fir>::op_block;
+
+    int group_delay() const override { return int(this->drive().shape().history / 2); }
+};
+
+} // namespace
+
+template <class T>
+auto moving_average<T>::make(int length, T scale, int /*max_iter*/, unsigned vlen,
+                             const std::string& device, int max_batch) -> sptr
+{
+    return gnuradio::make_block_sptr<moving_average_impl<T>>(
+        typed_name<T, T>("moving_average"), length, scale, vlen, device, max_batch);
+}
+
+template <class T>
+auto dc_blocker<T>::make(int D, bool long_form, const std::string& device, int max_batch,
+                         int channels) -> sptr
+{
+    const std::string name = typed_name<T, T>("dc_blocker");
+    const size_t averages = long_form ? 4 : 2;
+    const size_t length = driver::naming_errors(
+        name, [&] { return ops::in_range("D", D, 1, int64_t(ops::max_taps / averages)); });
+    return gnuradio::make_block_sptr<dc_blocker_impl<T>>(
+        name, device, max_batch, design_of<T>(1, dc_blocking_taps(length, averages), channels));
+}
+
+auto hilbert_fc::make(unsigned ntaps, gr::fft::window::win_type window, double param,
+                      const std::string& device, int max_batch) -> sptr
+{
+    const std::vector<float> shifting = driver::naming_errors("hilbert_fc", [&] {
+        try {
+            return gr::filter::firdes::hilbert(
+                ops::in_range("ntaps", ntaps, 2, ops::max_taps - 1) | 1, window, param);
+        } catch (const std::out_of_range& error) {
+            throw std::invalid_argument(std::string("the window is refused: ") + error.what());
+        }
+    });
+    std::vector<gr_complex> taps(shifting.size());
+    for (size_t i = 0; i < taps.size(); ++i) {
+        taps[i] = { i == taps.size() / 2 ? 1.0F : 0.0F, shifting[i] };
+    }
+    return make_plain_block<hilbert_fc>(
+        drive_op<ops::fir>("hilbert_fc", device, max_batch, design_of<float>(1, taps)));
+}
+
+template class moving_average<gr_complex>;
+template class moving_average<float>;
+template class dc_blocker<gr_complex>;
+template class dc_blocker<float>;
+
+} // namespace gr::cldsp

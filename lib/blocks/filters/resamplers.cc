@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "blocks/filters/mmse.h"
+#include "blocks/op_block.h"
+#include "ops/filters/fir.h"
+
+#include <gnuradio/cldsp/mmse_resampler.h>
+#include <gnuradio/cldsp/pfb_arb_resampler.h>
+#include <gnuradio/filter/mmse_fir_interpolator_ff.h>
+#include <gnuradio/filter/pfb_arb_resampler.h>
+
+namespace gr::cldsp {
+
+double checked_ratio(const std::string& name, double ratio)
+{
+    return ops::between(name, ratio, 1 / ops::most_resampling, ops::most_resampling);
+}
+
+ops::fractional_design with_step(ops::fractional_design design, double step)
+{
+    design.longest_step = std::max(design.longest_step, design.step);
+    design.step = step;
+    return design;
+}
+
+ops::fractional_design mmse_design(ops::samples kind, float shift, float ratio)
+{
+    // Its table is private, but its response to each impulse is the same numbers.
+    const gr::filter::mmse_fir_interpolator_ff stock;
+    const size_t phases = stock.nsteps();
+    const size_t length = stock.ntaps();
+    std::vector<gr_complex> taps(length * phases + 1);
+    for (size_t back = 0; back < length; ++back) {
+        volk::vector<float> impulse(8 * length); // It reads on to an aligned end.
+        impulse[length - 1 - back] = 1;
+        for (size_t phase = 0; phase <= phases; ++phase) {
+            taps[back * phases + phase] =
+                stock.interpolate(impulse.data(), float(phase) / float(phases));
+        }
+    }
+    return { kind,
+             phases,
+             taps,
+             true,
+             double(phases) * ratio,
+             double(phases) * ops::between("phase_shift", shift, 0, 1) };
+}
+
+namespace {
+
+template <class T>
+class mmse_resampler_impl : public op_block<mmse_resampler<T>, ops::fractional>
+{
+public:
+    mmse_resampler_impl(const std::string& name, const ops::fractional_design& design,
+                        const std::string& device, int max_batch)
+        : op_block<mmse_resampler<T>, ops::fractional>(name, device, max_batch, design),
+          d_phases(double(design.phases)),
+          d_design(design)
+    {
+        this->listen("msg_in", [this](const pmt::pmt_t& message) {
+            const pmt::pmt_t pairs =
+                pmt::is_pair(pmt::car(message)) ? message : pmt::list1(message);
+            if (const pmt::pmt_t found = pmt::assq(pmt::intern("resamp_ratio"), pairs);
+                pmt::is_pair(found)) {
+                set_resamp_ratio(pmt::to_float(pmt::cdr(found)));
+            }
+            if (const pmt::pmt_t found = pmt::assq(pmt::intern("mu"), pairs); pmt::is_pair(found)) {
+                set_mu(pmt::to_float(pmt::cdr(found)));
+            }
+        });
+    }
+
+    float mu() const override
+    {
+        return this->with_op(
+            [&](const ops::fractional& op) { return float(op.phase() / d_phases); });
+    }
+
+    void set_mu(float mu) override
+    {
+        this->with_op(
+            [&](ops::fractional& op) { op.set_phase(ops::between("mu", mu, 0, 1) * d_phases); });
+    }
+
+    float resamp_ratio() const override
+    {
+        const std::lock_guard lock(d_mutex);
+        return float(d_design.step / d_phases);
+    }
+
+    void set_resamp_ratio(float resamp_ratio) override
+    {
+        const std::lock_guard lock(d_mutex);
+        driver::naming_errors(this->name(), [&] { checked_ratio("resamp_ratio", resamp_ratio); });
+        const ops::fractional_design design = with_step(d_design, d_phases * resamp_ratio);
+        this->rebuild(design);
+        d_design = design;
+    }
+
+private:
+    const double d_phases;
+    mutable std::mutex d_mutex;
+    ops::fractional_design d_design;
+};
+
+//! GNU Radio's own account of an arbitrary resampler: its steps, its phases' taps and its delay.
+template <class Tap>
+using stock_account =
+    std::conditional_t<std::is_same_v<Tap, float>, gr::filter::kernel::pfb_arb_resampler_ccf,
+                       gr::filter::kernel::pfb_arb_resampler_ccc>;
+
+template <class Tap>
+struct arbitrary_setting {
+    float rate;
+    std::vector<Tap> taps;
+    unsigned phases;
+
+    std::unique_ptr<stock_account<Tap>> account() const
+    {
+        checked_ratio("rate", rate);
+        ops::count_in_range("the number of taps", taps.size(), 1, ops::max_taps);
+        ops::in_range("filter_size", phases, 1, ops::max_phases);
+        return std::make_unique<stock_account<Tap>>(rate, taps, phases);
+    }
+
+    ops::fractional_design design(ops::fractional_design earlier) const
+    {
+        const auto facts = account();
+        earlier.phases = phases;
+        earlier.taps.assign(taps.begin(), taps.end());
+        earlier.start = double(taps.size() / 2 % phases);
+        return with_step(earlier, double(facts->decimation_rate()) + facts->fractional_rate());
+    }
+};
+
+template <class Sample, class Tap>
+class pfb_arb_resampler_impl : public op_block<pfb_arb_resampler<Sample, Tap>, ops::fractional>
+{
+    using setting = arbitrary_setting<Tap>;
+
+public:
+    pfb_arb_resampler_impl(const std::string& name, const setting& wanted,
+                           const ops::fractional_design& design, const std::string& device,
+                           int max_batch)
+        : op_block<pfb_arb_resampler<Sample, Tap>, ops::fractional>(name, device, max_batch,
+                                                                    design),
+          d_radians_a_phase(2 * M_PI / wanted.phases),
+          d_setting(wanted),
+          d_design(design)
+    {
+    }
+
+    std::vector<std::vector<Tap>> taps() const override { return account()->taps(); }
+    void print_taps() const override { account()->print_taps(); }
+    unsigned taps_per_filter() const override { return account()->taps_per_filter(); }
+    unsigned interpolation_rate() const override { return account()->interpolation_rate(); }
+    unsigned decimation_rate() const override { return account()->decimation_rate(); }
+    float fractional_rate() const override { return account()->fractional_rate(); }
+    int group_delay() const override { return account()->group_delay(); }
+    float phase_offset(float freq, float fs) const override
+    {
+        return account()->phase_offset(freq, fs);
+    }
+
+    void set_taps(const std::vector<Tap>& taps) override { set(&setting::taps, taps); }
+    void set_rate(float rate) override { set(&setting::rate, rate); }
+
+    float phase() const override
+    {
+        return this->with_op([&](const ops::fractional& op) {
+            return float(std::floor(op.phase()) * d_radians_a_phase);
+        });
+    }
+
+    void set_phase(float ph) override
+    {
+        this->with_op([&](ops::fractional& op) {
+            const double whole =
+                std::floor(float(ops::between("ph", ph, 0, 2 * M_PI) / d_radians_a_phase));
+            op.set_phase(whole + std::fmod(op.phase(), 1));
+        });
+    }
+
+private:
+    auto account() const
+    {
+        const std::lock_guard lock(d_mutex);
+        return d_setting.account();
+    }
+
+    template <class Field>
+    void set(Field setting::*field, const Field& value)
+    {
+        const std::lock_guard lock(d_mutex);
+        setting wanted = d_setting;
+        wanted.*field = value;
+        const ops::fractional_design design =
+            driver::naming_errors(this->name(), [&] { return wanted.design(d_design); });
+        this->rebuild(design);
+        d_setting = wanted;
+        d_design = design;
+    }
+
+    const double d_radians_a_phase;
+    mutable std::mutex d_mutex;
+    setting d_setting;
+    ops::fractional_design d_design;
+};
+
+} // namespace
+
+template <class T>
+auto mmse_resampler<T>::make(float phase_shift, float resamp_ratio, const std::string& device,
+                             int max_batch) -> sptr
+{
+    const std::string name = typed_name<T, T>("mmse_resampler");
+    const ops::fractional_design design = driver::naming_errors(name, [&] {
+        checked_ratio("resamp_ratio", resamp_ratio);
+        return mmse_design(ops::samples_of<T>, phase_shift, resamp_ratio);
+    });
+    return gnuradio::make_block_sptr<mmse_resampler_impl<T>>(name, design, device, max_batch);
+}
+
+template <class Sample, class Tap>
+auto pfb_arb_resampler<Sample, Tap>::make(float rate, const std::vector<Tap>& taps,
+                                          unsigned filter_size, const std::string& device,
+                                          int max_batch) -> sptr
+{
+    const std::string name = typed_name<Sample, Sample, Tap>("pfb_arb_resampler");
+    const arbitrary_setting<Tap> wanted{ rate, taps, filter_size };
+    const ops::fractional_design design =
+        driver::naming_errors(name, [&] { return wanted.design({ ops::samples_of<Sample> }); });
+    return gnuradio::make_block_sptr<pfb_arb_resampler_impl<Sample, Tap>>(name, wanted, design,
+                                                                          device, max_batch);
+}
+
+template class mmse_resampler<gr_complex>;
+template class mmse_resampler<float>;
+template class pfb_arb_resampler<gr_complex, float>;
+template class pfb_arb_resampler<gr_complex, gr_complex>;
+template class pfb_arb_resampler<float, float>;
+
+} // namespace gr::cldsp

@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "ops/arrays/f_engine.h"
+
+#include "opencl/text.h"
+#include "ops/filters/channelizer.h"
+
+#include <stdexcept>
+
+namespace gr::cldsp::ops {
+
+namespace {
+
+constexpr double most_delay_samples = 1 << 26;
+constexpr size_t most_queued_models = size_t{ 1 } << 20;
+
+//! An array has dozens of these blocks, and each holds several launches' worth of memory.
+constexpr size_t usual_launch_samples = size_t{ 4 } << 20;
+
+//! The type in a kernel, and its size.
+std::pair<const char*, size_t> f_engine_input(const std::string& format)
+{
+    static const std::map<std::string, std::pair<const char*, size_t>> types{
+        { "cf32", { "float2", 8 } }, { "ci16", { "short2", 4 } }, { "ci8", { "char2", 2 } },
+        { "rf32", { "float", 4 } },  { "ri8", { "char", 1 } },
+    };
+    const auto found = types.find(opencl::normalised(format));
+    if (found == types.end()) {
+        throw std::invalid_argument("input_format is \"" + format +
+                                    "\", but must be cf32, ci16, ci8, rf32 or ri8");
+    }
+    return found->second;
+}
+
+} // namespace
+
+f_engine::f_engine(const opencl::queue& owner, const f_engine_design& design)
+    : d_channels(in_range("num_channels", design.channels, 1, max_channels)),
+      d_real(opencl::normalised(design.input_format).rfind('r', 0) == 0),
+      d_plan(owner, d_real ? 2 * d_channels : d_channels),
+      d_length(count_in_range("the number of taps", design.taps.size(), 1, max_channelizer_taps)),
+      d_branch_length(divide_up(d_length, d_plan.size())),
+      d_sample_rate(positive("samp_rate", design.sample_rate)),
+      d_sky_freq(finite("sky_freq", design.sky_freq)),
+      d_max_delay(between("max_delay", design.max_delay, 0, most_delay_samples / d_sample_rate)),
+      d_reach(std::llround(d_max_delay * d_sample_rate + 1e-6))
+{
+    const auto [input, input_bytes] = f_engine_input(design.input_format);
+    const std::string output = opencl::normalised(design.output_format);
+    if (output != "cf32" && output != "ci8") {
+        throw std::invalid_argument("output_format is \"" + design.output_format +
+                                    "\", but must be cf32 or ci8");
+    }
+    const size_t size = d_plan.size();
+    std::vector<float> taps = design.taps;
+    taps.resize(d_branch_length * size);
+    d_taps = opencl::buffer(owner, taps);
+    set_gains({ 1 });
+    d_pass.emplace(
+        d_plan, fft_pass::inverse, std::vector<std::string>{ "f_engine" },
+        opencl::defines()
+            .set("IN", input)
+            .set("REAL", d_real)
+            .set("BRANCH_TAPS", d_branch_length <= 16 ? std::to_string(d_branch_length) : "length")
+            .set("BYTES_OUT", output == "ci8")
+            .set("OUT", output == "ci8" ? "char2" : "float2"));
+
+    d_shape.inputs = { { input_bytes } };
+    d_shape.outputs = { { d_channels * (output == "ci8" ? 2 : sizeof(complex)) } };
+    d_shape.decimation = d_shape.frame = size;
+    d_shape.history = taps.size() - size + 2 * d_reach;
+    d_shape.primed = d_reach;
+    d_shape.work = double(d_branch_length) + transform_work(size);
+    d_shape.most_inputs = std::max(usual_launch_samples, size);
+}
+
+long double f_engine::centre_of(uint64_t spectrum) const
+{
+    return static_cast<long double>((spectrum + 1) * d_plan.size() - 1) - (d_length - 1) / 2.0L;
+}
+
+long double f_engine::delay_at(const model& which, uint64_t spectrum) const
+{
+    return which.delay + which.rate * (centre_of(spectrum) - which.at_sample) / d_sample_rate;
+}
+
+int64_t f_engine::shift_at(uint64_t spectrum) const
+{
+    return std::llrint(std::clamp(delay_at(d_model, spectrum) * d_sample_rate, -1e18L, 1e18L));
+}
+
+//! The first windows reach back before the stream's start, and have the model that it starts with.
+bool f_engine::is_due(int64_t at_sample, uint64_t spectrum) const
+{
+    return at_sample <= std::max(centre_of(spectrum), 0.0L);
+}
+
+void f_engine::set_delay(double delay, double rate, int64_t at_sample)
+{
+    const model wanted{ finite("the delay", delay), between("the rate", rate, -1, 1), at_sample };
+    const bool due = is_due(at_sample, d_made);
+    const auto passed = std::max(centre_of(d_made), 0.0L) - at_sample;
+    between(due && passed > 0 && rate != 0 ? "the delay by now, which max_delay limits,"
+                                           : "the delay, which max_delay limits,",
+            double(delay + (due ? rate * passed / d_sample_rate : 0)), -d_max_delay, d_max_delay);
+    if (due) {
+        d_model = wanted;
+    } else {
+        count_in_range("the number of waiting models", d_queued.size() + 1, 1, most_queued_models);
+        d_queued[at_sample] = wanted;
+    }
+}
+
+void f_engine::set_gains(std::vector<complex> gains)
+{
+    if (gains.size() == 1) {
+        gains.resize(d_channels, gains.front());
+    }
+    count_in_range("the number of gains", gains.size(), d_channels, d_channels);
+    for (const complex each : gains) {
+        finite("each gain", double(each.real()) + each.imag());
+    }
+    d_gains = opencl::buffer(d_plan.queue(), gains);
+}
+
+std::vector<double> f_engine::channel_offsets() const
+{
+    std::vector<double> offsets(d_channels);
+    for (size_t i = 0; i < d_channels; ++i) {
+        offsets[i] = (double(i) - double(channels_below_zero())) / double(d_plan.size());
+    }
+    return offsets;
+}
+
+amount f_engine::fit(amount limit) const
+{
+    const int64_t shift = shift_at(d_made);
+    size_t good = 0; // By bisection, as a delay moves one way only
+    for (size_t bad = op::fit(limit).outputs + 1; good + 1 < bad;) {
+        const size_t count = (good + bad) / 2;
+        const uint64_t last = d_made + count - 1;
+        const bool replaced = !d_queued.empty() && is_due(d_queued.begin()->first, last);
+        (replaced || shift_at(last) != shift ? bad : good) = count;
+    }
+    return { good * d_plan.size(), good };
+}
+
+void f_engine::run(const job& work)
+{
+    const long double delay = delay_at(d_model, d_made);
+    const int64_t shift = shift_at(d_made);
+    if (std::abs(shift) > d_reach) {
+        between("by sample " + std::to_string(d_made * d_plan.size()) +
+                    " the delay, which max_delay limits,",
+                double(delay), -d_max_delay, d_max_delay);
+    }
+    const size_t size = d_plan.size();
+    const size_t lowest = channels_below_zero();
+    const long double width = static_cast<long double>(d_sample_rate) / size;
+    const long double step = d_model.rate / width;
+    const long double slope = width * (delay - shift / static_cast<long double>(d_sample_rate));
+    d_pass->run(work.size.outputs,
+                { work.inputs.front().reach(d_shape.history + work.size.inputs),
+                  opencl::to_uint(d_shape.history + size - 1 - d_reach +
+                                  std::clamp(shift, -d_reach, d_reach)),
+                  { d_taps, d_taps.size() },
+                  opencl::to_uint(d_branch_length),
+                  { d_gains, d_gains.size() },
+                  cl_ulong{ phase_of_turns(d_sky_freq * delay) - phase_of_turns(lowest * slope) },
+                  cl_ulong{ phase_of_turns((d_sky_freq - lowest * width) * step) },
+                  cl_ulong{ phase_of_turns(slope) },
+                  cl_ulong{ phase_of_turns(width * step) },
+                  work.outputs.front().reach(work.size.outputs) });
+}
+
+void f_engine::advance(amount done)
+{
+    d_made += done.outputs;
+    while (!d_queued.empty() && is_due(d_queued.begin()->first, d_made)) {
+        d_model = d_queued.extract(d_queued.begin()).mapped();
+    }
+}
+
+} // namespace gr::cldsp::ops

@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "ops/recurrences/squelch.h"
+
+#include <stdexcept>
+#include <utility>
+
+namespace gr::cldsp::ops {
+
+using opencl::to_uint;
+
+squelch::squelch(const opencl::queue& owner, samples kind, double threshold_db, double alpha,
+                 int64_t ramp, bool gate, size_t channels)
+    : d_queue(owner),
+      d_power(owner, linear::flag, kind, iir_design::one_pole(alpha), channels, threshold_db),
+      d_stages(owner,
+               { "squelch",
+                 type_of<uint8_t>,
+                 { "uint2", 8 },
+                 sizeof(state),
+                 64,
+                 true,
+                 0,
+                 32,
+                 defines_for(kind) },
+               channels)
+{
+    set_gate(gate);
+    set_ramp(ramp);
+    d_shape.inputs = d_shape.outputs = d_power.shape().inputs;
+    d_shape.work = 2 * d_power.shape().work;
+    d_shape.reports = channels == 1;
+    d_shape.input_limit = d_stages.longest_launch(false);
+}
+
+void squelch::set_ramp(int64_t ramp)
+{
+    const size_t length = in_range("ramp", ramp, 0, 1 << 28);
+    if (length == d_ramp) {
+        return;
+    }
+    std::vector<state> all = d_stages.states<state>();
+    for (state& each : all) { // One that was rising has yet to tell of its burst.
+        each.stage = to_uint(each.stage == 0            ? 0
+                             : each.stage <= d_ramp + 1 ? length + 1
+                                                        : length + 2);
+    }
+    d_stages.set_states(all);
+    d_ramp = length;
+}
+
+void squelch::set_gate(bool gate)
+{
+    if (gate && d_stages.channels() > 1) {
+        throw std::invalid_argument(
+            "gate=True needs channels=1, since channels would drop different items");
+    }
+    d_gate = gate;
+}
+
+bool squelch::open() const
+{
+    const size_t stage = d_stages.state<state>().stage;
+    return stage > 0 && stage <= d_ramp + 2;
+}
+
+amount squelch::fit(amount limit) const
+{
+    limit.inputs = std::min(limit.inputs, d_stages.longest_launch(d_ramp > 0));
+    return op::fit(limit);
+}
+
+void squelch::reserve(amount capacity)
+{
+    const size_t count = capacity.inputs * d_stages.channels();
+    d_power.reserve(capacity);
+    d_stages.reserve(capacity.inputs);
+    d_flags = opencl::buffer(d_queue, count);
+    d_events = opencl::buffer(d_queue, ((d_shape.reports ? count : 0) + 2) * sizeof(cl_uint));
+}
+
+void squelch::run(const job& work)
+{
+    const size_t items = work.size.inputs;
+    const size_t count = items * d_stages.channels();
+    const lanes flags{ &d_flags, d_stages.channels(), 1, items };
+    d_power.run({ work.inputs, { flags }, work.size });
+    d_stages.run(flags.reach(items), work.outputs.front().reach(items), items,
+                 { to_uint(d_ramp), cl_uint(d_gate), cl_uint(d_shape.reports),
+                   opencl::reach<cl_uint>(d_events, d_shape.reports ? count + 2 : 0),
+                   work.inputs.front().reach(items) },
+                 d_ramp == 0);
+}
+
+size_t squelch::yield(amount launched)
+{
+    if (!d_shape.reports) {
+        return launched.outputs;
+    }
+    const auto last = d_stages.state<state>(true);
+    std::vector<cl_uint> codes(last.events);
+    if (!codes.empty()) {
+        d_events.load(codes.data(), codes.size() * sizeof(cl_uint));
+    }
+    d_found.clear();
+    for (const cl_uint code : codes) {
+        d_found.push_back({ code / 2, code % 2 == 1 });
+    }
+    return d_gate ? last.passed : launched.outputs;
+}
+
+void squelch::advance(amount done)
+{
+    d_power.advance(done);
+    d_stages.advance();
+}
+
+} // namespace gr::cldsp::ops

@@ -1,0 +1,83 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""cldsp-run"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import types
+from pathlib import Path
+from typing import Any
+
+from gnuradio import cldsp
+
+from .acceleration import report_at_exit
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        prog="cldsp-run", allow_abbrev=False,
+        description="Runs a GNU Radio flowgraph as it is, with the stock blocks that have twins on "
+                    "an OpenCL device. Whatever cannot move, or would not gain, stays stock.",
+        epilog="The exit status is the flowgraph's own.")
+    add = parser.add_argument
+    add("--version", action="version", version=f"%(prog)s {cldsp.__version__}")
+    add("--device", default="",
+        help="gpu, cpu, P:D, or part of a name (default: the best GPU, else a CPU)")
+    add("--keep", action="append", default=[], metavar="NAME",
+        help="leave these blocks stock: a class such as fir_filter or agc_cc, or a block's name in "
+             "the editor. It may be given more than once")
+    add("--report", action="store_true",
+        help="at the end, tell where each block ran and why, and what holds the flowgraph back")
+    add("--json", metavar="OUT", help="write that report as JSON to this file, or - to print it")
+    add("file", metavar="FILE", type=Path, help="a Python script, or a .grc file")
+    add("arguments", metavar="ARGS", nargs=argparse.REMAINDER, help="the flowgraph's own")
+    options = parser.parse_args()
+    # argparse would drop a "--" that is the script's.
+    given = sys.argv[len(sys.argv) - len(options.arguments):]
+    if sys.argv[-len(given) - 1] == "--" and sys.argv[-len(given) - 2] == str(options.file):
+        given.insert(0, "--")
+
+    try:
+        script = _compiled(options.file) if options.file.suffix.lower() == ".grc" else options.file
+        source = script.read_bytes()
+        if options.json:
+            _report_as_json(options.json, options.file, parser)
+    except OSError as error:
+        parser.exit(2, f"cldsp-run: {error.filename}: {error.strerror}\n")
+    cldsp.accelerate(options.device, " ".join(options.keep), options.report)
+
+    # As Python itself would run it. multiprocessing and pickle look for its classes in __main__.
+    module = types.ModuleType("__main__")
+    module.__file__ = str(script.absolute())
+    sys.modules["__main__"] = module
+    sys.argv = [str(script), *given]
+    sys.path[:0] = dict.fromkeys(str(each.resolve().parent) for each in (script, options.file))
+    exec(compile(source, module.__file__, "exec"), vars(module))
+
+
+_folders: list[Any] = []  # They last until the program ends.
+
+
+def _compiled(flowgraph: Path) -> Path:
+    flowgraph.open("rb").close()  # grcc has worse words for a file that is not there.
+    _folders.append(tempfile.TemporaryDirectory(prefix="cldsp-run-"))
+    folder = Path(_folders[-1].name)
+    done = subprocess.run(["grcc", "--output", folder, flowgraph.absolute()], text=True,
+                          errors="replace", stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                          stderr=subprocess.STDOUT, check=False)
+    # Embedded blocks get modules whose names start with the script's.
+    script = min(folder.glob("*.py"), key=lambda each: len(each.name), default=None)
+    if done.returncode != 0 or script is None:
+        sys.exit(f"{done.stdout}cldsp-run: grcc made no Python program of {flowgraph}")
+    return script
+
+
+def _report_as_json(name: str, flowgraph: Path, parser: argparse.ArgumentParser) -> None:
+    if name != "-" and os.path.exists(name) and flowgraph.samefile(name):
+        parser.error(f"--json is {name}, which would overwrite the flowgraph")
+    out = sys.stdout if name == "-" else open(name, "w", encoding="ascii")
+    report_at_exit(lambda every: print(json.dumps({"flowgraphs": every}, indent=2), file=out,
+                                       flush=True))
