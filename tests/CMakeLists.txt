@@ -10,3 +10,5 @@ cldsp_add_test(NAME units FLAVOURS mapped rusticl oclgrind
                COMMAND $<TARGET_FILE:cldsp-unit-tests>)
 cldsp_add_test(NAME units FLAVOURS direct QUICK direct
                COMMAND $<TARGET_FILE:cldsp-unit-tests> direct)
+cldsp_add_test(NAME units FLAVOURS intel QUICK none
+               COMMAND $<TARGET_FILE:cldsp-unit-tests> opencl)

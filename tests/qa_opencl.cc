@@ -21,6 +21,7 @@ class qa_opencl : public CppUnit::TestFixture
     CPPUNIT_TEST(commands_past_the_end_are_refused);
     CPPUNIT_TEST(programs_are_cached_by_source_and_options);
     CPPUNIT_TEST(build_errors_hold_the_log);
+    CPPUNIT_TEST(pocl_is_known_under_other_names);
     CPPUNIT_TEST(many_queues_may_launch_one_kernel_ever_wider);
     CPPUNIT_TEST(private_strategies_move_every_piece);
     CPPUNIT_TEST(copy_team_copies_exactly);
@@ -104,6 +105,18 @@ class qa_opencl : public CppUnit::TestFixture
         assert_contains(message, queue.device().name);
     }
 
+    void pocl_is_known_under_other_names()
+    {
+        opencl::device posed;
+        posed.platform_name = "Intel(R) OpenCL HD Graphics";
+        posed.opencl_version = "OpenCL 3.0 NEO";
+        CPPUNIT_ASSERT(!posed.runs_on_pocl());
+        for (const char* version : { "OpenCL 3.0 PoCL HSTR: cpu", "OpenCL 1.2 pocl HSTR: cpu" }) {
+            posed.opencl_version = version;
+            CPPUNIT_ASSERT(posed.runs_on_pocl());
+        }
+    }
+
     //! PoCL aborts unless queue::launch() keeps them apart. It takes three or more in flight.
     void many_queues_may_launch_one_kernel_ever_wider()
     {
@@ -113,7 +126,7 @@ class qa_opencl : public CppUnit::TestFixture
                                    "  for (uint i = 0; i < n; ++i) total += 3;"
                                    "  out[0] += total; }";
         const opencl::queue first = test_queue();
-        const cl_uint steps = first.device().pocl_driver() ? 6000000 : 6; // Emulators are slow.
+        const cl_uint steps = first.device().runs_on_pocl() ? 6000000 : 6; // Emulators are slow.
         const cl_uint rounds = 20;
         std::list<opencl::queue> queues;
         std::vector<opencl::buffer> totals;
@@ -182,5 +195,6 @@ class qa_opencl : public CppUnit::TestFixture
 };
 
 CPPUNIT_TEST_SUITE_REGISTRATION(qa_opencl);
+CPPUNIT_TEST_SUITE_NAMED_REGISTRATION(qa_opencl, "opencl");
 
 } // namespace gr::cldsp::tests

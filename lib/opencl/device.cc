@@ -159,6 +159,12 @@ bool device::nvidia_driver() const { return platform_name.rfind("NVIDIA", 0) == 
 
 bool device::pocl_driver() const { return platform_name == "Portable Computing Language"; }
 
+bool device::runs_on_pocl() const
+{
+    static const std::regex word(R"(\bpocl\b)", std::regex::icase);
+    return pocl_driver() || std::regex_search(opencl_version, word);
+}
+
 bool device::rusticl_driver() const { return platform_name == "rusticl"; }
 
 bool device::intel_driver() const

@@ -60,6 +60,9 @@ struct device {
     bool intel_driver() const;
     bool pocl_driver() const;
     bool rusticl_driver() const;
+
+    //! PoCL runs the kernels, even if a layer gives it another driver's names.
+    bool runs_on_pocl() const;
 };
 
 struct platform {

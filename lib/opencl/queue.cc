@@ -9,7 +9,7 @@
 namespace gr::cldsp::opencl {
 
 queue::line::line(const opencl::context& where, bool many_users)
-    : gated(where.device().pocl_driver())
+    : gated(where.device().runs_on_pocl())
 {
     // The C++ constructor would call OpenCL 2.0 where the headers declare it.
     cl_int status = CL_SUCCESS;
