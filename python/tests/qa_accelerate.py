@@ -147,9 +147,9 @@ class qa_constructors(AcceleratedTest):
         C, F = np.complex64, np.float32
         for make, x, out in support.by_size(
                 [(lambda: analog.wfm_rcv(240_000, 5), fm, F),
-                 (lambda: logpwrfft.logpwrfft_c(1e4, 64, 2, 50, 0.2, True), X, F),
-                 (lambda: digital.gmsk_mod(4), bits, C)],
-                [(lambda: analog.nbfm_rx(16000, 64000), fm, F),
+                 (lambda: logpwrfft.logpwrfft_c(1e4, 64, 2, 50, 0.2, True), X, F)],
+                [(lambda: digital.gmsk_mod(4), bits, C),
+                 (lambda: analog.nbfm_rx(16000, 64000), fm, F),
                  (lambda: analog.fm_demod_cf(64000, 4, 5000, 3000, 4000), fm, F),
                  (lambda: analog.am_demod_cf(64000, 4, 3000, 4000), X, F),
                  (lambda: analog.wfm_tx(32000, 320_000), voice[:300], C),

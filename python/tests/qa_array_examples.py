@@ -67,6 +67,7 @@ class qa_array_examples(support.TestCase):
         self.assertIn("+9750 Hz", (self.folder / "a.svg").read_text())
 
     @unittest.skipUnless(EXPORTS, "it needs h5py and astropy")
+    @support.not_quick
     def test_the_tracked_source_has_the_phase_of_its_place(self):
         import h5py
         self.printed_by("tracking_correlator")
@@ -93,6 +94,7 @@ class qa_array_examples(support.TestCase):
         self.assertGreater(before, 90)
         self.assertLess(after, 1)
 
+    @support.not_quick
     def test_one_failed_worker_ends_the_split_correlator(self):
         done = self.start("split_correlator", "--workers", "", "abacus")
         self.assertEqual(done.returncode, 1)

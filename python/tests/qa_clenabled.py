@@ -189,7 +189,7 @@ class qa_device_choice(old.TestCase):
 
 class qa_streams(old.TestCase):
     def test_two_streams(self):
-        for dtype, code in CODES.items():
+        for dtype, code in support.sample(list(CODES.items())):
             a, b = noise(N, dtype), noise(N, dtype, 2)
             cases = {1: a * b, 2: a + b, 3: a - b, 255: 0 * a}
             cases.update({5: a * b.conj()} if dtype == C else {})
@@ -199,7 +199,7 @@ class qa_streams(old.TestCase):
                                       0 if dtype == I32 else 2e-6)
 
     def test_constants(self):
-        for dtype, code in CODES.items():
+        for dtype, code in support.sample(list(CODES.items())):
             a, k = noise(N, dtype), -2 if dtype == I32 else -2.5
             term = k * (1 + 1j) if dtype == C else k
             cases = {1: a * k, 2: a + term, 3: a - term, 254: a * k, 255: 0 * a}

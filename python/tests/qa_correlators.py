@@ -64,7 +64,7 @@ class qa_xcorrelate(support.TestCase):
 
     @support.not_small
     def test_fractions_of_a_sample(self):
-        for width, weighting in ((0.8, "none"), (0.2, "none"), (1.0, "PHAT")):
+        for width, weighting in support.sample([(0.8, "none"), (0.2, "none"), (1.0, "PHAT")]):
             delays = [3.25, -20.5, 0.9]
             inputs = [band_limited(8192, width, delay) for delay in (0, *delays)]
             with self.subTest(width=width, weighting=weighting):
@@ -162,7 +162,7 @@ class qa_xcorrelate(support.TestCase):
 
 class qa_xcorrelate_vcc(support.TestCase):
     def test_formula(self):
-        for size in by_size(small=[1, 15, 32], medium=[1024]):
+        for size in support.sample(by_size(small=[15, 1, 32], medium=[1024])):
             inputs = [noise(size * 5, C, seed).reshape(5, size) for seed in range(3)]
             lags = np.arange(size) - size // 2
             expected = [np.stack([np.sum(np.roll(wide(y), -lag, 1) * np.conj(inputs[0]), 1)

@@ -82,7 +82,7 @@ if importlib.util.find_spec("clenabled"):  # Its blocks that have an op or a wor
 # Ops know nothing of transfers, so one strategy is enough for most.
 OTHERS = EVERY_BLOCK if STRATEGY == "staged" or support.LONG else []
 # The quick form strikes only one in so many of their calls, and other ones for each block.
-STRIDE = 23 if support.QUICK else 1
+STRIDE = 47 if support.QUICK else 1
 
 # A context that has built a block's programs spares the next block these calls, and much time.
 FIRST_TIME_CALLS = ("clCreateContext", "clCreateProgramWithSource", "clBuildProgram")
@@ -236,10 +236,10 @@ class qa_faults(support.TestCase):
                 break
         self.assertGreater(number, first, f"no {kind} fault struck {subject.name}")
 
-    def sweep_all(self, kind, **options):
+    def sweep_all(self, kind, stride=1, **options):
         with cldsp.shared_context():
             for subject in EVERYWHERE:
-                self.sweep(subject, kind, **options)
+                self.sweep(subject, kind, stride=stride, **options)
             if kind == "error" or not support.QUICK:
                 for index, subject in enumerate(OTHERS):
                     self.sweep(subject, kind, first=1 + index % STRIDE, stride=STRIDE, **options)
@@ -248,7 +248,7 @@ class qa_faults(support.TestCase):
         self.sweep_all("error")
 
     def test_lost_device(self):
-        self.sweep_all("lost")
+        self.sweep_all("lost", stride=5 if support.QUICK else 1)
 
     def test_null_handle(self):
         self.sweep_all("null")
@@ -260,7 +260,7 @@ class qa_faults(support.TestCase):
         self.sweep_all("corrupt", items=0)
 
     def test_context_and_programs(self):
-        for subject in EVERYWHERE + ([] if support.QUICK else OTHERS):
+        for subject in support.by_size(EVERYWHERE[:2], EVERYWHERE[2:] + OTHERS):
             calls = FIRST_TIME_CALLS[:1] if subject.name in WITHOUT_KERNELS else FIRST_TIME_CALLS
             for function in calls:
                 self.sweep(subject, "error", function)

@@ -127,8 +127,10 @@ class qa_blocks(support.TestCase):
                                  case.stock or Stock("", ""))
 
     def test_every_choice(self):
-        self.check_all([(block_id, settings, {})
-                        for block_id in CASES for settings in support.sample(choices(block_id))])
+        # The quick form leaves a block with callbacks to the next test.
+        self.check_all([(block_id, settings, {}) for block_id, case in CASES.items()
+                        if not (support.QUICK and cases.changes(case))
+                        for settings in support.sample(choices(block_id))])
 
     def test_every_callback(self):
         for block_id, case in CASES.items():
@@ -323,7 +325,7 @@ class qa_recording(support.TestCase):
         labels = {"object_name": 'Bob\'s "star"', "antenna_names": ["a", "b", "c"],
                   "first_channel": 7, "first_channel_center_freq": 1e9, "channel_width": 2e3,
                   "sync_timestamp": 99}
-        for index, settings in enumerate(choices("cldsp_visibility_sink")):
+        for index, settings in enumerate(support.sample(choices("cldsp_visibility_sink"))):
             base = companion.FOLDER / f"run {index}"
             [(hier, view)] = companion.wrap_by_grcc([(
                 "cldsp_visibility_sink", {**settings, "file_base": base},
@@ -361,7 +363,7 @@ class qa_files(support.TestCase):
     def test_recording_source(self):
         path = self.write("bytes.bin", 400)
         x = ((np.fromfile(path, np.uint8) - 127.5) / 127.5).view(complex)
-        for settings in choices("cldsp_recording_source"):
+        for settings in support.sample(choices("cldsp_recording_source")):
             [(hier, view)] = companion.wrap_by_grcc([(
                 "cldsp_recording_source", {**settings, "path": path, "format": "cu8"},
                 {"start": 3, "count": 99})])

@@ -193,8 +193,9 @@ class qa_small_gpus(support.TestCase):
         self.assertEqual(in_child(write_maps, CLDSP_TRANSFER="mapped"), 0)
 
     def test_linked_blocks_run_in_whatever_memory_is_left(self):
+        limits = [*support.thinned(range(12, 220, 13), 3), 1000]
         for pose, transfer in (("intel-discrete", "staged"), ("nvidia", "direct")):
-            taken = in_child(chain_within, [*range(12, 220, 13), 1000], transfer,
+            taken = in_child(chain_within, limits, transfer,
                              CLDSP_DEVICE="gpu", CLDSP_CHECKER_POSE=pose, CLDSP_TRANSFER="",
                              CLDSP_CHECKER_IGNORE="neo")
             self.assertLess(taken[0], taken[-1] / 8)

@@ -58,9 +58,9 @@ def help_of(program):
 
 
 class qa_snippets(support.TestCase):
-    def pages(self):
+    def pages(self, pages=PAGES):
         """Each page, with a fresh self.folder."""
-        for page in PAGES:
+        for page in pages:
             with tempfile.TemporaryDirectory() as folder:
                 self.folder = Path(folder)
                 furnish(self.folder)
@@ -74,7 +74,7 @@ class qa_snippets(support.TestCase):
 
     def test_python(self):
         ran = 0
-        for page in self.pages():
+        for page in self.pages(support.thinned(PAGES, 3)):
             with self.subTest(page.name):
                 snippets = manual.snippets(page, "python")
                 for code, _ in snippets:

@@ -294,6 +294,7 @@ class qa_files(SurveyTest):
             self.assert_fails("1 samples to transform", *known, "--no-plot")
             self.assert_fails("standard input does not tell its format", "-")
 
+    @support.not_quick
     def test_a_long_pipe_folds_the_waterfall(self):
         x = np.repeat(np.arange(1, 5) / 4, 30000) * tone(120000, 0.25)
         with self.piped_in(packed(x, "cf32")):
@@ -348,6 +349,7 @@ class qa_files(SurveyTest):
         for text in ("100% &lt;é日本&gt;", "Power (dBFS a bin)", "Time (ms)", "centre (kHz)"):
             self.assertIn(text, picture.read_text("utf-8"))
 
+    @support.not_quick
     def test_picture_of_silence(self):
         picture = self.folder / "out.png"
         self.assertEqual(self.call(self.write("a_1Msps.cs8", bytes(2048)), "-o", picture)[0], 0)

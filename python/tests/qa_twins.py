@@ -177,7 +177,9 @@ class qa_twins(support.TestCase):
                     self.compare(twin, *twin.pair(arguments))
 
     def test_awkward_call_sizes(self):
-        for index, twin in enumerate(TWINS):
+        # The quick form takes one class of each block.
+        first = {twin.block.name: twin for twin in reversed(TWINS)}.values()
+        for index, twin in enumerate(first if support.QUICK else TWINS):
             for cut, max_batch in [CUTS[index % len(CUTS)]] if support.QUICK else CUTS:
                 with self.subTest(twin.name, cut=cut, max_batch=max_batch):
                     self.compare(twin, *twin.pair(cases.constructions(twin.block)[0], max_batch),
