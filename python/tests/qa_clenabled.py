@@ -189,7 +189,7 @@ class qa_device_choice(old.TestCase):
 
 class qa_streams(old.TestCase):
     def test_two_streams(self):
-        for dtype, code in support.sample(list(CODES.items())):
+        for dtype, code in CODES.items():
             a, b = noise(N, dtype), noise(N, dtype, 2)
             cases = {1: a * b, 2: a + b, 3: a - b, 255: 0 * a}
             cases.update({5: a * b.conj()} if dtype == C else {})

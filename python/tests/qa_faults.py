@@ -83,6 +83,7 @@ if importlib.util.find_spec("clenabled"):  # Its blocks that have an op or a wor
 OTHERS = EVERY_BLOCK if STRATEGY == "staged" or support.LONG else []
 # The quick form strikes only one in so many of their calls, and other ones for each block.
 STRIDE = 47 if support.QUICK else 1
+OFFSETS = min(STRIDE, 23)  # Fewer than the calls of any block
 
 # A context that has built a block's programs spares the next block these calls, and much time.
 FIRST_TIME_CALLS = ("clCreateContext", "clCreateProgramWithSource", "clBuildProgram")
@@ -232,9 +233,10 @@ class qa_faults(support.TestCase):
                 else:
                     self.judge(life, call, reference)
             type(self).faults += 1
-            if life.ran_ahead:
+            if life.ran_ahead and life.stream_error:
                 break
         self.assertGreater(number, first, f"no {kind} fault struck {subject.name}")
+        self.assertEqual(data_reads, 0, f"DATA_READS excuses too much in {subject.name}")
 
     def sweep_all(self, kind, stride=1, **options):
         with cldsp.shared_context():
@@ -242,7 +244,7 @@ class qa_faults(support.TestCase):
                 self.sweep(subject, kind, stride=stride, **options)
             if kind == "error" or not support.QUICK:
                 for index, subject in enumerate(OTHERS):
-                    self.sweep(subject, kind, first=1 + index % STRIDE, stride=STRIDE, **options)
+                    self.sweep(subject, kind, first=1 + index % OFFSETS, stride=STRIDE, **options)
 
     def test_error(self):
         self.sweep_all("error")

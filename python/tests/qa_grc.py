@@ -5,6 +5,7 @@ import re
 
 import numpy as np
 import pmt
+import yaml
 from gnuradio import blocks, cldsp, gr
 from gnuradio.filter import pfb
 
@@ -170,6 +171,15 @@ class qa_blocks(support.TestCase):
             for settings in choices(block_id):
                 code += companion.view(block("a", block_id, **settings)).templates.render("make")
         self.assertEqual(bound - set(re.findall(r"cldsp\.(\w+)\(", code)), set())
+
+    def test_what_was_released_stays(self):
+        released = yaml.safe_load((companion.ROOT / "python/tests/released_grc.yml").read_text())
+        for block_id, fields in released.items():
+            today = {each["id"]: set(map(str, each.get("options", [])))
+                     for each in definition(block_id).parameters_data}
+            for key, options in fields.items():
+                with self.subTest(block_id, key=key):
+                    self.assertLessEqual(set(options), today[key])
 
     def test_a_swapped_id_keeps_every_value(self):
         for block_id, case in ((each.grc_id, each) for each in BLOCKS):

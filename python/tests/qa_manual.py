@@ -74,7 +74,7 @@ class qa_snippets(support.TestCase):
 
     def test_python(self):
         ran = 0
-        for page in self.pages(support.thinned(PAGES, 3)):
+        for page in self.pages([ROOT / "README.md"] if support.QUICK else PAGES):
             with self.subTest(page.name):
                 snippets = manual.snippets(page, "python")
                 for code, _ in snippets:
