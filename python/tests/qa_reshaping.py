@@ -144,8 +144,10 @@ class qa_reshaping(support.TestCase):
     @unittest.skipUnless(layer.PRESENT, "it counts launches with the checking layer")
     @support.not_small
     def test_regrouping_costs_no_launch(self):
-        ends = cldsp.multiply_const_cc(2, max_batch=100), cldsp.multiply_const_cc(2, 12)
-        regrouping = cldsp.stream_to_vector(8, 12)
+        # With room for more, a reader that is late would copy several launches into one.
+        ends = (cldsp.multiply_const_cc(2, max_batch=120),
+                cldsp.multiply_const_cc(2, 12, max_batch=10))
+        regrouping = cldsp.stream_to_vector(8, 12, max_batch=120)
         before = layer.count("launches")
         through([ends[0], regrouping, ends[1]], noise(1200))
         self.assertEqual(layer.count("launches") - before,
