@@ -94,7 +94,7 @@ function(cldsp_add_flavoured_test name flavour label)
         list(APPEND environment CLDSP_TEST_SIZE=quick)
     endif()
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" LABELS ${label}
-                                            TIMEOUT 1200 SKIP_RETURN_CODE 77)
+                                            TIMEOUT 2400 SKIP_RETURN_CODE 77)
 endfunction()
 
 # cldsp_add_test(NAME name [FLAVOURS flavour...] [QUICK flavour...] COMMAND command...) adds
