@@ -68,11 +68,11 @@ commutator::commutator(const opencl::queue& owner, const design& wanted)
 {
     const size_t ports = wanted.ports.value_or(1);
     set_rates(ports);
-    (wanted.dealing
-         ? d_shape.outputs
-         : d_shape.inputs) = { { d_item_size, ports, wanted.ports ? 0 : port_group::any } };
-    (wanted.dealing ? d_shape.inputs
-                    : d_shape.outputs) = { { wanted.vectors ? d_item_size * ports : d_item_size } };
+    const size_t most = wanted.ports.has_value() ? 0 : port_group::any;
+    const port_group many{ d_item_size, ports, most };
+    const port_group one{ wanted.vectors ? d_item_size * ports : d_item_size };
+    d_shape.inputs = { wanted.dealing ? one : many };
+    d_shape.outputs = { wanted.dealing ? many : one };
 }
 
 void commutator::set_rates(size_t ports)
