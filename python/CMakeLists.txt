@@ -25,7 +25,7 @@ function(cldsp_add_python_program name module summary)
     file(RELATIVE_PATH to_packages "${CMAKE_INSTALL_FULL_BINDIR}" "${installed_packages}")
     configure_file("${template}" "installed/${name}" @ONLY)
     install(PROGRAMS "${CMAKE_CURRENT_BINARY_DIR}/installed/${name}" TYPE BIN)
-    cldsp_add_man_page(${name} "${summary}" cldsp_python)
+    cldsp_add_man_page(${name} "${summary}" cldsp_python INTERPRETER "${PYTHON_EXECUTABLE}")
 endfunction()
 
 # Builds the module `name` from the C++ files in `folder`, at `place` under site/, and installs it.

@@ -127,8 +127,8 @@ result run_case(const test_case& subject, const options& chosen, const opencl::d
 
 int run_as_parent(const options& chosen)
 {
-    const opencl::device& target =
-        opencl::select_device(chosen.device.empty() ? setting("device") : chosen.device);
+    const std::string selector = chosen.device.empty() ? setting("device") : chosen.device;
+    const opencl::device& target = opencl::select_device(selector);
     const auto cases = select_cases(chosen, target.intel_driver() && !chosen.model);
     report run{ target.selector(),
                 target.name,
