@@ -35,9 +35,9 @@ def stimulus(port, items, seed):
 @functools.cache
 def platform():
     os.environ.update(_ENVIRONMENT)
+    from gnuradio.grc.core.platform import Platform  # First, as GRC's imports go in a circle
     from gnuradio.grc.core import Constants
     from gnuradio.grc.core.io import yaml as grc_yaml
-    from gnuradio.grc.core.platform import Platform
     # Reading YAML in Python would be most of these tests' time. grcc finds this cache too.
     grc_yaml.safe_load = functools.partial(yaml.load, Loader=yaml.CSafeLoader)
     Constants.CACHE_FILE = str(FOLDER / ".cache/grc_gnuradio/cache_v2.json")

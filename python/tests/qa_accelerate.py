@@ -11,6 +11,7 @@ import subprocess
 import textwrap
 import threading
 import unittest
+from unittest import mock
 
 import numpy as np
 import pmt
@@ -139,6 +140,23 @@ class qa_constructors(AcceleratedTest):
             graph = gr.top_block()
             graph.connect(analog.noise_source_f(analog.GR_GAUSSIAN, 1), blocks.null_sink(4))
         self.assertIn("another sequence", acceleration.report(graph)["blocks"][0]["reason"])
+
+    def test_an_agc_has_the_limit_that_this_stock_gives_it(self):
+        takes_it = "max_gain" in analog.agc_ff.__init__.__doc__
+        for arguments in [(0.1, 1, 1), *[(0.1, 1, 1, 3)] * takes_it]:
+            expected = analog.agc_ff(*arguments).max_gain()
+            with cldsp.accelerate():
+                made = analog.agc_ff(*arguments)
+            self.assertEqual((made.last_error(), made.max_gain()), ("", expected))
+
+    def test_a_method_that_only_stock_has_brings_stock_back(self):
+        with cldsp.accelerate():
+            made = blocks.multiply_const_ff(3)
+        self.assertEqual(made.last_error(), "")
+        with mock.patch.object(blocks.multiply_const_ff, "double", create=True,
+                               new=lambda block: block.set_k(2 * block.k())):
+            made.double()
+        self.assertEqual(made.k(), 6)
 
     def test_inside_hierarchical_blocks(self):
         voice = support.convolve(noise(2000, np.float32), TAPS).astype(np.float32)

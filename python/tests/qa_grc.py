@@ -187,7 +187,8 @@ class qa_blocks(support.TestCase):
                 with self.subTest(block_id):
                     ours, theirs = ({each["id"] for each in definition(key).parameters_data}
                                     for key in (block_id, case.stock.grc_id))
-                    self.assertEqual(theirs - ours - set(NOT_TWINNED), set())
+                    self.assertLessEqual(theirs - ours - set(NOT_TWINNED),
+                                         cases.LATER.get(case.name, set()))
                     for each in definition(case.stock.grc_id).parameters_data:
                         if each.get("dtype") == "enum" and each["id"] in ours:
                             self.assertLessEqual(set(map(str, each["options"])),
@@ -202,8 +203,8 @@ class qa_blocks(support.TestCase):
 
         for case in (each for each in BLOCKS if each.stock and each.stock.grc_id):
             with self.subTest(case.grc_id):
-                self.assertEqual(live(case.stock.grc_id) - live(case.grc_id) - set(NOT_TWINNED),
-                                 set())
+                self.assertLessEqual(live(case.stock.grc_id) - live(case.grc_id) - set(NOT_TWINNED),
+                                     cases.LATER.get(case.name, set()))
 
     def test_a_type_that_only_stock_has_is_flagged(self):
         for block_id, key, option in UNTRIED:

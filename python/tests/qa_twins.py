@@ -68,8 +68,11 @@ class Twin:
             for ports in (block.inputs, block.outputs))
 
     def pair(self, arguments, max_batch=0):
-        return (self.ours(*arguments.values(), max_batch=max_batch),
-                self.stock(*arguments.values()))
+        ours = self.ours(*arguments.values(), max_batch=max_batch)
+        theirs = self.stock(*arguments.values())
+        if self.block.name == "agc" and "max_gain" in self.stock.__init__.__doc__:
+            theirs.set_max_gain(65536)  # What it was before it became an argument
+        return ours, theirs
 
     def run(self, made, cut=0):
         """Each output's values, a row for an item, and its tags."""
@@ -137,11 +140,14 @@ class qa_twins(support.TestCase):
             with self.subTest(twin.name):
                 # Stock's FFT chooses its class as it is made.
                 stock = type(twin.stock(*cases.constructions(twin.block)[0].values()))
-                self.assertEqual(set(dir(stock)) - set(dir(twin.ours)) - set(NOT_TWINNED), set())
+                later = cases.LATER.get(twin.block.name, set())
+                excused = {*NOT_TWINNED, *later, *(f"set_{each}" for each in later)}
+                self.assertEqual(set(dir(stock)) - set(dir(twin.ours)) - excused, set())
                 for name in ["__init__", *(each.name for each in twin.block.methods)]:
                     if not hasattr(stock, name):
                         continue
-                    theirs = parameters(getattr(stock, name))
+                    theirs = [each for each in parameters(getattr(stock, name))
+                              if name != "__init__" or each[0] not in later]
                     ours = parameters(getattr(twin.ours, name))
                     self.assertGreaterEqual(len(ours), len(theirs), name)
                     if stock is not twin.stock and name == "__init__":

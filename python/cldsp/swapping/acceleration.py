@@ -214,4 +214,5 @@ def _print_reports(every: list[dict[str, Any]]) -> None:
 
 
 _process = _Process()
+atexit.register(_process.open.clear)  # Python 3.13 may leave it, and so the context, unfreed.
 report_at_exit = _process.report_at_exit

@@ -3,6 +3,7 @@
 
 import copy
 import functools
+import inspect
 import os
 import threading
 from typing import Any, Callable, Optional
@@ -40,7 +41,7 @@ class Swap:
             return getattr(self.stock, method)(*args, **kwargs)
         try:
             result = object.__getattribute__(twin, method)(*args, **kwargs)
-        except (ValueError, TypeError, RuntimeError) as error:
+        except (ValueError, TypeError, RuntimeError, AttributeError) as error:
             refusal = str(error)
         else:
             key = (object() if method == "seek" and args[1:] != (os.SEEK_SET,) else
@@ -107,8 +108,10 @@ def _stand_in(twin_class: type, stock_class: type) -> type:
         return lambda *args, **kwargs: getattr(swap.stock, name, found)(*args, **kwargs)
 
     def lacking(self: Any, name: str) -> Any:
-        """Such as a constant of stock's class."""
+        """Such as a constant of stock's class, or a method that a later GNU Radio has."""
         found = getattr(stock_class, name)
+        if inspect.isroutine(found) and not name.startswith("_"):
+            return functools.partial(self._swap.call, self, name)
         return found.__get__(self._swap.replica()) if isinstance(found, property) else found
 
     return type(twin_class.__name__, (twin_class,),
