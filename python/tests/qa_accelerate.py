@@ -52,7 +52,9 @@ class AcceleratedTest(FolderTest):
     def setUp(self):
         super().setUp()
         _process._said.clear()
-        self.said = self.enterContext(contextlib.redirect_stderr(io.StringIO()))
+        stack = contextlib.ExitStack()
+        self.addCleanup(stack.close)
+        self.said = stack.enter_context(contextlib.redirect_stderr(io.StringIO()))
 
     def run_reported(self, acceleration, *chain, **options):
         """The output, and the report's entries for the blocks between source and sink."""
