@@ -197,7 +197,9 @@ class qa_uvh5(ObservationTest):
     def exported(self, found, *more):
         import h5py
         cldsp.write_uvh5(found, self.folder / "é.uvh5", self.SITE, self.POSITIONS, *more)
-        return self.enterContext(h5py.File(self.folder / "é.uvh5"))
+        exported = h5py.File(self.folder / "é.uvh5")
+        self.addCleanup(exported.close)
+        return exported
 
     def test_values_times_and_geometry(self):
         found = self.observe([noise(96, seed=seed) for seed in range(6)], [radio_tags()] * 6,
