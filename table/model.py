@@ -54,6 +54,7 @@ class Workload:
     arguments: str = ""  # Of both make()s, in C++
     stock_header: str = ""  # If it is not named as ours is
     sample_bytes: int = 0  # If they are not the usual for its input's type
+    newer_arguments: str = ""  # The rest of ours, which not every GNU Radio's stock block takes
 
 
 @dataclass(frozen=True)

@@ -46,9 +46,10 @@ BLOCKS = [
           Workload("IIR filter, order 2", "std::vector{ 0.02, 0.04, 0.02 }, "
                    "std::vector{ 1.0, -1.56, 0.64 }, false", "iir_filter_ffd"),
           later=MANY_CHANNELS, other_paths=[{"fftaps": [0.1] * 20, "channels": 3}]),
-    Block("agc", "AGC", "Level Controllers", "rate=1e-4, reference=1, gain=1",
+    Block("agc", "AGC", "Level Controllers", "rate=1e-4, reference=1, gain=1, max_gain=None",
           "The input times a gain, which moves by rate * (reference - abs(output)) for each item. "
-          "Where rate * abs(input) passes 1, it runs serially and slowly.",
+          "Where rate * abs(input) passes 1, it runs serially and slowly. The gain's limit is by "
+          "default as stock's.",
           EACH_CHANNEL, EACH_CHANNEL,
           [TYPE, Field("rate", "Rate", "real", "1e-4", 0.01),
            Field("reference", "Reference", "real", "1.0", 2),
@@ -63,8 +64,9 @@ BLOCKS = [
            setter("set_gain(gain)", "Sets the gain of every channel.", 2, field="gain"),
            setter("set_max_gain(max_gain)", "Changes the limit; 0 means none.", 2,
                   field="max_gain")],
-          Stock("analog", "analog_agc_xx"), Workload("AGC", "0.01F, 1, 1", "agc_cc"),
-          after_make="self.${id}.set_max_gain(${max_gain})", later=MANY_CHANNELS),
+          Stock("analog", "analog_agc_xx"),
+          Workload("AGC", "0.01F, 1, 1", "agc_cc", newer_arguments="std::nullopt"),
+          later=MANY_CHANNELS),
     Block("pwr_squelch", "Power Squelch", "Level Controllers",
           "db, alpha=0.0001, ramp=0, gate=False",
           "Passes the input while its smoothed power is at the threshold or above. It opens and "

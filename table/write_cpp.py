@@ -25,7 +25,7 @@ def our_header(block: Block) -> str:
 
 
 def literal(value: Any) -> str:
-    return json.dumps(value).replace("[", "{").replace("]", "}") if value != [] else ""
+    return "" if value in ([], None) else json.dumps(value).replace("[", "{").replace("]", "}")
 
 
 def binding(block: Block, name: str) -> Iterator[str]:
@@ -66,6 +66,7 @@ def workload(block: Block) -> str:
             f'"{name}", {json.dumps(block.workload.title)}, '
             f"{{ element::{element}, element::{output}, {sample_bytes}, {block.stock.tolerance}, "
             f"{2 if 'multiplicity' in block.inputs[0] else 1} }}"
+            f", std::tuple{{{block.workload.newer_arguments}}}"
             f"{arguments and ', ' + arguments}),\n")
 
 

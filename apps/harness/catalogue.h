@@ -61,9 +61,10 @@ struct twin_facts {
 };
 
 //! As twins_of(), for the table. A block that takes any number of ports gets two.
-template <class Ours, class Stock, class... Arguments>
+//! Only ours gets the `newer` arguments, after the others.
+template <class Ours, class Stock, class Newer, class... Arguments>
 workload twin_workload(const std::string& name, const std::string& title, twin_facts facts,
-                       Arguments... arguments)
+                       Newer newer, Arguments... arguments)
 {
     const auto alone = [=](const gr::block_sptr& one) {
         circuit made = chain({ one }, facts.least_inputs);
@@ -75,7 +76,11 @@ workload twin_workload(const std::string& name, const std::string& title, twin_f
     return { name,
              title,
              [=](const target& on) {
-                 return alone(Ours::make(arguments..., on.device, on.max_batch));
+                 return alone(std::apply(
+                     [&](auto... rest) {
+                         return Ours::make(arguments..., rest..., on.device, on.max_batch);
+                     },
+                     newer));
              },
              { { name, [=] { return alone(Stock::make(arguments...)); } } },
              facts.input,

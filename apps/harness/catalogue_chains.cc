@@ -195,7 +195,7 @@ workload fm_receiver(bool levelled)
         };
         if (levelled) {
             blocks.insert(blocks.end() - 3, dc_blocker_cc::make(32, true, on.device, on.max_batch));
-            blocks.insert(blocks.end() - 2, agc_cc::make(1e-4F, 1, 1, on.device, on.max_batch));
+            blocks.insert(blocks.end() - 2, agc_cc::make(1e-4F, 1, 1, {}, on.device, on.max_batch));
         }
         return chain(blocks);
     };

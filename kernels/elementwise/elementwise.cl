@@ -28,6 +28,7 @@
 #define CONVERSION(type) convert_##type##_sat_rte
 #define CONVERSION_TO(type) CONVERSION(type)
 #define to_integer(x, scale) CONVERSION_TO(OUT)((x) * (scale))
+#define to_biased_integer(value, line) CONVERSION_TO(OUT)((value) * (line).x + (line).y)
 #define to_float(x, scale) ((float)(x) * (scale))
 
 INLINE float2 complex_divide(float2 a, float2 b)

@@ -9,8 +9,6 @@ from gnuradio.fft import window
 from table.model import REQUIRED
 
 OWNERS = {"analog": analog, "gr": gr, "window": window}
-# Arguments that stock has gained since 3.10.5, with their fields, getters and setters
-LATER = {"agc": {"max_gain"}, "float_to_uchar": {"vlen", "scale", "bias"}}
 
 
 def value_of(option):

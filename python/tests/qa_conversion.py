@@ -37,6 +37,15 @@ class qa_conversion(support.TestCase):
         self.assert_close(run(cldsp.int_to_float(), np.int32([-2 ** 31, 2 ** 31 - 1]), out=F),
                           [-2 ** 31, 2 ** 31])
 
+    def test_unsigned_bytes_with_a_scale_and_a_bias(self):
+        block = cldsp.float_to_uchar(2, 0.5, 3)
+        for scale, bias in (0.5, 3), (-2, 128):
+            np.testing.assert_array_equal(run(block, EDGES, out=np.uint8),
+                                          np.clip(np.rint(EDGES * scale + bias), 0, 255))
+            self.assertEqual((block.scale(), block.bias()), (scale, bias))
+            block.set_scale(-2)
+            block.set_bias(128)
+
     def test_optional_ports(self):
         x = noise(37)
         self.assert_close(run(cldsp.complex_to_float(), x, out=F), x.real, 0)

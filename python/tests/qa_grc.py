@@ -58,6 +58,14 @@ def made_by_hand(case, fields):
     return made
 
 
+def stock_has_its_fields(case):
+    if not (case.stock and case.stock.grc_id):
+        return False
+    theirs = {each["id"] for each in definition(case.stock.grc_id).parameters_data}
+    return not (case.workload and case.workload.newer_arguments) or all(
+        each.key in theirs for each in case.argument_fields().values())
+
+
 def outputs(made, view):
     """Runs a block with the ports of `view`, and returns each output's values and tags."""
     graph = gr.top_block()
@@ -120,7 +128,7 @@ class qa_blocks(support.TestCase):
         for key, value in changes.items():
             getattr(made, f"set_my_{key}")(value)
         values = {**cases.values(case), **changes}
-        if case.stock and case.stock.grc_id:  # It gets the very same parameters.
+        if stock_has_its_fields(case):  # It gets the very same parameters.
             reference = wrap(case.stock.grc_id, settings, values)[0]()
         else:
             reference = made_by_hand(case, {**values, **settings})
@@ -187,8 +195,7 @@ class qa_blocks(support.TestCase):
                 with self.subTest(block_id):
                     ours, theirs = ({each["id"] for each in definition(key).parameters_data}
                                     for key in (block_id, case.stock.grc_id))
-                    self.assertLessEqual(theirs - ours - set(NOT_TWINNED),
-                                         cases.LATER.get(case.name, set()))
+                    self.assertEqual(theirs - ours - set(NOT_TWINNED), set())
                     for each in definition(case.stock.grc_id).parameters_data:
                         if each.get("dtype") == "enum" and each["id"] in ours:
                             self.assertLessEqual(set(map(str, each["options"])),
@@ -203,8 +210,7 @@ class qa_blocks(support.TestCase):
 
         for case in (each for each in BLOCKS if each.stock and each.stock.grc_id):
             with self.subTest(case.grc_id):
-                self.assertLessEqual(live(case.stock.grc_id) - live(case.grc_id) - set(NOT_TWINNED),
-                                     cases.LATER.get(case.name, set()))
+                self.assertLessEqual(live(case.stock.grc_id) - live(case.grc_id), set(NOT_TWINNED))
 
     def test_a_type_that_only_stock_has_is_flagged(self):
         for block_id, key, option in UNTRIED:

@@ -109,9 +109,7 @@ class qa_recurrences(support.TestCase):
                 ("overdriven", spiked, 0.01, 1, 0.5, 1.5), ("negative", x, 0.01, 1, -0.5, 0),
                 ("always overdriven", support.tone(SHORT, 0.1), 1.5, 1, 0.5, 0)):
             with self.subTest(name):
-                block = cldsp.agc_cc(*settings[:3])
-                block.set_max_gain(settings[3])
-                self.assert_close(run(block, given), agc_model(given, *settings))
+                self.assert_close(run(cldsp.agc_cc(*settings), given), agc_model(given, *settings))
 
     @support.only_full
     def test_a_slow_agc_reaches_its_aim(self):

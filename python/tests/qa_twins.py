@@ -68,11 +68,11 @@ class Twin:
             for ports in (block.inputs, block.outputs))
 
     def pair(self, arguments, max_batch=0):
-        ours = self.ours(*arguments.values(), max_batch=max_batch)
-        theirs = self.stock(*arguments.values())
-        if self.block.name == "agc" and "max_gain" in self.stock.__init__.__doc__:
-            theirs.set_max_gain(65536)  # What it was before it became an argument
-        return ours, theirs
+        """Both get only the arguments that this GNU Radio's block has."""
+        given = list(arguments.values())
+        if self.block.workload and self.block.workload.newer_arguments:
+            given = given[:len(parameters(self.stock.__init__))]
+        return self.ours(*given, max_batch=max_batch), self.stock(*given)
 
     def run(self, made, cut=0):
         """Each output's values, a row for an item, and its tags."""
@@ -139,21 +139,20 @@ class qa_twins(support.TestCase):
         for twin in TWINS:
             with self.subTest(twin.name):
                 # Stock's FFT chooses its class as it is made.
-                stock = type(twin.stock(*cases.constructions(twin.block)[0].values()))
-                later = cases.LATER.get(twin.block.name, set())
-                excused = {*NOT_TWINNED, *later, *(f"set_{each}" for each in later)}
-                self.assertEqual(set(dir(stock)) - set(dir(twin.ours)) - excused, set())
+                stock = type(twin.pair(cases.constructions(twin.block)[0])[1])
+                self.assertEqual(set(dir(stock)) - set(dir(twin.ours)) - set(NOT_TWINNED), set())
                 for name in ["__init__", *(each.name for each in twin.block.methods)]:
                     if not hasattr(stock, name):
                         continue
-                    theirs = [each for each in parameters(getattr(stock, name))
-                              if name != "__init__" or each[0] not in later]
+                    theirs = parameters(getattr(stock, name))
                     ours = parameters(getattr(twin.ours, name))
                     self.assertGreaterEqual(len(ours), len(theirs), name)
                     if stock is not twin.stock and name == "__init__":
                         ours = [each for each in ours if each[0] != "forward"]
                     for (own, default), (stock_name, stock_default) in zip(ours, theirs):
                         self.assertIn(stock_name, (own, "arg0"), name)
+                        if default == "None":  # It follows stock's.
+                            default = rounded(getattr(twin.ours(), own)())
                         self.assertIn(str(stock_default), (str(default), ""), f"{name}: {own}")
 
     def test_every_port_is_stocks(self):
@@ -194,8 +193,11 @@ class qa_twins(support.TestCase):
     def test_every_setter(self):
         for twin in TWINS:
             arguments = cases.constructions(twin.block)[0]
-            unchanged = twin.run(twin.stock(*arguments.values()))
+            stock = twin.pair(arguments)[1]
+            unchanged = twin.run(stock)
             for method in twin.block.setters():
+                if not (method.stock_shifts or hasattr(stock, method.name)):
+                    continue  # Only a newer GNU Radio has it.
                 with self.subTest(twin.name, setter=method.name):
                     ours, theirs = twin.pair(arguments)
                     before = twin.readings(ours)

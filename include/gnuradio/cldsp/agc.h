@@ -3,6 +3,8 @@
 
 #include <gnuradio/cldsp/block.h>
 
+#include <optional>
+
 namespace gr::cldsp {
 
 /*!
@@ -16,8 +18,10 @@ class CLDSP_API agc : public block
 public:
     using sptr = std::shared_ptr<agc>;
 
+    //! `max_gain` is by default as stock's: 65536 in GNU Radio 3.10.5, and no limit in 3.10.12.
     static sptr make(float rate = 1e-4F, float reference = 1, float gain = 1,
-                     const std::string& device = "", int max_batch = 0, int channels = 1);
+                     std::optional<float> max_gain = {}, const std::string& device = "",
+                     int max_batch = 0, int channels = 1);
 
     virtual float rate() const = 0;
     virtual float reference() const = 0;
@@ -25,7 +29,7 @@ public:
     //! That of the first channel.
     virtual float gain() const = 0;
 
-    //! It starts as 65536. With 0 there is no limit.
+    //! With 0 there is no limit.
     virtual float max_gain() const = 0;
 
     virtual void set_rate(float rate) = 0;

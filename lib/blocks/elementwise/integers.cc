@@ -74,6 +74,26 @@ public:
     void set_scale_factor(float new_value) override { this->set_constant(new_value); }
 };
 
+//! Its constant is the scale and the bias.
+class biased_block : public adjustable_block<float_to_uchar, cl_float2>
+{
+public:
+    using adjustable_block::adjustable_block;
+
+    float scale() const override { return constant().s[0]; }
+    float bias() const override { return constant().s[1]; }
+
+    void set_scale(float scale) override
+    {
+        adjust([&](cl_float2& line) { line.s[0] = scale; });
+    }
+
+    void set_bias(float bias) override
+    {
+        adjust([&](cl_float2& line) { line.s[1] = bias; });
+    }
+};
+
 } // namespace
 
 auto char_to_float::make(size_t vlen, float scale, const std::string& device, int max_batch) -> sptr
@@ -136,10 +156,13 @@ auto uchar_to_float::make(const std::string& device, int max_batch) -> sptr
                                             device, max_batch, 1.0F);
 }
 
-auto float_to_uchar::make(const std::string& device, int max_batch) -> sptr
+auto float_to_uchar::make(size_t vlen, float scale, float bias, const std::string& device,
+                          int max_batch) -> sptr
 {
-    return make_elementwise<float_to_uchar>("float_to_uchar", narrowing_to(type_of<uint8_t>), 1,
-                                            device, max_batch, 1.0F);
+    const formula what{ "to_biased_integer", formula::map, type_of<float>, type_of<uint8_t>,
+                        type_of<cl_float2> };
+    return gnuradio::make_block_sptr<biased_block>("float_to_uchar", what, vlen, device, max_batch,
+                                                   cl_float2{ { scale, bias } });
 }
 
 } // namespace gr::cldsp

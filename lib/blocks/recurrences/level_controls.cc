@@ -2,6 +2,7 @@
 #include "blocks/op_block.h"
 #include "ops/recurrences/scan.h"
 
+#include <gnuradio/analog/agc_ff.h>
 #include <gnuradio/cldsp/agc.h>
 #include <gnuradio/cldsp/threshold_ff.h>
 
@@ -97,13 +98,14 @@ public:
 } // namespace
 
 template <class T>
-auto agc<T>::make(float rate, float reference, float gain, const std::string& device, int max_batch,
-                  int channels) -> sptr
+auto agc<T>::make(float rate, float reference, float gain, std::optional<float> max_gain,
+                  const std::string& device, int max_batch, int channels) -> sptr
 {
+    const float limit = max_gain ? *max_gain : analog::agc_ff::make()->max_gain();
     const std::string name = typed_name<T, T>("agc");
     return gnuradio::make_block_sptr<agc_impl<T>>(
         name, ops::agc_recurrence(ops::type_of<T>), checked_channels(name, channels),
-        std::array{ rate, reference, 65536.0F }, ops::fine_of(gain), device, max_batch);
+        std::array{ rate, reference, limit }, ops::fine_of(gain), device, max_batch);
 }
 
 auto threshold_ff::make(float lo, float hi, float initial_state, const std::string& device,

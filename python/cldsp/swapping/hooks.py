@@ -62,8 +62,6 @@ def install(client: Client) -> None:
 
 def _hook_constructor(client: Client, stock: Any, name: str, forward: tuple[bool, ...]) -> None:
     allocate, twin = stock.__new__, getattr(twins, name)
-    if name.startswith("agc_") and "max_gain" in stock.__init__.__doc__:
-        twin = _with_limit(twin)
 
     def new(cls: type, *args: Any, **kwargs: Any) -> Any:
         def make_stock(given: tuple[Any, Any]) -> Any:
@@ -85,16 +83,6 @@ def _hook_constructor(client: Client, stock: Any, name: str, forward: tuple[bool
         return made
 
     stock.__new__ = staticmethod(new)
-
-
-def _with_limit(agc: Any) -> type:
-    """Later GNU Radios make an AGC with its limit, and give it none by default."""
-    def initialise(self: Any, rate: float = 1e-4, reference: float = 1, gain: float = 1,
-                   max_gain: float = 0) -> None:
-        agc.__init__(self, rate, reference, gain)
-        agc.set_max_gain(self, max_gain)
-
-    return type(agc.__name__, (agc,), {"__init__": initialise, "__module__": agc.__module__})
 
 
 class _channelizer(twins.pfb_channelizer):
