@@ -73,7 +73,7 @@ scan::scan(gr::block& any)
     std::map<gr::block*, size_t> nodes;
     const auto note = [&](gr::block& block) {
         if (nodes.emplace(&block, blocks.size()).second) {
-            blocks.push_back(&block);
+            blocks.push_back(gr::cast_to_block_sptr(block.shared_from_this()));
             driver* const ours = drivers.emplace_back(driver::of(block));
             shape.add_node(role_of(block), block.detail()->source_p() ? 1
                                            : ours != nullptr          ? ours->true_rate()

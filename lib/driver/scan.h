@@ -27,8 +27,9 @@ struct scan {
 
     graph shape;
 
-    // For each node. The flowgraph owns the blocks for as long as any of them runs.
-    std::vector<gr::block*> blocks;
+    // For each node. If GNU Radio cannot make a thread for every block, those that it did make
+    // outlive the flowgraph, so the blocks are held here too.
+    std::vector<gr::block_sptr> blocks;
     std::vector<driver*> drivers; //!< Null for other people's blocks
 };
 
