@@ -2,6 +2,7 @@
 #include "binding.h"
 
 #include <gnuradio/cldsp/beamformer.h>
+#include <gnuradio/cldsp/f_engine.h>
 #include <gnuradio/cldsp/sequence_aligner.h>
 #include <gnuradio/cldsp/visibility_sink.h>
 
@@ -33,21 +34,45 @@ visibility_sink::sptr make_sink(const py::object& file_base, int num_antennas,
                                  rollover_size_mb, overwrite);
 }
 
+py::object complex_array(const py::object& given)
+{
+    return py::module::import("numpy").attr("asarray")(given, "complex64");
+}
+
+std::vector<gr_complex> values_of(const py::object& array)
+{
+    const auto raw = array.attr("tobytes")().cast<std::string>();
+    std::vector<gr_complex> values(raw.size() / sizeof(gr_complex));
+    raw.copy(reinterpret_cast<char*>(values.data()), raw.size());
+    return values;
+}
+
 //! From an array of the right shape, or of all its values in a row.
 void set_weights(beamformer& self, const py::object& w)
 {
-    const py::object array = py::module::import("numpy").attr("asarray")(w, "complex64");
+    const py::object array = complex_array(w);
     const py::tuple wanted(py::cast(self.weights_shape()));
     if (py::len(array.attr("shape")) != 1 && !wanted.equal(array.attr("shape"))) {
         throw py::value_error(
             "cldsp.beamformer: the weights have the shape {}, but must have {}: beams, antennas, "
             "polarizations and channels"_s.format(array.attr("shape"), wanted));
     }
-    const auto raw = array.attr("tobytes")().cast<std::string>();
-    std::vector<gr_complex> values(raw.size() / sizeof(gr_complex));
-    raw.copy(reinterpret_cast<char*>(values.data()), raw.size());
+    const std::vector<gr_complex> values = values_of(array);
     const released_gil release;
     self.set_weights(values);
+}
+
+void set_gains(f_engine& self, const py::object& gains)
+{
+    const py::object array = complex_array(gains);
+    if (py::len(array.attr("shape")) > 1) {
+        throw py::value_error(
+            "cldsp.f_engine: the gains have the shape {}, but must be one row"_s.format(
+                array.attr("shape")));
+    }
+    const std::vector<gr_complex> values = values_of(array);
+    const released_gil release;
+    self.set_gains(values);
 }
 
 } // namespace
@@ -57,6 +82,8 @@ void bind_arrays(py::module& module)
     py::reinterpret_borrow<py::class_<beamformer>>(module.attr("beamformer"))
         .def("set_weights", &set_weights, "w"_a,
              "Changes them all, by beam, antenna, polarization and channel.");
+    py::reinterpret_borrow<py::class_<f_engine>>(module.attr("f_engine"))
+        .def("set_gains", &set_gains, "gains"_a, "One for each channel, or one for all.");
 
     py::class_<visibility_sink, gr::sync_block, gr::block, gr::basic_block, visibility_sink::sptr>(
         module, "visibility_sink",

@@ -113,6 +113,7 @@ class qa_f_engine(support.TestCase):
                 ("rate is inf", block.set_delay, 0, np.inf),
                 ("delay by now", block.set_delay, 0, 1e-3, -10 ** 6),
                 ("number of gains is 7", block.set_gains, [1] * 7),
+                (r"shape \(2, 4\)", block.set_gains, np.ones((2, 4))),
                 ("gain is nan", block.set_gains, [np.nan]),
                 ("input_format", cldsp.f_engine, 8, [1], RATE, SKY, 0, "ci4"),
                 ("output_format", cldsp.f_engine, 8, [1], RATE, SKY, 0, "ci8", "rf32"),
