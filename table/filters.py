@@ -223,7 +223,7 @@ BLOCKS = [
                  "oversample_rate"),
            Field("ch_map", "Channel Map", "int_vector", "[]", [3, 1],
                  "0 <= min(ch_map, default=0) <= max(ch_map, default=0) < nchans", "channel_map"),
-           VECTOR_OUTPUT, ATTENUATION, replace(DELAY, trial=0)],
+           VECTOR_OUTPUT, ATTENUATION, DELAY],
           [*TAP_METHODS, getter("num_channels", "Those that the band is split into."),
            getter("channel_map", "The channel of each output."),
            setter("set_channel_map(channel_map)",
@@ -235,6 +235,7 @@ BLOCKS = [
           "Channel Map lists the channel of each output; empty means all. Channels that it leaves "
           "out do not cross the bus. Its entries, but not their number, may change while running."
           "\n\nWithout taps, they are designed for the attenuation, in dB." + DELAY_NOTE,
-          imports=[FIRDES, PFB], after_make=DECLARE_DELAY,
+          imports=[FIRDES, PFB],
+          after_make="self.${id}.declare_sample_delay((${samp_delay}) * (${nchans}))",
           other_paths=[{"num_channels": 6, "oversample_rate": 1}]),
 ]

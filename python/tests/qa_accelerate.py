@@ -200,6 +200,33 @@ class qa_constructors(AcceleratedTest):
         self.assert_close(ours.taps(), stock.taps(), 0)
         self.assert_close(np.array(actual)[:, :len(expected[0])], expected)
 
+    def test_the_channelizer_designs_taps_and_delays_tags_as_stock(self):
+        def outcome(keep):
+            with cldsp.accelerate(keep=keep):
+                made = pfb.channelizer_ccf(4, [], atten=30)
+                made.declare_sample_delay(6)
+                made.s2ss.set_min_output_buffer(4096)
+                sinks = support.run_to_sinks(made, X, tags=map(support.tag, (0, 101, 333)))
+            return np.shape(made.taps()), support.tags_of(sinks[1])
+
+        self.assertEqual(outcome(""), outcome("channelizer_ccf"))
+
+    def test_a_subclass_of_the_channelizer_stays_stock(self):
+        with cldsp.accelerate():
+            made = type("mine", (pfb.channelizer_ccf,), {})(4, TAPS)
+        self.assertIs(type(made.pfb), filters.pfb_channelizer_ccf)
+
+    def test_the_channelizer_gives_way_with_its_settings(self):
+        expected = support.run(pfb.channelizer_ccf(4, TAPS), X)
+        with cldsp.accelerate() as acceleration:
+            made = pfb.channelizer_ccf(4, TAPS)
+            made.pfb.set_max_noutput_items(512)
+            made.pfb.print_taps()
+            self.assertEqual(made.pfb.max_noutput_items(), 512)
+            self.assert_close(support.run(made, X), expected, 0)
+            graph, _ = wired(made)
+        self.assertIn("print_taps", str(acceleration.report(graph)["blocks"]))
+
 
 class qa_giving_way(AcceleratedTest):
     def test_to_a_port_that_the_twin_lacks(self):
@@ -343,7 +370,7 @@ class qa_command(FolderTest):
             import beside
             graph.connect(blocks.vector_source_f([1, 2, 3]), graph.gain, graph.low_pass, sink)
             graph.run()
-            print(__name__, sys.argv[1:], list(sink.data()))
+            __builtins__.print(__name__, sys.argv[1:], list(sink.data()))
             sys.exit(beside.STATUS)""")
         done = self.call("--report", "--json", self.folder / "out", script, "--", "--report", "-h")
         self.assertEqual((done.returncode, done.stdout),

@@ -55,6 +55,8 @@ def made_by_hand(case, fields):
     for method in (each for each in case.setters() if each.name in case.after_make):
         getattr(made, method.name)(*(each.value(fields) if each.value else fields[each.key]
                                      for each in map(case.field_named, method.field.split())))
+    if case.name == "pfb_channelizer":  # Stock's counts it after dealing out the input.
+        made.declare_sample_delay(fields["samp_delay"] * fields["nchans"])
     return made
 
 

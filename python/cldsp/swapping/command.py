@@ -2,6 +2,7 @@
 """cldsp-run"""
 
 import argparse
+import builtins
 import json
 import os
 import subprocess
@@ -52,6 +53,7 @@ def main() -> None:
     # As Python itself would run it. multiprocessing and pickle look for its classes in __main__.
     module = types.ModuleType("__main__")
     module.__file__ = str(script.absolute())
+    vars(module).update(__builtins__=builtins, __annotations__={}, __cached__=None)
     sys.modules["__main__"] = module
     sys.argv = [str(script), *given]
     sys.path[:0] = dict.fromkeys(str(each.resolve().parent) for each in (script, options.file))

@@ -60,6 +60,11 @@ def install(client: Client) -> None:
     _hook_running(client)
 
 
+def _refuse_subclass(cls: type, stock: type) -> None:
+    if cls is not stock:
+        raise TypeError(f"its class is {cls.__name__}, a subclass")
+
+
 def _hook_constructor(client: Client, stock: Any, name: str, forward: tuple[bool, ...]) -> None:
     allocate, twin = stock.__new__, getattr(twins, name)
 
@@ -70,8 +75,7 @@ def _hook_constructor(client: Client, stock: Any, name: str, forward: tuple[bool
             return made
 
         def make_twin() -> Any:
-            if cls is not stock:
-                raise TypeError(f"its class is {cls.__name__}, a subclass")
+            _refuse_subclass(cls, stock)
             swap = Swap(name, functools.partial(make_stock, stand_ins.frozen((args, kwargs))))
             return stand_ins.make(twin, stock, swap, *args[:1], *forward, *args[1:], **kwargs)
 
@@ -96,6 +100,21 @@ class _channelizer(twins.pfb_channelizer):
         taps, arms = twins.pfb_channelizer.taps(self), len(twins.pfb_channelizer.channel_map(self))
         return np.pad(taps, (0, -len(taps) % arms)).reshape(-1, arms).T.tolist()
 
+    def declare_sample_delay(self, *port_and_delay: int) -> None:
+        """Stock's counts it in each of the streams that the input is dealt into."""
+        arms = twins.pfb_channelizer.num_channels(self)
+        twins.pfb_channelizer.declare_sample_delay(self, port_and_delay[-1] * arms)
+
+
+class _StockChannelizer:
+    """What that gives way to: wired as the hierarchical block, and called as the inner one."""
+
+    def __init__(self, whole: Any) -> None:
+        self._whole, self.to_basic_block = whole, whole.to_basic_block
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._whole.pfb, name)
+
 
 def _hook_channelizer(client: Client) -> None:
     """Our one block takes the place of the two in stock's hierarchical one."""
@@ -106,24 +125,29 @@ def _hook_channelizer(client: Client) -> None:
     @functools.wraps(original)
     def initialise(self: Any, numchans: int, taps: Any = None, oversample_rate: float = 1,
                    atten: float = 100) -> None:
-        taps = kind.create_taps(numchans, atten) if taps is None else stand_ins.frozen(taps)
+        designed = taps is None or len(taps) == 0
+        taps = self.create_taps(numchans, atten) if designed else stand_ins.frozen(taps)
 
         def make_stock() -> Any:
             made = object.__new__(kind)
             original(made, numchans, taps, oversample_rate)
-            return made
+            return _StockChannelizer(made)
 
-        chosen = client.choose("channelizer_ccf", lambda: stand_ins.make(
-            _channelizer, filters.pfb_channelizer_ccf, Swap("channelizer_ccf", make_stock),
-            numchans, taps, oversample_rate))
+        def make_twin() -> Any:
+            _refuse_subclass(type(self), kind)
+            swap = Swap("channelizer_ccf", make_stock)
+            return stand_ins.make(_channelizer, filters.pfb_channelizer_ccf, swap, numchans, taps,
+                                  oversample_rate)
+
+        chosen = client.choose("channelizer_ccf", make_twin)
         if chosen is None or isinstance(chosen, str):
             original(self, numchans, taps, oversample_rate, atten)
             _note(self.pfb, chosen)
             return
         gr.hier_block2.__init__(self, "pfb_channelizer_ccf", gr.io_signature(1, 1, 8),
                                 gr.io_signature(numchans, numchans, 8))
-        self.pfb, self._nchans, self._taps = chosen, numchans, taps
-        self._oversample_rate = oversample_rate
+        self.pfb = self.s2ss = chosen
+        self._nchans, self._taps, self._oversample_rate = numchans, taps, oversample_rate
         self.connect(self, chosen)
         for port in range(numchans):
             self.connect((chosen, port), (self, port))

@@ -97,7 +97,8 @@ def _stand_in(twin_class: type, stock_class: type) -> type:
         if name == "__class__":  # isinstance() asks this too.
             return stock_class
         swap = object.__getattribute__(self, "_swap")
-        if swap.stock is not None and name != "_swap" and hasattr(swap.stock, name):
+        is_own = name in ("_swap", "__dict__")
+        if swap.stock is not None and not is_own and hasattr(swap.stock, name):
             return getattr(swap.stock, name)
         found = object.__getattribute__(self, name)
         if name.startswith(_SETTERS):
