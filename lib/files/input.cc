@@ -22,8 +22,10 @@ constexpr int pipe_bytes = 1 << 20; //!< The most that Linux grants anybody
 //! One thread copies 3.6 GB/s out of the page cache, and eight 18.
 opencl::team& reading_team()
 {
+    // A second core is better left to the next block, unless the reads are as long as a GPU's.
+    static const size_t slice = std::thread::hardware_concurrency() > 2 ? 256 << 10 : 1 << 20;
     // Never destroyed, since a flowgraph may still be running when the process exits.
-    static auto& readers = *new opencl::team(opencl::team::helpers_within(11), size_t{ 256 } << 10);
+    static auto& readers = *new opencl::team(opencl::team::helpers_within(11), slice);
     return readers;
 }
 

@@ -74,6 +74,15 @@ class qa_file_source(FolderTest):
         graph.run()
         np.testing.assert_array_equal(sink.data(), data)
 
+    def test_a_read_that_is_long_enough_for_several_threads(self):
+        data = support.noise(3_000_001, np.int32)
+        source = cldsp.file_source(4, self.write("large", data.tobytes()))
+        source.set_min_output_buffer(1 << 23)
+        graph, sink = gr.top_block(), support.long_sink(np.int32)
+        graph.connect(source, sink)
+        graph.run()
+        np.testing.assert_array_equal(sink.data(), data)
+
     def test_a_pipe_in_pieces_that_are_not_whole_items(self):
         os.mkfifo(self.folder / "fifo")
         source = cldsp.file_source(7, self.folder / "fifo", True, 2)  # It waits for no writer.
