@@ -90,6 +90,7 @@ class qa_timing_tools(unittest.TestCase):
         self.assertEqual([each["name"] for each in tests],
                          ["empty-kernel", "kernel", "multiply_const_cc", "nlog10_ff", "snr"])
 
+    @support.only_pocl
     def test_a_driver_that_computes_wrongly_fails_each(self):
         # PoCL is made to tell every work-item and group that it is the first.
         flags = "-Dget_global_id=get_global_offset -Dget_group_id=get_global_offset"
