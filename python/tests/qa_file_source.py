@@ -66,22 +66,21 @@ class qa_file_source(FolderTest):
         source.close()
         self.assertEqual((played(source)[0], source.last_error()), (b"", "the file is closed"))
 
-    def test_a_large_file_into_one_of_our_blocks(self):
+    def check_large_file(self, *behind, ring=None):
         data = support.noise(3_000_001, np.int32)
         source = cldsp.file_source(4, self.write("large", data.tobytes()))
+        if ring:
+            source.set_min_output_buffer(ring)
         graph, sink = gr.top_block(), support.long_sink(np.int32)
-        graph.connect(source, cldsp.add_const_ii(0), sink)
+        graph.connect(source, *behind, sink)
         graph.run()
         np.testing.assert_array_equal(sink.data(), data)
 
+    def test_a_large_file_into_one_of_our_blocks(self):
+        self.check_large_file(cldsp.add_const_ii(0))
+
     def test_a_read_that_is_long_enough_for_several_threads(self):
-        data = support.noise(3_000_001, np.int32)
-        source = cldsp.file_source(4, self.write("large", data.tobytes()))
-        source.set_min_output_buffer(1 << 23)
-        graph, sink = gr.top_block(), support.long_sink(np.int32)
-        graph.connect(source, sink)
-        graph.run()
-        np.testing.assert_array_equal(sink.data(), data)
+        self.check_large_file(ring=1 << 23)
 
     def test_a_pipe_in_pieces_that_are_not_whole_items(self):
         os.mkfifo(self.folder / "fifo")
