@@ -50,6 +50,13 @@ public:
     int space_available() override;
     void post_work(int /*items*/) override {}
 
+    /*!
+     * After a call that gave nothing, the scheduler takes this lock in case the ring wants to move
+     * its items. GNU Radio's waits until no reader is in work(), and a sound card nearly always is.
+     */
+    void on_lock(gr::thread::scoped_lock& /*lock*/) override {}
+    void on_unlock() override {}
+
 private:
     unsigned index_add(unsigned a, unsigned b) override { return (a + b) % d_bufsize; }
     unsigned index_sub(unsigned a, unsigned b) override { return (a + d_bufsize - b) % d_bufsize; }

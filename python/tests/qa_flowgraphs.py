@@ -219,9 +219,10 @@ class gate(gr.sync_block):
 
     def __init__(self):
         super().__init__("gate", [C], [C])
-        self.opened = threading.Event()
+        self.entered, self.opened = threading.Event(), threading.Event()
 
     def work(self, input_items, output_items):
+        self.entered.set()
         self.opened.wait()
         output_items[0][:] = input_items[0]
         return len(output_items[0])
@@ -264,6 +265,21 @@ class qa_backlog(support.TestCase):
                 self.assert_holds_at_most(8192, source, clock)
             finally:
                 slow.opened.set()
+
+    def test_a_reader_that_stays_in_work_does_not_stop_its_writer(self):
+        graph, source, reader = gr.top_block(), hand_fed_source(), gate()
+        block = cldsp.keep_one_in_n(8, 4)
+        graph.connect(source, block, reader, blocks.null_sink(8))
+        source.given.put(noise(4))
+        with support.running(graph):
+            try:
+                wait_until(reader.entered.is_set)
+                for fed in range(5, 13):  # Three calls in four give nothing.
+                    source.given.put(noise(1))
+                    wait_until(lambda: block.nitems_read(0) == fed)
+                wait_until(lambda: block.nitems_written(0) == 3)
+            finally:
+                reader.opened.set()
 
     def test_small_rings_stay_small(self):
         graph, sink = gr.top_block(), stalled_sink()
