@@ -66,7 +66,7 @@ void driver::note_op()
 {
     const ops::stream_shape& now = d_engine.op().shape();
     d_efficient_inputs = std::max(now.frame, now.efficient_inputs);
-    d_efficient_outputs = now.most_outputs(d_efficient_inputs);
+    d_efficient_outputs = now.most_outputs(now.elastic ? now.frame : d_efficient_inputs.load());
     d_least_outputs = now.least_outputs();
     d_owes = d_engine.owes();
 }
@@ -227,7 +227,7 @@ void driver::ask_for_large_calls(int outputs)
             items = limit < unlimited ? 0 : items;
         }
         const double rate = 2.0 * double(d_declared_multiple) / double(items + 1);
-        if (rate < d_block->relative_rate()) {
+        if (items > 0 && rate < d_block->relative_rate()) {
             d_true_rate = { d_block->relative_rate_i(), d_block->relative_rate_d() };
             d_block->set_relative_rate(uint64_t{ 2 * d_declared_multiple }, uint64_t{ items });
         }

@@ -281,6 +281,12 @@ class qa_backlog(support.TestCase):
             finally:
                 reader.opened.set()
 
+    def test_a_long_delay_keeps_its_zeros_back(self):
+        graph, block, sink = gr.top_block(), cldsp.delay(8, 100_000), stalled_sink()
+        graph.connect(blocks.null_source(8), block, sink)
+        with support.running(graph):
+            self.assert_holds_at_most(8192, block, sink)
+
     def test_small_rings_stay_small(self):
         graph, sink = gr.top_block(), stalled_sink()
         chain = blocks.null_source(8), cldsp.conjugate_cc(), cldsp.conjugate_cc()

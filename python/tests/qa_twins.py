@@ -106,6 +106,7 @@ class Twin:
 
 TWINS = [Twin(block, name, type_values) for block in BLOCKS if block.stock and not block.by_hand
          for name, type_values in block.classes().items()]
+ONE_OF_EACH = list({twin.block.name: twin for twin in reversed(TWINS)}.values())
 
 
 def same(first, second):
@@ -182,13 +183,18 @@ class qa_twins(support.TestCase):
                     self.compare(twin, *twin.pair(arguments))
 
     def test_awkward_call_sizes(self):
-        # The quick form takes one class of each block.
-        first = {twin.block.name: twin for twin in reversed(TWINS)}.values()
-        for index, twin in enumerate(first if support.QUICK else TWINS):
+        for index, twin in enumerate(ONE_OF_EACH if support.QUICK else TWINS):
             for cut, max_batch in [CUTS[index % len(CUTS)]] if support.QUICK else CUTS:
                 with self.subTest(twin.name, cut=cut, max_batch=max_batch):
                     self.compare(twin, *twin.pair(cases.constructions(twin.block)[0], max_batch),
                                  cut)
+
+    def test_rings_that_the_user_has_limited(self):
+        for twin in ONE_OF_EACH:
+            with self.subTest(twin.name):
+                ours, theirs = twin.pair(cases.constructions(twin.block)[0])
+                ours.set_max_output_buffer(512)
+                self.compare(twin, ours, theirs)
 
     def test_every_setter(self):
         for twin in TWINS:
