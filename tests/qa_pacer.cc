@@ -113,6 +113,7 @@ class qa_pacer : public CppUnit::TestFixture
     CPPUNIT_TEST_SUITE(qa_pacer);
     CPPUNIT_TEST(shares_levels_and_loops);
     CPPUNIT_TEST(live_graphs_stay_prompt_through_any_disturbance);
+    CPPUNIT_TEST(a_sound_card_outlasts_any_pause_that_it_would_in_stock);
     CPPUNIT_TEST(a_slow_branch_is_no_deadlock);
     CPPUNIT_TEST(a_wrong_rate_does_not_widen_a_window);
     CPPUNIT_TEST(free_graphs_reach_full_launches_whatever_those_cost);
@@ -179,6 +180,18 @@ class qa_pacer : public CppUnit::TestFixture
                 assert_live(made, rate, "seed " + std::to_string(seed));
             }
         }
+    }
+
+    //! Two rings hold 341 ms. Less delay would be less to play from while the source is away.
+    void a_sound_card_outlasts_any_pause_that_it_would_in_stock()
+    {
+        sketch made;
+        made.blocks[0].stalls = { 1, 1.33 };
+        made.then(role::ours);
+        made.then(role::hardware).rate = 48e3;
+        simulation run(made.blocks, false);
+        CPPUNIT_ASSERT_DOUBLES_EQUAL(48e3, rate_between(run, 0.5, 1.5),
+                                     2 * 48e3 * simulation::step);
     }
 
     void a_slow_branch_is_no_deadlock()

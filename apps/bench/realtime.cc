@@ -8,6 +8,7 @@
 #include <gnuradio/blocks/throttle.h>
 #include <gnuradio/cldsp/fir_filter.h>
 #include <gnuradio/cldsp/shared_context.h>
+#include <gnuradio/filter/fft_filter_ccf.h>
 #include <gnuradio/sync_block.h>
 
 #include <atomic>
@@ -119,12 +120,25 @@ std::vector<gr::block_sptr> filters_for(const scene& what, const harness::target
     return blocks;
 }
 
+std::vector<gr::block_sptr> stock_filters_for(const scene& what)
+{
+    std::vector<gr::block_sptr> blocks(what.filters);
+    for (gr::block_sptr& each : blocks) {
+        each = gr::filter::fft_filter_ccf::make(1, harness::low_pass_taps(128));
+    }
+    return blocks;
+}
+
+struct lag {
+    harness::spread milliseconds;
+    double host_cores;
+};
+
 //! Changes the source's level and times how long the sink takes to see it.
-void time_delay(const scene& what, const request& asked, row& line)
+lag time_delay(const scene& what, std::vector<gr::block_sptr> blocks, const request& asked)
 {
     const auto source = gnuradio::make_block_sptr<level_source>(what.source);
     const auto sink = gnuradio::make_block_sptr<level_sink>(what.sink);
-    std::vector<gr::block_sptr> blocks = filters_for(what, asked.where);
     blocks.insert(blocks.begin(), source);
     blocks.push_back(sink);
     const harness::circuit made = harness::chain(blocks);
@@ -151,8 +165,7 @@ void time_delay(const scene& what, const request& asked, row& line)
     graph->stop();
     graph->wait();
     made.throw_on_failure();
-    line.value = harness::spread::of(delays);
-    line.extras[host_cores] = steady.host_cores;
+    return { harness::spread::of(delays), steady.host_cores };
 }
 
 /*!
@@ -213,7 +226,15 @@ measurement scanner_of(int channels, int megasamples)
 measurement delay_of(const std::string& name, const std::string& title, const scene& what)
 {
     return { { "Delay from source to sink", "realtime/" + name, title, "ms" },
-             [what](const request& asked, row& line) { time_delay(what, asked, line); } };
+             [what](const request& asked, row& line) {
+                 const lag ours = time_delay(what, filters_for(what, asked.where), asked);
+                 line.value = ours.milliseconds;
+                 line.extras[host_cores] = ours.host_cores;
+                 if (asked.with_stock) {
+                     line.extras[stock_default] =
+                         time_delay(what, stock_filters_for(what), asked).milliseconds.median;
+                 }
+             } };
 }
 
 } // namespace
