@@ -100,13 +100,14 @@ int run(const options& chosen)
         return 0;
     }
 
-    const auto probe = multiply_ff::make(1, chosen.asked.where.device, 1);
-    const std::string heading =
-        probe->device_name() + ", " + probe->stats().transfer + " transfers";
+    auto probe = multiply_ff::make(1, chosen.asked.where.device, 1);
+    const std::string device = probe->device_name();
+    const std::string transfer = probe->stats().transfer;
+    probe.reset(); // Its context would take half a GiB of a card from every row.
     std::vector<row> rows;
     const auto results = [&] {
-        const nlohmann::ordered_json all{ { "device", probe->device_name() },
-                                          { "transfer", probe->stats().transfer },
+        const nlohmann::ordered_json all{ { "device", device },
+                                          { "transfer", transfer },
                                           { "rows", rows } };
         return all.dump(2, ' ', false, nlohmann::json::error_handler_t::replace);
     };
@@ -114,7 +115,7 @@ int run(const options& chosen)
         plot(results(), chosen.plot);
     }
     std::ostream& table = chosen.json ? std::cerr : std::cout;
-    table << heading << '\n' << legend;
+    table << device << ", " << transfer << " transfers\n" << legend;
 
     bool failed = false;
     for (const measurement& each : wanted) {
