@@ -403,8 +403,9 @@ class qa_command(FolderTest):
     def test_on_a_cpu_only_filters_move(self):
         script = self.script(
             "print(*(type(each).__module__ for each in (graph.gain, graph.low_pass)))")
-        self.assertRegex(self.call(script, CLDSP_CHECKER_POSE="", CLDSP_DEVICE="cpu").stdout,
-                         "blocks.* gnuradio.cldsp")
+        on_cpu = self.call(script, CLDSP_CHECKER_POSE="", CLDSP_DEVICE="cpu",
+                           OCL_ICD_VENDORS=support.driver_file("pocl"))
+        self.assertRegex(on_cpu.stdout, "blocks.* gnuradio.cldsp")
         self.assertNotIn("cldsp", self.call(script, OCL_ICD_VENDORS=str(self.folder)).stdout)
 
     @support.not_quick
