@@ -22,12 +22,12 @@ EXAMPLES = Path(gr.prefix(), "share/gnuradio/examples")
 OUTSIDE = re.compile(r"uhd|usrp|rfnoc|soapy|iio|funcube|osmo|audio_s|video_sdl|network_|zeromq"
                      r"|socket|udp|tcp|tuntap|xmlrpc|ctrlport|fcd")
 FEW = "analog/noise_power", "filter/resampler_demo", "filter/polyphase_channelizer_demo"
-# Streams that are the same on every stock run, and yet are not expected to be here
+# Streams on which two stock runs can agree, and which yet are not expected to be the same here
 APART = {
     ("digital/demod/test_corr_est.grc", "blocks_complex_to_float_0"):
         "the imaginary part of a real signal is nothing but rounding",
     ("digital/demod/pam_timing.grc", "digital_pfb_clock_sync_xxx_0:1"):
-        "its error output differs on some runs, on which its symbols, rate and phase agree",
+        "stock's own error output varies between runs, from the same sample on and as much",
     ("digital/mpsk_stage6.grc", "digital_costas_loop_cc_0"):
         "stock's own differs as much, from the same sample on, if its input is scaled by 1 + 2e-7",
     **{(f"digital/demod/symbol_sync_test_{kind}.grc", "digital_symbol_sync_xx_0"):
