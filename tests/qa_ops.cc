@@ -3,6 +3,7 @@
 #include "ops/spectra/fft.h"
 #include "support.h"
 
+#include <random>
 #include <set>
 
 namespace gr::cldsp::tests {
@@ -12,6 +13,9 @@ class qa_ops : public CppUnit::TestFixture
 {
     CPPUNIT_TEST_SUITE(qa_ops);
     CPPUNIT_TEST(every_filter_method_in_every_style);
+    CPPUNIT_TEST(direct_form_in_every_layout);
+    CPPUNIT_TEST(direct_form_with_the_most_taps);
+    CPPUNIT_TEST(a_decimators_lengths_share_one_program);
     CPPUNIT_TEST(cheaper_method_follows_the_taps_for_each_output);
     CPPUNIT_TEST(tuner_keeps_its_phase_after_2_to_the_32_samples);
     CPPUNIT_TEST(long_transforms);
@@ -45,6 +49,78 @@ class qa_ops : public CppUnit::TestFixture
                 }
             }
         }
+    }
+
+    struct rates {
+        size_t up, down, taps, streams;
+    };
+
+    //! As a GPU runs it, over `items` of noise in launches of `batch`.
+    static void check_direct_form(rates shape, size_t items, size_t batch)
+    {
+        ops::fir_design design;
+        design.taps = noise(shape.taps);
+        design.interpolation = int64_t(shape.up);
+        design.decimation = int64_t(shape.down);
+        design.vlen = int64_t(shape.streams);
+        design.method = ops::fir_design::direct_form;
+        items -= items % shape.down;
+        const std::vector<ops::complex> x = noise(items * shape.streams, 2);
+        std::vector<wide> expected(items / shape.down * shape.up * shape.streams);
+        for (size_t i = 0; i < expected.size(); ++i) {
+            const size_t place = i / shape.streams * shape.down;
+            for (size_t k = place % shape.up; k < shape.taps && k <= place; k += shape.up) {
+                const size_t item = (place - k) / shape.up;
+                expected[i] +=
+                    wide(design.taps[k]) * wide(x[item * shape.streams + i % shape.streams]);
+            }
+        }
+        const opencl::queue queue = test_queue(opencl::kernel_style::gpu);
+        ops::fir filter(queue, design);
+        assert_close(run_op(queue, filter, x, batch), expected);
+    }
+
+    //! Periods above and below the length, lanes that do not divide them, and ragged last groups
+    void direct_form_in_every_layout()
+    {
+        for (const rates shape : { rates{ 1, 10, 241, 1 }, rates{ 1, 23, 7, 1 },
+                                   rates{ 3, 4, 99, 1 }, rates{ 3, 2, 20, 3 } }) {
+            check_direct_form(shape, 400, 290);
+        }
+        std::mt19937 random(1);
+        const auto up_to = [&](size_t most) { return 1 + random() % most; };
+        for (int trial = 0; trial < 24 && full_size(); ++trial) {
+            const size_t up = trial % 2 == 0 ? 1 : up_to(40);
+            const rates shape{ up, up_to(trial % 3 == 0 ? 4 : 70),
+                               up_to(up * (trial % 5 == 0 ? 6000 : 300)), trial % 4 < 3 ? 1U : 5U };
+            check_direct_form(shape, 7000, 70 + up_to(5000));
+        }
+    }
+
+    void direct_form_with_the_most_taps()
+    {
+        if (small_size()) {
+            return;
+        }
+        for (const rates shape : { rates{ 1, 4000, 4095, 2 }, rates{ 1, 1000, 70'000, 2 },
+                                   rates{ 1, ops::max_taps, ops::max_taps, 1 },
+                                   rates{ 1, 1 << 18, ops::max_taps, 2 } }) {
+            check_direct_form(shape, shape.taps + 2 * shape.down, 2 * shape.down);
+        }
+    }
+
+    void a_decimators_lengths_share_one_program()
+    {
+        const opencl::queue queue = test_queue(opencl::kernel_style::gpu);
+        ops::fir_design design;
+        design.decimation = 50;
+        std::set<size_t> programs;
+        for (const size_t length : { 3, 21, 45, 129, 2001 }) {
+            design.taps = noise(length);
+            const ops::fir filter(queue, design);
+            programs.insert(queue.context().programs_built());
+        }
+        CPPUNIT_ASSERT_EQUAL(size_t{ 1 }, programs.size());
     }
 
     void cheaper_method_follows_the_taps_for_each_output()

@@ -27,6 +27,8 @@ opencl::queue test_queue(std::optional<opencl::kernel_style> style)
 
 bool full_size() { return variable("CLDSP_TEST_SIZE").empty(); }
 
+bool small_size() { return variable("CLDSP_TEST_SIZE") == "small"; }
+
 bool long_form() { return variable("CLDSP_TEST_LONG") == "1"; }
 
 std::vector<ops::complex> noise(size_t count, unsigned seed)

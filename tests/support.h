@@ -22,6 +22,9 @@ opencl::queue test_queue(std::optional<opencl::kernel_style> style = {});
 bool full_size();
 bool long_form();
 
+//! Whether the driver is a simulator, which bears only the smallest cases.
+bool small_size();
+
 std::vector<ops::complex> noise(size_t count, unsigned seed = 1);
 
 //! Runs an op with one complex input over `x`, `batch` items at a time. Returns its first output.

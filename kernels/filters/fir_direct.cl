@@ -2,11 +2,16 @@
 // FIR filter in direct form, with decimation, interpolation and several channels.
 //
 // `taps` holds `length` reversed taps for each channel and phase. Output m is their product with
-// the samples from (offset + m * decimation) / interpolation on. LANES neighbouring work-items
-// share the taps of one output, so that their loads are contiguous, and each works on SHARE outputs
-// at once, so that it loads a tap once for all of them.
+// the samples from (offset + m * decimation) / interpolation on.
+//
+// On a GPU, loads cost more than products. So a work-item makes SHARE outputs that lie `apart`, a
+// multiple of the interpolation. They have the same taps, and their samples lie a `period` apart.
+// It takes the taps in steps of that period, and then each step needs only one new sample for all
+// of its outputs. The remainder of a tap's index by the period is its place. LANES neighbouring
+// work-items, a team, share out the places.
 
 #define TEAMS (GROUP / LANES)
+#define FOR_EACH_OUTPUT(i) _Pragma("unroll") for (int i = 0; i < SHARE; ++i)
 
 #if COMPLEX_TAPS
 #define TAP float2
@@ -14,11 +19,14 @@
 #define TAP float
 #endif
 
+INLINE SAMPLE add_product(SAMPLE sum, INPUT x, TAP tap)
+{
 #if COMPLEX_TAPS && !REAL_INPUT
-#define product(x, tap) complex_multiply(x, tap)
+    return sum + x.x * tap + x.y * (float2)(-tap.y, tap.x);
 #else
-#define product(x, tap) ((x) * (tap))
+    return sum + x * tap;
 #endif
+}
 
 #if WIDE
 INLINE float total(float8 v)
@@ -63,93 +71,102 @@ INLINE SAMPLE wide_sum(global const INPUT* samples, global const TAP* taps, uint
 }
 #endif
 
+INLINE uint first_output(uint team, uint apart)
+{
+    return SHARE == 1 ? team : team / apart * apart * SHARE + team % apart;
+}
+
+// What tap k meets in a work-item's output i. Outputs from `count` on are made too, and not stored.
+#define SAMPLE_FOR(i, k) in[min(start + (i) * period + (k), available - 1) * vlen]
+
+// Takes one tap. `recent` is a ring that comes full circle in SHARE turns, which is 8 where this is
+// used. They are written out, as only constant indices keep it in registers.
+#define TURN(turn)                                                                                 \
+    if (k < length) {                                                                              \
+        recent[(turn + SHARE - 1) % SHARE] = SAMPLE_FOR(SHARE - 1, k);                             \
+        const TAP tap = taps[k];                                                                   \
+        FOR_EACH_OUTPUT(i) part[i] = add_product(part[i], recent[(turn + i) % SHARE], tap);        \
+        k += period;                                                                               \
+    }
+
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
-fir_direct(global const INPUT* restrict in, global const TAP* restrict taps, uint length,
-           uint decimation, uint interpolation, uint offset, global SAMPLE* restrict out,
-           uint out_pitch, uint count, BANK_PARAMETERS)
+fir_direct(global const INPUT* restrict in, uint available, global const TAP* restrict taps,
+           uint length, uint decimation, uint interpolation, uint apart, uint period, uint offset,
+           global SAMPLE* restrict out, uint out_pitch, uint count, BANK_PARAMETERS)
 {
     const uint lane = get_local_id(0) % LANES;
-#if MANY_STREAMS // Then LANES is 1, and neighbouring work-items take neighbouring streams.
-#define APART 1
-    const uint first = get_global_id(0) / vlen * SHARE;
-    in += get_global_id(0) % vlen;
-    out += get_global_id(0) % vlen;
-#else
-#define APART TEAMS
-    const uint first = get_group_id(0) * TEAMS * SHARE + get_local_id(0) / LANES;
-    vlen = 1;
-#endif
+    const uint team = get_group_id(0) * TEAMS + get_local_id(0) / LANES;
+    vlen = MANY_STREAMS ? vlen : 1; // Neighbouring teams take neighbouring streams.
+    in += team % vlen;
+    const uint first = first_output(team / vlen, apart);
     const uint channel = get_group_id(1);
 
-    uint start[SHARE];
-    SAMPLE sum[SHARE];
     taps += channel * interpolation * length;
-#pragma unroll
-    for (int i = 0; i < SHARE; ++i) {
-        const uint output = min(first + i * APART, count - 1);
-#if INTERPOLATING // Then SHARE is 1, as outputs differ in their taps.
-        const ulong position = offset + (ulong)output * decimation;
-        start[i] = position / interpolation;
-        taps += ((uint)position - start[i] * interpolation) * length;
+#if INTERPOLATING
+    const ulong position = offset + (ulong)min(first, count - 1) * decimation;
+    const uint start = position / interpolation;
+    taps += ((uint)position - start * interpolation) * length;
 #else
-        start[i] = offset + output * decimation;
+    const uint start = offset + min(first, count - 1) * decimation;
 #endif
-        sum[i] = 0;
-    }
 
-    uint done = 0;
+    SAMPLE sum[SHARE];
+    FOR_EACH_OUTPUT(i) sum[i] = 0;
 #if WIDE // Then LANES and SHARE are 1.
+    uint done = 0;
     while (length - done >= 8) {
         const uint steps = min((length - done) / 8, (uint)SUM_BLOCK);
-        sum[0] += wide_sum(in + start[0] + done, taps + done, steps);
+        sum[0] += wide_sum(in + start + done, taps + done, steps);
         done += 8 * steps;
     }
-#endif
-    for (; done < length; done += LANES * SUM_BLOCK) {
-        const uint end = min(length, done + LANES * SUM_BLOCK);
+    for (; done < length; ++done) {
+        sum[0] = add_product(sum[0], in[start + done], taps[done]);
+    }
+#else
+    // A round takes up to SHARE taps of a place, and then perhaps moves on to the next place. A loop
+    // for each would be plainer, but llvmpipe abandons a work-item after 65,535 rounds of all loops.
+    INPUT recent[SHARE];
+    const uint places = min(period, length);
+    for (uint place = lane, k = lane; place < places;) {
         SAMPLE part[SHARE];
-#pragma unroll
-        for (int i = 0; i < SHARE; ++i) {
-            part[i] = 0;
-        }
-        for (uint k = done + lane; k < end; k += LANES) {
-            const TAP tap = taps[k];
-#pragma unroll
-            for (int i = 0; i < SHARE; ++i) {
-                part[i] += product(in[(start[i] + k) * vlen], tap);
+        FOR_EACH_OUTPUT(i) part[i] = 0;
+        for (uint round = 0; round < SUM_BLOCK / SHARE && place < places; ++round) {
+            if (k == place) {
+                FOR_EACH_OUTPUT(i) if (i < SHARE - 1) {
+                    recent[i] = SAMPLE_FOR(i, k);
+                }
+            }
+            TURN(0) TURN(1) TURN(2) TURN(3) TURN(4) TURN(5) TURN(6) TURN(7)
+            if (k >= length) {
+                k = place += LANES;
             }
         }
-#pragma unroll
-        for (int i = 0; i < SHARE; ++i) {
-            sum[i] += part[i];
-        }
+        FOR_EACH_OUTPUT(i) sum[i] += part[i];
     }
+#endif
 
     out += channel * out_pitch;
 #if LANES == 1
-#pragma unroll
-    for (int i = 0; i < SHARE; ++i) {
-        const uint output = first + i * APART;
+    FOR_EACH_OUTPUT(i) {
+        const uint output = first + i * apart;
         if (output < count) {
-            out[output * OUT_STEP] = tuned(BANK_ARGUMENTS, channel, output, sum[i]);
+            out[output * OUT_STEP + team % vlen] = tuned(BANK_ARGUMENTS, channel, output, sum[i]);
         }
     }
 #else
-    // One row for each output, padded so that neighbouring rows start in different banks.
-    local SAMPLE rows[TEAMS * SHARE][LANES + 1];
-#pragma unroll
-    for (int i = 0; i < SHARE; ++i) {
-        rows[get_local_id(0) / LANES + i * TEAMS][lane] = sum[i];
-    }
+    // One row for each output, of an odd length so that neighbours start in different banks.
+    local SAMPLE rows[TEAMS * SHARE][LANES | 1];
+    FOR_EACH_OUTPUT(i) rows[get_local_id(0) / LANES * SHARE + i][lane] = sum[i];
     barrier(CLK_LOCAL_MEM_FENCE);
     for (uint row = get_local_id(0); row < TEAMS * SHARE; row += GROUP) {
-        const uint output = get_group_id(0) * TEAMS * SHARE + row;
+        const uint maker = get_group_id(0) * TEAMS + row / SHARE;
+        const uint output = first_output(maker / vlen, apart) + row % SHARE * apart;
         SAMPLE value = 0;
         for (int i = 0; i < LANES; ++i) {
             value += rows[row][i];
         }
         if (output < count) {
-            out[output * OUT_STEP] = tuned(BANK_ARGUMENTS, channel, output, value);
+            out[output * OUT_STEP + maker % vlen] = tuned(BANK_ARGUMENTS, channel, output, value);
         }
     }
 #endif

@@ -13,30 +13,49 @@ namespace {
 
 //! How kernels/filters/fir_direct.cl spreads its work.
 struct layout {
+    //! A shorter period would leave most of each cache line that a load touches unused.
+    static constexpr size_t least_period = 8;
+
     bool wide;
     size_t group;
+    size_t share;
     size_t lanes = 1;
-    size_t share = 1;
+    size_t apart;  //!< Outputs from one of a work-item's to its next
+    size_t period; //!< The same in inputs
 
     layout(const opencl::context& where, const filter_bank& bank, size_t most_group)
         : wide(where.style() == opencl::kernel_style::cpu && bank.vlen == 1),
-          group(power_of_two_below(std::min<size_t>(most_group, wide ? 64 : 256)))
+          group(power_of_two_below(std::min<size_t>(most_group, wide ? 64 : 128))),
+          share(wide ? 1 : 8),
+          apart(bank.interpolation),
+          period(bank.decimation)
     {
-        share = wide || bank.interpolation > 1 ? 1 : 4;
-        if (wide || bank.vlen > 1) {
+        if (wide) {
             return;
         }
         // Neighbouring outputs of a decimator start far apart, so neighbouring work-items take
-        // neighbouring taps instead. Very long filters have few outputs and need more lanes still.
-        const size_t length = bank.history() + 1;
-        const size_t stride = bank.interpolation > 1 ? length / 8 : bank.decimation;
-        const size_t wanted = std::max(std::min<size_t>({ stride, length, 16 }), length / 128);
-        lanes = power_of_two_below(std::clamp<size_t>(wanted, 1, group));
+        // neighbouring taps instead, unless they can take neighbouring streams. Very long filters
+        // need lanes in any case: they have few outputs, and llvmpipe cuts long loops short. Each
+        // number of lanes is a program to compile, so new taps must seldom change it.
+        const bool alone = bank.vlen == 1;
+        const size_t for_stride = alone ? std::min<size_t>(period / apart, 32) : 1;
+        const size_t for_length = power_of_two_below(
+            std::clamp<size_t>((bank.history() + 1) / (alone ? 128 : 2048), 1, group));
+        const size_t times = divide_up(std::max(alone ? least_period : 1, for_length), period);
+        apart *= times;
+        period *= times;
+
+        // Fewer will do, if they get through the period in as many steps.
+        const size_t most_lanes = std::min(std::max(for_stride, for_length), group);
+        lanes = divide_up(period, divide_up(period, most_lanes));
+        group -= group % lanes;
     }
 
     size_t groups(size_t outputs, size_t vlen) const
     {
-        return divide_up(divide_up(outputs, share) * vlen * lanes, group);
+        const size_t stretch = share * apart;
+        const size_t teams = outputs / stretch * apart + std::min(outputs % stretch, apart);
+        return divide_up(teams * vlen * lanes, group);
     }
 };
 
@@ -90,10 +109,13 @@ public:
         d_kernel.launch_groups(d_layout.groups(work.size.outputs, d_vlen), d_layout.group,
                                at.channels,
                                at.after({ work.inputs.front().reach(d_history + work.size.inputs),
+                                          to_uint(d_history + work.size.inputs),
                                           { d_taps, d_taps.size() },
                                           to_uint(d_history + 1),
                                           to_uint(d_decimation),
                                           to_uint(d_interpolation),
+                                          to_uint(d_layout.apart),
+                                          to_uint(d_layout.period),
                                           to_uint(at.offset),
                                           out.reach(work.size.outputs),
                                           to_uint(at.out_pitch),
