@@ -25,6 +25,23 @@ class qa_ops : public CppUnit::TestFixture
 
     static wide phasor(double turns) { return std::polar(1.0, 2 * M_PI * turns); }
 
+    //! The definition, in double precision, for a filter that starts from rest.
+    static std::vector<wide> filtered(const ops::fir_design& design,
+                                      const std::vector<ops::complex>& x)
+    {
+        const auto up = size_t(design.interpolation);
+        const auto down = size_t(design.decimation);
+        const auto streams = size_t(design.vlen);
+        std::vector<wide> y(x.size() / streams / down * up * streams);
+        for (size_t i = 0; i < y.size(); ++i) {
+            const size_t place = i / streams * down;
+            for (size_t k = place % up; k < design.taps.size() && k <= place; k += up) {
+                y[i] += wide(design.taps[k]) * wide(x[(place - k) / up * streams + i % streams]);
+            }
+        }
+        return y;
+    }
+
     void every_filter_method_in_every_style()
     {
         const std::vector<ops::complex> x = noise(307, 2);
@@ -34,15 +51,10 @@ class qa_ops : public CppUnit::TestFixture
         for (const auto style : styles) {
             const opencl::queue queue = test_queue(style);
             for (const size_t decimation : { 1, 3 }) {
-                std::vector<wide> expected(x.size() / decimation);
-                for (size_t m = 0; m < expected.size(); ++m) {
-                    for (size_t k = 0; k < design.taps.size() && k <= m * decimation; ++k) {
-                        expected[m] += wide(design.taps[k]) * wide(x[m * decimation - k]);
-                    }
-                }
+                design.decimation = int64_t(decimation);
+                const std::vector<wide> expected = filtered(design, x);
                 for (const auto method :
                      { ops::fir_design::direct_form, ops::fir_design::overlap_save }) {
-                    design.decimation = int64_t(decimation);
                     design.method = method;
                     ops::fir filter(queue, design);
                     assert_close(run_op(queue, filter, x, 250), expected);
@@ -66,18 +78,9 @@ class qa_ops : public CppUnit::TestFixture
         design.method = ops::fir_design::direct_form;
         items -= items % shape.down;
         const std::vector<ops::complex> x = noise(items * shape.streams, 2);
-        std::vector<wide> expected(items / shape.down * shape.up * shape.streams);
-        for (size_t i = 0; i < expected.size(); ++i) {
-            const size_t place = i / shape.streams * shape.down;
-            for (size_t k = place % shape.up; k < shape.taps && k <= place; k += shape.up) {
-                const size_t item = (place - k) / shape.up;
-                expected[i] +=
-                    wide(design.taps[k]) * wide(x[item * shape.streams + i % shape.streams]);
-            }
-        }
         const opencl::queue queue = test_queue(opencl::kernel_style::gpu);
         ops::fir filter(queue, design);
-        assert_close(run_op(queue, filter, x, batch), expected);
+        assert_close(run_op(queue, filter, x, batch), filtered(design, x));
     }
 
     //! Periods above and below the length, lanes that do not divide them, and ragged last groups
