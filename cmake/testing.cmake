@@ -22,13 +22,19 @@ else()
     set(CLDSP_LACKS_intel ${CLDSP_LACKS_layers})
 endif()
 
+# Tests pose as GPUs and do what crashes Intel's driver, so no real GPU may be within their reach.
+if(EXISTS /etc/OpenCL/vendors/pocl.icd)
+    set(CLDSP_POCL_ALONE OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd)
+endif()
+set(CLDSP_ON_POCL "CLDSP_DEVICE=portable computing" ${CLDSP_POCL_ALONE})
+
 # A flavour is a name and the variables that set it up. `direct` runs the kernels meant for GPUs,
 # and `intel` the layouts for Intel's, both on PoCL.
-set(CLDSP_FLAVOUR_mapped "CLDSP_DEVICE=portable computing" CLDSP_TRANSFER=mapped ${CLDSP_CHECKED})
-set(CLDSP_FLAVOUR_staged "CLDSP_DEVICE=portable computing" CLDSP_TRANSFER=staged ${CLDSP_CHECKED})
-set(CLDSP_FLAVOUR_direct "CLDSP_DEVICE=portable computing" CLDSP_TRANSFER=direct CLDSP_KERNELS=gpu
+set(CLDSP_FLAVOUR_mapped ${CLDSP_ON_POCL} CLDSP_TRANSFER=mapped ${CLDSP_CHECKED})
+set(CLDSP_FLAVOUR_staged ${CLDSP_ON_POCL} CLDSP_TRANSFER=staged ${CLDSP_CHECKED})
+set(CLDSP_FLAVOUR_direct ${CLDSP_ON_POCL} CLDSP_TRANSFER=direct CLDSP_KERNELS=gpu
                          ${CLDSP_CHECKED} CLDSP_CHECKER_IGNORE=neo)
-set(CLDSP_FLAVOUR_intel CLDSP_DEVICE=gpu OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd
+set(CLDSP_FLAVOUR_intel CLDSP_DEVICE=gpu ${CLDSP_POCL_ALONE}
                         ${CLDSP_CHECKED} CLDSP_CHECKER_POSE=intel CLDSP_TEST_SIZE=medium)
 set(CLDSP_FLAVOUR_rusticl CLDSP_DEVICE=rusticl RUSTICL_ENABLE=llvmpipe CLDSP_TEST_SIZE=medium)
 set(CLDSP_FLAVOUR_oclgrind CLDSP_DEVICE=oclgrind CLDSP_KERNELS=gpu CLDSP_TEST_SIZE=small)
@@ -45,7 +51,8 @@ if(ENABLE_RUNTIMES)
             ${PROJECT_SOURCE_DIR}/scripts/with-runtime ${PROJECT_BINARY_DIR} ${flavour})
         set(CLDSP_FLAVOUR_${flavour} CLDSP_DEVICE=cpu CLDSP_TEST_SIZE=medium)
     endforeach()
-    set(CLDSP_FLAVOUR_amdgcn CLDSP_DEVICE=gpu ${CLDSP_CHECKED} CLDSP_CHECKER_POSE=amd)
+    set(CLDSP_FLAVOUR_amdgcn CLDSP_DEVICE=gpu ${CLDSP_POCL_ALONE} ${CLDSP_CHECKED}
+                             CLDSP_CHECKER_POSE=amd)
 endif()
 
 # These two preload a copy of the library from sanitizers.cmake. The driver, GNU Radio and Python
@@ -57,8 +64,7 @@ if(ENABLE_SANITIZERS)
     foreach(flavour asan tsan)
         execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=lib${flavour}.so
                         OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
-        set(CLDSP_FLAVOUR_${flavour} "CLDSP_DEVICE=portable computing" CLDSP_TRANSFER=staged
-            OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd
+        set(CLDSP_FLAVOUR_${flavour} ${CLDSP_ON_POCL} CLDSP_TRANSFER=staged
             "LD_PRELOAD=${runtime}:$<TARGET_FILE:gnuradio-cldsp-${flavour}>")
         set(CLDSP_${flavour} ${flavour})
     endforeach()

@@ -57,7 +57,7 @@ endif()
 cldsp_add_flowgraph_test(machines mapped NEEDS layers)
 cldsp_add_flowgraph_test(processes mapped rusticl)
 cldsp_add_flowgraph_test(python_api)
-cldsp_add_flowgraph_test(troubleshooting mapped NEEDS layers)
+cldsp_add_flowgraph_test(troubleshooting mapped NEEDS layers rusticl)
 cldsp_add_flowgraph_test(faults ${strategies} ${CLDSP_asan} QUICK staged ${CLDSP_asan}
                          NEEDS layers)
 cldsp_add_flowgraph_test(endurance ${strategies} ${CLDSP_asan} ${CLDSP_tsan}

@@ -32,6 +32,10 @@ def make(name="multiply_cc", *arguments):
     getattr(cldsp, name)(*arguments)
 
 
+def platforms():
+    return {each.platform for each in cldsp.devices()}
+
+
 def fan_out():
     """One source into two blocks: their strategies, and the rules that they broke."""
     x = support.noise(20011)
@@ -220,6 +224,10 @@ class qa_strategy_by_vendor(support.TestCase):
     def posing(pose, transfer):
         return in_child(fan_out, CLDSP_CHECKER_POSE=pose, CLDSP_CHECKER_IGNORE="",
                         CLDSP_TRANSFER=transfer, CLDSP_DEVICE="gpu")
+
+    def test_no_other_driver_is_there_to_pose(self):
+        self.assertEqual(in_child(platforms, RUSTICL_ENABLE="llvmpipe"),
+                         {"Portable Computing Language"})
 
     def test_intel_never_gets_direct(self):
         for pose, expected in [("intel", "mapped"), ("intel-discrete", "staged")]:
