@@ -2,8 +2,9 @@
 // Makes the outputs of overlap-save exactly zero where their whole window is, as the direct form's
 // are. Rounding from a burst nearby would be noise there, and a demodulator makes that loud.
 //
-// Each window holds exactly one of the points that lie `length` apart. So TEAM work-items look at
-// each point, and only if it is zero do they find how far the zeros reach.
+// Each window holds exactly one of the points that lie `length` apart. So a team of work-items
+// looks at each point, and only if it is zero do they find how far the zeros reach. A group holds
+// several teams, since starting a group for each would cost more than their work.
 
 INLINE bool silent(INPUT x)
 {
@@ -16,44 +17,39 @@ INLINE bool silent(INPUT x)
 
 kernel void fir_silence(global const INPUT* restrict in, uint available, uint offset, uint length,
                         uint decimation, global SAMPLE* restrict out, uint out_pitch, uint channels,
-                        uint count, BANK_PARAMETERS)
+                        uint count, uint team_size, BANK_PARAMETERS)
 {
-#if TEAM
-    const uint lane = get_local_id(0);
-    const uint lanes = get_local_size(0);
-    const uint team = get_group_id(0);
-#else
-    const uint lane = 0;
-    const uint lanes = 1;
-    const uint team = get_global_id(0);
-#endif
+    const uint lanes = TEAM ? team_size : 1;
+    const uint lane = get_global_id(0) % lanes;
+    const uint team = get_global_id(0) / lanes;
     in += team % VLEN;
     out += team % VLEN;
     const uint point = (team / VLEN + 1) * length - 1;
-    if (team / VLEN >= available / length || !silent(in[point * VLEN])) {
-        return;
-    }
+    const bool quiet = team / VLEN < available / length && silent(in[point * VLEN]);
 
     uint behind = lane + 1; // Each comes to the nearest sample that is not zero, or to the limit.
-    while (behind < length && silent(in[(point - behind) * VLEN])) {
+    while (quiet && behind < length && silent(in[(point - behind) * VLEN])) {
         behind += lanes;
     }
     const uint most_ahead = min(length, available - point);
     uint ahead = lane + 1;
-    while (ahead < most_ahead && silent(in[(point + ahead) * VLEN])) {
+    while (quiet && ahead < most_ahead && silent(in[(point + ahead) * VLEN])) {
         ahead += lanes;
     }
 #if TEAM
-    local uint nearest[2];
-    if (lane == 0) {
-        nearest[0] = nearest[1] = UINT_MAX;
+    local uint2 reached[MOST_GROUP];
+    reached[get_local_id(0)] = (uint2)(behind, ahead);
+    barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+    if (!quiet) {
+        return;
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
-    atomic_min(&nearest[0], behind);
-    atomic_min(&nearest[1], ahead);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    behind = nearest[0];
-    ahead = nearest[1];
+#if TEAM
+    for (uint other = 0; other < lanes; ++other) {
+        const uint2 theirs = reached[get_local_id(0) - lane + other];
+        behind = min(behind, theirs.x);
+        ahead = min(ahead, theirs.y);
+    }
 #endif
 
     const uint begin = max(point + 1 - min(behind, length), offset) - offset;

@@ -81,6 +81,7 @@ class qa_channels(support.TestCase):
                 ("fir_filter_ccf", C, C, 40, 1, (1, short)),
                 ("fir_filter_fff", F, F, 300, 1, (1, LONG_TAPS))], [
                 ("freq_xlating_fir_filter_fcf", F, C, 300, 3, (3, LONG_TAPS, 0.1, 1)),
+                ("fir_filter_ccf", C, C, 1500, 5, (5, LONG_TAPS * 5)),
                 ("fir_filter_ccf", C, C, 9000, 1, (1, LONG_TAPS * 30)),
                 ("dc_blocker_cc", C, C, 125, 1, (32,))]):
             with self.subTest(name, length=length):

@@ -50,6 +50,16 @@ class qa_fir(support.TestCase):
             self.assert_close(run(block, x), filtered(x, taps, 2))
             self.assertEqual((block.nthreads(), block.decimation()), (3, 2))
 
+    @support.not_quick
+    @support.not_small
+    def test_phases_that_share_a_group_at_each_size_of_transform(self):
+        for dtype, per_phase, decimation in ((C, 100, 3), (F, 200, 50), (C, 400, 7), (C, 700, 2)):
+            with self.subTest(per_phase=per_phase, decimation=decimation):
+                taps = noise(per_phase * decimation, F)
+                x = noise(5003 * decimation, dtype)
+                make = cldsp.fir_filter_ccf if dtype is C else cldsp.fir_filter_fff
+                self.assert_close(run(make(decimation, taps), x), filtered(x, taps, decimation))
+
     def test_stock_values_and_tags(self):
         x, taps = noise(211), noise(33, F)
         tags = [support.tag(offset) for offset in (0, 1, 2, 3, 104, 207, 209, 210)]

@@ -63,7 +63,8 @@ channelizer::channelizer(const opencl::queue& owner, const channelizer_design& d
       d_branches(owner, kernel_source({ "channelizer_branches" }),
                  opencl::defines().set("TILE", d_tile).set("LANES", d_lanes),
                  "channelizer_branches"),
-      d_pass(d_plan, fft_pass::inverse, { "channelizer" }, {}, !d_vector_output)
+      d_pass(d_plan, fft_pass::inverse, { "channelizer" }, {},
+             d_vector_output ? fft_pass::along : fft_pass::stores_across)
 {
     d_shape.inputs = { { sizeof(complex) } };
     d_shape.outputs = { d_vector_output ? port_group{ d_outputs * sizeof(complex) }

@@ -47,6 +47,16 @@ std::vector<complex> padded_phases(const filter_bank& bank, size_t size)
     return values;
 }
 
+constexpr size_t most_team = 256;
+
+//! The work-items that share a point in kernels/filters/fir_silence.cl: one for every 32 taps.
+size_t silence_team(const opencl::context& where, const filter_bank& bank)
+{
+    return where.style() == opencl::kernel_style::gpu && bank.length > 256
+               ? std::clamp<size_t>(power_of_two_above(bank.length / 32), 32, most_team)
+               : 1;
+}
+
 class overlap_save : public convolver
 {
 public:
@@ -55,9 +65,10 @@ public:
           d_channels(bank.channels()),
           d_history(bank.history()),
           d_vlen(bank.vlen),
-          d_teams(owner.context().style() == opencl::kernel_style::gpu && bank.length > 256),
+          d_team(silence_team(owner.context(), bank)),
           d_silence(owner, kernel_source({ "fir_common", "fir_silence" }),
-                    bank.defines().set("TEAM", d_teams), "fir_silence"),
+                    bank.defines().set("TEAM", d_team > 1).set("MOST_GROUP", most_team),
+                    "fir_silence"),
           d_cut(owner.context(), bank),
           d_plan(owner, d_cut.points),
           d_outputs_per_block(bank.kind == samples::real ? 2 * d_cut.hop : d_cut.hop)
@@ -67,7 +78,10 @@ public:
         const std::vector<std::string> files{ "fir_common", "fir_overlap_save" };
         const opencl::defines shape = bank.defines();
         if (!d_cut.one_filter) {
-            d_forward.emplace(d_plan, fft_pass::forward, files, shape);
+            // The phases lie side by side, which pays while a group has room for several.
+            const bool across = d_decimation > 1 && d_cut.points <= 2048;
+            d_forward.emplace(d_plan, fft_pass::forward, files, shape,
+                              across ? fft_pass::loads_across : fft_pass::along);
         }
         d_last.emplace(d_plan, d_forward ? fft_pass::inverse : fft_pass::round_trip, files, shape);
     }
@@ -114,13 +128,14 @@ private:
     {
         const size_t available = d_history + work.size.inputs;
         const size_t points = available / (d_history + 1) * d_vlen;
-        const size_t group = std::min<size_t>(d_silence.default_group(), 64);
+        const size_t most = std::min(d_silence.default_group(), d_team > 1 ? most_team : 64);
+        const size_t team = std::min(d_team, most);
         d_silence.launch_groups(
-            d_teams ? points : divide_up(points, group), group, 1,
+            divide_up(points, most / team), most / team * team, 1,
             at.after({ work.inputs.front().reach(available), to_uint(available), to_uint(at.offset),
                        to_uint(d_history + 1), to_uint(d_decimation),
                        work.outputs.front().reach(work.size.outputs), to_uint(at.out_pitch),
-                       to_uint(at.channels), to_uint(work.size.outputs) }));
+                       to_uint(at.channels), to_uint(work.size.outputs), to_uint(team) }));
     }
 
     opencl::buffer responses_of(const filter_bank& bank)
@@ -142,7 +157,7 @@ private:
     size_t d_channels;
     size_t d_history;
     size_t d_vlen;
-    bool d_teams;
+    size_t d_team;
     opencl::kernel d_silence;
     blocking d_cut;
     fft_plan d_plan;

@@ -101,7 +101,7 @@ library_fft& fft_plan::library()
 }
 
 fft_pass::fft_pass(fft_plan& plan, direction way, std::vector<std::string> files,
-                   opencl::defines shape, bool stores_across)
+                   opencl::defines shape, order access)
     : d_plan(plan)
 {
     shape.set("SIZE", plan.size())
@@ -110,8 +110,8 @@ fft_pass::fft_pass(fft_plan& plan, direction way, std::vector<std::string> files
     files.emplace_back("fft_direction");
     const std::string pass = kernel_source(files);
     const std::string steps = pass + kernel_file("fft_steps");
-    if (!add_fused(steps, shape, 0, { plan.size(), false, stores_across }) &&
-        !add_matrix(steps, shape, way)) {
+    const fft_task whole{ plan.size(), access == loads_across, access == stores_across };
+    if (!add_fused(steps, shape, 0, whole) && !add_matrix(steps, shape, way)) {
         d_steps.clear();
         add_library(pass + kernel_file("fft_library"), shape, way);
     }

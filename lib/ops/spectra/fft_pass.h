@@ -78,9 +78,11 @@ class fft_pass
 public:
     enum direction { forward, inverse, round_trip };
 
-    //! With `stores_across`, neighbouring transforms store each point side by side.
+    //! What lies side by side in memory: a transform's points, or the same point of neighbours.
+    enum order { along, loads_across, stores_across };
+
     fft_pass(fft_plan& plan, direction way, std::vector<std::string> files, opencl::defines shape,
-             bool stores_across = false);
+             order access = along);
 
     //! Enqueues the pass. `arguments` are the values of PASS_PARAMETERS.
     void run(size_t transforms, const std::vector<opencl::argument>& arguments);
