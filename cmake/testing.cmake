@@ -25,6 +25,9 @@ endif()
 # Tests pose as GPUs and do what crashes Intel's driver, so no real GPU may be within their reach.
 if(EXISTS /etc/OpenCL/vendors/pocl.icd)
     set(CLDSP_POCL_ALONE OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd)
+else()
+    set(CLDSP_LACKS_layers "the system has no pocl.icd, to keep other drivers out")
+    set(CLDSP_LACKS_intel ${CLDSP_LACKS_layers})
 endif()
 set(CLDSP_ON_POCL "CLDSP_DEVICE=portable computing" ${CLDSP_POCL_ALONE})
 

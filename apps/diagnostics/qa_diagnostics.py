@@ -141,10 +141,14 @@ class qa_clview(unittest.TestCase):
                          [(each.selector, each.name) for each in cldsp.devices()])
         done = run("clview", CLDSP_TRANSFER="staged")
         self.assertEqual(done.returncode, 0)
-        for platform in platforms:  # Empty ones too
+        for platform in platforms:
             self.assertIn(f"Platform Name: {platform['name']}\n", done.stdout)
         self.assertRegex(done.stdout, r"Local Memory: \d+K \(\d+ floats\)\n")
         self.assertIn("Transfer Strategy: staged\n", done.stdout)
+
+    def test_a_driver_without_devices_is_listed(self):
+        done = run("clview", OCL_ICD_VENDORS=support.driver_file("rusticl"), RUSTICL_ENABLE="")
+        self.assertRegex(done.stdout, "Platform Name: rusticl\nProblem: it has no devices\n")
 
     def test_no_driver(self):
         with tempfile.TemporaryDirectory() as empty:

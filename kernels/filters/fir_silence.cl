@@ -3,8 +3,8 @@
 // are. Rounding from a burst nearby would be noise there, and a demodulator makes that loud.
 //
 // Each window holds exactly one of the points that lie `length` apart. So a team of work-items
-// looks at each point, and only if it is zero do they find how far the zeros reach. A group holds
-// several teams, since starting a group for each would cost more than their work.
+// looks at each point, and only if it is zero do they find how far the zeros reach. Small teams
+// share a group, since starting one for each would cost more than their work.
 
 INLINE bool silent(INPUT x)
 {

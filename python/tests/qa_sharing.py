@@ -71,7 +71,8 @@ class qa_asking(support.TestCase):
                 self.assertEqual([line for line in said if line in ("True", "False")], ["True"] * 2)
 
     def test_another_device_is_foreign(self):
-        devices = cldsp.devices()
+        usual = cldsp.conjugate_cc().device_name()
+        devices = [each for each in cldsp.devices() if each.type == "cpu" or each.name == usual]
         if len(devices) < 2:
             self.skipTest("needs two devices")
         with cldsp.shared_context():

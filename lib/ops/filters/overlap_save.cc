@@ -49,7 +49,7 @@ std::vector<complex> padded_phases(const filter_bank& bank, size_t size)
 
 constexpr size_t most_team = 256;
 
-//! The work-items that share a point in kernels/filters/fir_silence.cl: one for every 32 taps.
+//! The work-items that share a point in kernels/filters/fir_silence.cl: more for longer filters.
 size_t silence_team(const opencl::context& where, const filter_bank& bank)
 {
     return where.style() == opencl::kernel_style::gpu && bank.length > 256
