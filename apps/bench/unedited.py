@@ -35,13 +35,13 @@ def main() -> None:
         part = np.random.default_rng(1).uniform(-1, 1, 1 << 18).astype(np.float32).tobytes()
         file.writelines([part] * options.mebibytes)
         file.flush()
-        print(f"{'':16}{'':10}{'stock':>10}{'cldsp-run':>10}{'ratio':>8}")
+        print(f"{'':16}{'':10}{'stock':>10}{'cldsp-run':>10}{'ratio':>10}")
         for job in options.jobs or JOBS:
             script = Path(__file__).with_name("stock_jobs.py"), job, file.name, options.seconds
             stock, ours = measure(sys.executable, *script), measure("cldsp-run", *script)
             for key, value in stock.items():
                 print(f"{job:16}{key:10}{value:10.4g}{ours[key]:10.4g}"
-                      f"{ours[key] / value if value else np.inf:8.3g}", flush=True)
+                      f"{ours[key] / value if value else np.inf:10.4g}", flush=True)
             if job == "twenty_blocks":
                 with tempfile.TemporaryDirectory() as empty:
                     for state in "cold, s", "warm, s":
