@@ -14,7 +14,7 @@ constexpr std::array<pose, 4> poses = { {
     { "intel", "Intel(R) OpenCL HD Graphics", "Intel(R) Corporation",
       "Intel(R) HD Graphics 530 (posed)", "20.44.18297", 0x8086, CL_TRUE },
     { "intel-discrete", "Intel(R) OpenCL Graphics", "Intel(R) Corporation",
-      "Intel(R) Arc(TM) A770 Graphics (posed)", "22.43.24595", 0x8086, CL_FALSE },
+      "Intel(R) Arc(TM) A770 Graphics (posed)", "22.43.24595", 0x8086, CL_FALSE, 16 },
     { "nvidia", "NVIDIA CUDA", "NVIDIA Corporation", "NVIDIA GeForce RTX 3060 (posed)", "580.00",
       0x10de, CL_FALSE },
 } };
@@ -68,6 +68,8 @@ std::string pose::device_info(cl_device_info name) const
         return bytes<cl_device_type>(CL_DEVICE_TYPE_GPU);
     case CL_DEVICE_HOST_UNIFIED_MEMORY:
         return bytes(unified_memory);
+    case CL_DEVICE_GLOBAL_MEM_SIZE:
+        return gibibytes > 0 ? bytes(gibibytes << 30) : "";
     case CL_DEVICE_LOCAL_MEM_SIZE:
         return bytes<cl_ulong>(64 << 10);
     default:

@@ -16,6 +16,7 @@ struct pose {
     const char* driver;
     cl_uint vendor_id;
     cl_bool unified_memory;
+    cl_ulong gibibytes = 0; ///< Of memory. With 0, the real device's.
 
     /// Null if there is no such pose.
     static const pose* find(const std::string& key);

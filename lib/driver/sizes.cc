@@ -20,11 +20,6 @@ constexpr size_t loop_bytes = size_t{ 512 } << 20;
 
 constexpr double long_chain = 12; //!< Edges
 
-//! A card this large has a bus so fast that a launch's fixed costs show, and room for a small
-//! graph.
-constexpr double large_card_gibibytes = 15;
-constexpr double small_graph = 4; //!< Edges
-
 double bytes_a_flow(const graph::edge& edge) { return edge.share * double(edge.item_size); }
 
 //! Whether its items cross the bus, as they do unless all at its ends share a context.
@@ -41,7 +36,8 @@ bool crosses(const scan& found, const graph::edge& edge)
 /*!
  * Each edge costs launches, transfers and threads to wake, however little it carries. So where a
  * stream is split into many thin ones, or crosses the bus packed, batches are up to eight times as
- * long, and in a long chain or on a large card twice.
+ * long, and in a long chain twice. Other graphs would gain a few per cent at best, and lose more
+ * behind a stock source, which is slower to fill a larger ring.
  */
 double widening(const scan& found, const opencl::device& target)
 {
@@ -65,9 +61,7 @@ double widening(const scan& found, const opencl::device& target)
         return 1;
     }
     const auto gibibytes = double(target.global_memory >> 30);
-    const bool twice =
-        std::min(edges, double(levels)) >= long_chain ||
-        (target.discrete() && gibibytes >= large_card_gibibytes && edges <= small_graph);
+    const bool twice = std::min(edges, double(levels)) >= long_chain;
     const double wanted =
         std::max({ std::floor(edges * thickest / total / 2),
                    std::min(std::floor(thickest / thickest_crossing), 4.0), twice ? 2.0 : 1.0 });

@@ -84,6 +84,13 @@ def chain_within(limits, transfer):
     return taken
 
 
+def lone_block():
+    """The GiB of its device, and the MiB that a block with two complex ports takes there."""
+    block = cldsp.conjugate_cc()
+    support.run(block, support.noise(10))
+    return cldsp.devices()[0].memory_bytes >> 30, block.stats()["buffer_bytes"] >> 20
+
+
 def long_filter():
     """The names of its kernels, its output, and the right one."""
     x, taps = support.noise(80000), support.noise(70000, np.float32)
@@ -217,6 +224,13 @@ class qa_small_gpus(support.TestCase):
                             CLDSP_DEVICE="gpu")
             self.assertLessEqual(work, 1 << 26)
             self.assertGreater(work, 1 << 24)
+
+
+class qa_large_gpus(support.TestCase):
+    def test_a_lone_block_launches_16_mebibytes(self):
+        """Longer launches need larger rings, which stock's sources are slower to fill."""
+        self.assertEqual(in_child(lone_block, CLDSP_CHECKER_POSE="intel-discrete",
+                                  CLDSP_DEVICE="gpu"), (16, 2 * 16))
 
 
 class qa_strategy_by_vendor(support.TestCase):
