@@ -184,11 +184,13 @@ class qa_opencl : public CppUnit::TestFixture
         // The last size ends in a slice that is shorter than the way to the next cache line.
         for (const size_t bytes : { 0, 37, 4'000'037, 1 << 20, (1 << 20) + 1 }) {
             for (const size_t offset : { 0, 1, 16, 32, 48, 63 }) {
-                std::vector<char> to(bytes + 128);
-                std::vector<char> expected = to;
+                std::vector<char> expected(bytes + 128);
                 std::copy_n(from.data() + 3, bytes, expected.data() + offset);
-                opencl::copy_together(team, to.data() + offset, from.data() + 3, bytes);
-                CPPUNIT_ASSERT(to == expected);
+                for (const auto where : { opencl::landing::cache, opencl::landing::memory }) {
+                    std::vector<char> to(expected.size());
+                    opencl::copy_together(team, to.data() + offset, from.data() + 3, bytes, where);
+                    CPPUNIT_ASSERT(to == expected);
+                }
             }
         }
     }

@@ -17,7 +17,6 @@ namespace {
 //! Waking a thread takes about as long as a copy, so helpers stay awake between those of a launch.
 constexpr std::chrono::microseconds linger{ 200 };
 
-//! Faster than memcpy on a slice. Whoever reads the copy next, bus or block, finds it in memory.
 void copy_past_cache(char* to, const char* from, size_t bytes)
 {
     size_t done = 0;
@@ -126,15 +125,20 @@ team& copying_team()
     return copiers;
 }
 
-void copy_together(team& copiers, void* to, const void* from, size_t bytes)
+void copy_together(team& copiers, void* to, const void* from, size_t bytes, landing where)
 {
     if (!copiers.would_share(bytes)) {
         std::memcpy(to, from, bytes);
         return;
     }
     copiers.share(bytes, [&](size_t start, size_t count) {
-        copy_past_cache(static_cast<char*>(to) + start, static_cast<const char*>(from) + start,
-                        count);
+        char* const target = static_cast<char*>(to) + start;
+        const char* const source = static_cast<const char*>(from) + start;
+        if (where == landing::memory) {
+            copy_past_cache(target, source, count);
+        } else {
+            std::memcpy(target, source, count);
+        }
     });
 }
 

@@ -58,7 +58,10 @@ private:
 //! The process's one team for copying: more threads would only share the memory's rate.
 team& copying_team();
 
+//! Where a large copy ends up. Writing past the cache is faster, but slows a core that reads next.
+enum class landing { cache, memory };
+
 //! memcpy on several threads.
-void copy_together(team& copiers, void* to, const void* from, size_t bytes);
+void copy_together(team& copiers, void* to, const void* from, size_t bytes, landing where);
 
 } // namespace gr::cldsp::opencl

@@ -29,7 +29,8 @@ public:
             });
             const auto places = d_queue.map(memory, CL_MAP_WRITE_INVALIDATE_REGION, parts);
             for (size_t i = 0; i < group.size(); ++i) {
-                copy_together(copying_team(), places[i], group[i].host, group[i].bytes);
+                copy_together(copying_team(), places[i], group[i].host, group[i].bytes,
+                              landing::cache);
             }
             d_queue.unmap(memory, places);
         }
@@ -43,8 +44,8 @@ public:
             const size_t bytes = group.back().offset + group.back().bytes - first;
             auto* const window = static_cast<char*>(d_queue.map(memory, CL_MAP_READ, first, bytes));
             for (const piece& each : group) {
-                copy_together(copying_team(), each.host, window + (each.offset - first),
-                              each.bytes);
+                copy_together(copying_team(), each.host, window + (each.offset - first), each.bytes,
+                              landing::cache);
             }
             d_queue.unmap(memory, { window });
         }

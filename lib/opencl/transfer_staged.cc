@@ -70,7 +70,7 @@ public:
     void upload(const std::vector<piece>& pieces) override
     {
         for (const chunk& each : d_outbound.lay_out(pieces)) {
-            copy_together(copying_team(), each.staged, each.host, each.bytes);
+            copy_together(copying_team(), each.staged, each.host, each.bytes, landing::memory);
             d_queue.write(*each.memory, each.offset, each.staged, each.bytes);
             if (each.bytes == chunk_bytes) {
                 d_queue.flush();
@@ -94,7 +94,8 @@ public:
             if (!all_at_once) {
                 d_queue.wait(arrived[i]);
             }
-            copy_together(copying_team(), chunks[i].host, chunks[i].staged, chunks[i].bytes);
+            copy_together(copying_team(), chunks[i].host, chunks[i].staged, chunks[i].bytes,
+                          landing::memory);
         }
     }
 
