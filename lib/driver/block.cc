@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "driver/driver.h"
 #include "opencl/fork.h"
+#include "runtime/failures.h"
 
 #include <gnuradio/io_signature.h>
 
@@ -42,6 +43,7 @@ block::block(std::unique_ptr<driver> made)
                 signature_of(made->d_shape.outputs, made->d_shape.optional_outputs)),
       d_driver(std::move(made))
 {
+    keep_off_standard_output(*d_logger);
     d_driver->attach(*this);
 }
 

@@ -7,6 +7,7 @@
 #include "driver/settings.h"
 #include "opencl/fork.h"
 #include "ops/numbers.h"
+#include "runtime/failures.h"
 
 #include <gnuradio/block_detail.h>
 #include <gnuradio/buffer.h>
@@ -573,7 +574,7 @@ int driver::launch(ops::amount offered)
 void driver::fail(const std::exception& error)
 {
     d_ports = nullptr;
-    d_block->d_logger->error("the stream ends here: {}", error.what());
+    report_failure(*d_block->d_logger, std::string("the stream ends here: ") + error.what());
     const auto lock = lock_engine();
     d_engine.drain();
     d_error = error.what();

@@ -95,9 +95,8 @@ void bind_arrays(py::module& module)
              "antenna_names"_a = std::vector<std::string>(), "first_channel"_a = 0,
              "first_channel_center_freq"_a = 0.0, "channel_width"_a = 0.0, "sync_timestamp"_a = 0)
         .def("integrations", &visibility_sink::integrations, without_gil(),
-             "The number of finished integrations in all files.")
-        .def("last_error", &visibility_sink::last_error, without_gil(),
-             "Why the stream ended early since the last start, or '' if it did not.");
+             "The number of finished integrations in all files.");
+    bind_last_error<visibility_sink>();
 
     py::class_<sequence_aligner, gr::block, gr::basic_block, sequence_aligner::sptr>(
         module, "sequence_aligner",
@@ -111,9 +110,9 @@ void bind_arrays(py::module& module)
         .def("alignments", &sequence_aligner::alignments, without_gil(),
              "How often the ports were brought into line: once, and once a gap.")
         .def("dropped", &sequence_aligner::dropped, without_gil(),
-             "The items that each port has dropped.")
-        .def("last_error", &sequence_aligner::last_error, without_gil(),
-             "Why the ports could not be aligned since the last start, or ''.");
+             "The items that each port has dropped.");
+    bind_last_error<sequence_aligner>(
+        "Why the ports could not be aligned since the last start, or ''.");
 }
 
 } // namespace gr::cldsp::bindings

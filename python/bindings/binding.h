@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gil.h"
+#include "runtime/failures.h"
 
 #include <gnuradio/cldsp/block.h>
 
@@ -68,6 +69,25 @@ py::dict stats_of(const Block& source)
         "buffer_bytes"_a = found.buffer_bytes, "transfer"_a = found.transfer,
         "linked_inputs"_a = found.linked_inputs, "linked_outputs"_a = found.linked_outputs);
 }
+
+//! Gives a bound class last_error(), and `_error`, with which reports read it on nobody's behalf.
+template <class Owner>
+void bind_last_error(const char* doc = "Why the stream ended early since the last start, or ''.")
+{
+    const auto ask = [](const Owner& self) {
+        const std::string error = self.last_error();
+        if (!error.empty()) {
+            acknowledge_failures();
+        }
+        return error;
+    };
+    py::class_<Owner>(py::type::of<Owner>())
+        .def("last_error", ask, without_gil(), doc)
+        .def("_error", &Owner::last_error, without_gil());
+}
+
+//! From now on, a program that has lost output and never asked last_error() ends with status 1.
+void fail_at_exit_if_output_was_lost();
 
 void bind_runtime(py::module& module);
 void bind_table(py::module& module); //!< Written by the build, from table/

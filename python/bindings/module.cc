@@ -30,6 +30,7 @@ PYBIND11_MODULE(cldsp_python, module)
     module.attr("__version__") = CLDSP_VERSION;
 
     released_gil::watch_exit();
+    fail_at_exit_if_output_was_lost();
     py::module::import("gnuradio.analog"); // It binds the waveforms.
     py::module::import("gnuradio.fft");    // And this the windows.
 

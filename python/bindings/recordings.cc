@@ -51,7 +51,6 @@ void bind_descriptions(py::module& module)
 void bind_sources(py::module& module)
 {
     bind_descriptions(module);
-    const char* const last_error = "Why the stream ended early since the last start, or ''.";
     py::class_<file_source, gr::sync_block, gr::block, gr::basic_block, file_source::sptr>(
         module, "file_source", "Items from a file or a pipe, read on several threads.")
         .def(constructor(&file_source::make), "itemsize"_a, "filename"_a, "repeat"_a = false,
@@ -62,8 +61,8 @@ void bind_sources(py::module& module)
              without_gil(), "Goes over to another file.")
         .def("close", &file_source::close, without_gil(), "Closes the file, which ends the stream.")
         .def("set_begin_tag", &file_source::set_begin_tag, "val"_a, without_gil(),
-             "Sets the key of a tag on the first item of each pass.")
-        .def("last_error", &file_source::last_error, without_gil(), last_error);
+             "Sets the key of a tag on the first item of each pass.");
+    bind_last_error<file_source>();
 
     py::class_<recording_source, gr::hier_block2, recording_source::sptr>(
         module, "recording_source",
@@ -74,8 +73,8 @@ void bind_sources(py::module& module)
              "channels"_a = std::vector<int>())
         .def("samples_read", &recording_source::samples_read, "Since the flowgraph last started.")
         .def("device_name", &recording_source::device_name, "Empty if the samples need no device.")
-        .def("last_error", &recording_source::last_error, without_gil(), last_error)
         .def("stats", &stats_of<recording_source>, "As block.stats(), of the unpacking.");
+    bind_last_error<recording_source>();
 }
 
 } // namespace gr::cldsp::bindings

@@ -86,13 +86,12 @@ void bind_runtime(py::module& module)
     py::class_<block, gr::block, gr::basic_block, std::shared_ptr<block>>(
         module, "block", "The base of every block that runs on an OpenCL device.")
         .def("device_name", &block::device_name, "The name of the device that the block took.")
-        .def("last_error", &block::last_error, without_gil(),
-             "Why the stream ended early since the last start, or '' if it did not.")
         .def("stats", &stats_of<block>,
              "A dict of calls, mean_batch (items), bytes_to_device, bytes_from_device, "
              "transfer_seconds, kernel_seconds, buffer_bytes, transfer, linked_inputs and "
              "linked_outputs, since "
              "the flowgraph last started.");
+    bind_last_error<block>();
 }
 
 } // namespace gr::cldsp::bindings

@@ -2,6 +2,7 @@
 """The classes that compare each input with input 0."""
 
 import operator
+import sys
 
 from ._adapters import lag_correlator, vector_correlator
 from ._arguments import IS_REAL, announce, choose, device, require
@@ -48,7 +49,7 @@ class clXCorrelate(lag_correlator):
                          device(name, openCLPlatformType, devSelector, platformId, devId))
         if max_search_index > 0 and max_search_index != -first:
             print(f"{name}: max_search_index is {max_search_index}, so lags from {first} to {last} "
-                  "are searched")
+                  "are searched", file=sys.stderr)
         announce(self, bool(setDebug))
 
 

@@ -381,23 +381,53 @@ class qa_command(FolderTest):
                          [("to_device", 12), ("from_device", 12)])
         self.assertEqual(report["crossings"][0]["to"], ["gain"])
 
-    def test_the_report_after_ctrl_c_names_the_throttle(self):
-        script = self.script("""
-            import time
-            graph.pace = blocks.throttle(4, 1e5)
-            graph.connect(blocks.null_source(4), graph.pace, graph.gain, graph.low_pass, sink)
-            graph.start()
-            while graph.pace.nitems_written(0) < 1e5:
-                time.sleep(0.01)
-            print(flush=True)
-            time.sleep(600)""")
-        with subprocess.Popen(["cldsp-run", "--json", "-", script], stdout=subprocess.PIPE,
-                              stderr=subprocess.DEVNULL) as child:
-            child.stdout.readline()
-            child.send_signal(signal.SIGINT)
-            [report] = json.load(child.stdout)["flowgraphs"]
-        self.assertEqual(child.returncode, -signal.SIGINT)
-        self.assertEqual(max(report["blocks"], key=lambda each: each["busy"] or 0)["name"], "pace")
+    def test_the_report_after_a_signal_names_the_throttle(self):
+        # The last never returns to Python, as a GUI's event loop may not.
+        for number, rest in ((signal.SIGINT, "time.sleep(600)"), (signal.SIGTERM, "graph.wait()"),
+                             (signal.SIGTERM, "gr.top_block_wait_unlocked(graph._impl)")):
+            script = self.script(f"""
+                import time
+                graph.pace = blocks.throttle(4, 1e5)
+                graph.connect(blocks.null_source(4), graph.pace, graph.gain, graph.low_pass, sink)
+                graph.start()
+                while graph.pace.nitems_written(0) < 3e4:
+                    time.sleep(0.01)
+                print(flush=True)
+                {rest}""")
+            with self.subTest(rest), subprocess.Popen(
+                    ["cldsp-run", "--json", "-", script], stdout=subprocess.PIPE,
+                    stderr=subprocess.DEVNULL) as child:
+                child.stdout.readline()
+                child.send_signal(number)
+                [report] = json.load(child.stdout)["flowgraphs"]
+                self.assertEqual(child.wait(), -number)
+                busiest = max(report["blocks"], key=lambda each: each["busy"] or 0)
+                self.assertEqual(busiest["name"], "pace")
+
+    @needs_layer
+    def test_a_lost_device_shows_in_the_status_unless_the_script_asks(self):
+        for ending, status, told in (("", 1, True), ("sys.exit(7)", 7, True),
+                                     ("assert graph.low_pass.last_error()", 0, False)):
+            script = self.script(f"""
+                import ctypes, os
+                graph.connect(blocks.vector_source_f([1] * 100), graph.gain, graph.low_pass, sink)
+                layer = ctypes.CDLL(os.environ["OPENCL_LAYERS"])
+                layer.cldsp_checker_set(b"fault", b"lost:1:clEnqueueNDRangeKernel")
+                graph.run()
+                {ending}""")
+            with self.subTest(ending):
+                done = self.call("--json", "-", script)
+                self.assertEqual(done.returncode, status, done.stderr)
+                self.assertEqual("the output is not whole" in done.stderr, told)
+                self.assertIn("the stream ends here", done.stderr)
+                [report] = json.loads(done.stdout)["flowgraphs"]
+                self.assertIn("CL_OUT_OF_RESOURCES", "".join(
+                    each["error"] for each in report["blocks"]))
+
+    def test_a_device_that_is_not_there_is_an_error(self):
+        done = self.call("--device", "abacus", self.script("print('ran')"))
+        self.assertEqual((done.returncode, done.stdout), (2, ""))
+        self.assertIn('no OpenCL device matches "abacus"', done.stderr)
 
     @needs_layer
     def test_on_a_cpu_only_filters_move(self):

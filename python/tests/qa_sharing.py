@@ -37,6 +37,7 @@ def link_in_child(**variables):
     variables.update(GR_CONF_LOG_LOG_LEVEL="info", GR_CONF_LOG_LOG_FILE="stdout")
     child = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True,
                            cwd=Path(__file__).parent, env=dict(os.environ, **variables), check=True)
+    assert set(child.stdout.split()) <= {"True", "False"}, child.stdout
     return child.stdout + child.stderr
 
 

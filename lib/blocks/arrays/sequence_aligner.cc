@@ -3,6 +3,7 @@
 #include "blocks/arrays/sequence_count.h"
 #include "blocks/arrays/upstream.h"
 #include "ops/numbers.h"
+#include "runtime/failures.h"
 
 #include <gnuradio/cldsp/sequence_aligner.h>
 #include <gnuradio/io_signature.h>
@@ -45,6 +46,7 @@ public:
           d_max_fill(max_fill),
           d_ports(ports)
     {
+        keep_off_standard_output(*d_logger);
         set_tag_propagation_policy(TPP_DONT);
         message_port_register_out(d_sync_port);
     }
@@ -201,7 +203,7 @@ private:
             std::to_string(worst->dropped_in_a_row) + " items and " +
             (worst->next ? "is still behind, at sequence number " + std::to_string(*worst->next)
                          : "has had no tag with a sequence number");
-        d_logger->error("{}", d_error);
+        report_failure(*d_logger, d_error);
         return true;
     }
 

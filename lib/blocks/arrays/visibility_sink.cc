@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "blocks/arrays/integration_tracker.h"
+#include "runtime/failures.h"
 
 #include <gnuradio/cldsp/visibility_sink.h>
 #include <gnuradio/io_signature.h>
@@ -48,6 +49,7 @@ public:
           d_writer(std::move(writer)),
           d_item_size(item_size)
     {
+        keep_off_standard_output(*d_logger);
     }
 
     uint64_t integrations() const override
@@ -185,7 +187,7 @@ private:
             action();
             return true;
         } catch (const std::exception& error) {
-            d_logger->error("the recording ends here: {}", error.what());
+            report_failure(*d_logger, std::string("the recording ends here: ") + error.what());
             if (d_error.empty()) {
                 d_error = error.what();
             }

@@ -3,6 +3,7 @@
 
 #include "driver/driver.h"
 #include "ops/reshaping/gather.h"
+#include "runtime/failures.h"
 
 #include <gnuradio/io_signature.h>
 
@@ -23,6 +24,7 @@ file_player::file_player(const std::string& name, size_t item_size, int max_batc
               1, 1, int(ops::count_in_range("itemsize", item_size, 1, ops::max_item_bytes)))),
       d_item_size(item_size)
 {
+    keep_off_standard_output(*d_logger);
     // Without a cap, GNU Radio would set one from the ring that our blocks are about to replace.
     ops::in_range("max_batch", max_batch, 0, largest_read);
     set_max_noutput_items(max_batch > 0 ? max_batch : largest_read);
@@ -183,7 +185,7 @@ int file_player::work(int noutput_items, gr_vector_const_void_star& /*input_item
         }
     } catch (const std::exception& error) {
         d_error = error.what();
-        d_logger->error("the stream ends here: {}", d_error);
+        report_failure(*d_logger, "the stream ends here: " + d_error);
     }
     d_items_read += made;
     return made > 0 || items ? int(made) : WORK_DONE;

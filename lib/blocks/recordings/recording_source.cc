@@ -2,6 +2,7 @@
 #include "blocks/recordings/file_player.h"
 #include "driver/driver.h"
 #include "files/dataset.h"
+#include "runtime/failures.h"
 
 #include <gnuradio/cldsp/recording_source.h>
 #include <gnuradio/io_signature.h>
@@ -61,6 +62,7 @@ public:
         : recording_source("recording_source", gr::io_signature::make(0, 0, 0),
                            gr::io_signature::make(ports, ports, sizeof(gr_complex)))
     {
+        keep_off_standard_output(*d_logger);
     }
 
     //! Gives each of `ports` the channel of the dataset that stands at its place in `channels`.

@@ -2,6 +2,7 @@
 """cldsp.accelerate()"""
 
 import atexit
+import functools
 import os
 import sys
 import threading
@@ -12,6 +13,7 @@ from typing import Any, Callable, Iterable, Optional, Union
 from .. import cldsp_python as twins
 from . import hooks, policy, reports
 from .stand_ins import is_twin, swap_of
+from .termination import before_sigterm
 from .wiring import Wiring
 
 # What a flowgraph needs of the device with its smallest launches, at most
@@ -151,6 +153,7 @@ class _Process:
             os.environ.update(GR_CONF_PERFCOUNTERS_ON="True",
                               GR_CONF_PERFCOUNTERS_CLOCK="monotonic")
             atexit.register(self._tell, os.getpid())
+            before_sigterm(functools.partial(self._tell, os.getpid()))
 
     def _tell(self, process: int) -> None:
         if process == os.getpid():

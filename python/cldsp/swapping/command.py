@@ -22,7 +22,8 @@ def main() -> None:
         prog="cldsp-run", allow_abbrev=False,
         description="Runs a GNU Radio flowgraph as it is, with the stock blocks that have twins on "
                     "an OpenCL device. Whatever cannot move, or would not gain, stays stock.",
-        epilog="The exit status is the flowgraph's own.")
+        epilog="The exit status is the flowgraph's own, but 1 in place of 0 if a failure has cut a "
+               "stream short, and 2 if the file or the device cannot be opened.")
     add = parser.add_argument
     add("--version", action="version", version=f"%(prog)s {cldsp.__version__}")
     add("--device", default="",
@@ -48,6 +49,8 @@ def main() -> None:
             _report_as_json(options.json, options.file, parser)
     except OSError as error:
         parser.exit(2, f"cldsp-run: {error.filename}: {error.strerror}\n")
+    if options.device and not _can_open(options.device):
+        parser.exit(2)
     cldsp.accelerate(options.device, " ".join(options.keep), options.report)
 
     # As Python itself would run it. multiprocessing and pickle look for its classes in __main__.
@@ -58,6 +61,20 @@ def main() -> None:
     sys.argv = [str(script), *given]
     sys.path[:0] = dict.fromkeys(str(each.resolve().parent) for each in (script, options.file))
     exec(compile(source, module.__file__, "exec"), vars(module))
+
+
+def _can_open(device: str) -> bool:
+    """Asks in a child, since drivers that start here would be lost to the script's own children."""
+    if (child := os.fork()) != 0:
+        return os.waitpid(child, 0)[1] == 0
+    status = 1
+    try:
+        cldsp.shared_context(device).open()
+        status = 0
+    except (ValueError, RuntimeError) as error:
+        print(f"cldsp-run: --device {device}: {error}", file=sys.stderr, flush=True)
+    finally:
+        os._exit(status)
 
 
 _folders: list[Any] = []  # They last until the program ends.

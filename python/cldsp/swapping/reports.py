@@ -62,7 +62,7 @@ def _entry(block: Any, name: str, seconds: float) -> dict[str, Any]:
             "device": block.device_name() if on_device else None, "reason": reason,
             "bytes_to_device": stats.get("bytes_to_device", 0),
             "bytes_from_device": stats.get("bytes_from_device", 0),
-            "error": block.last_error() if on_device or is_twin(block) else "",
+            "error": block._error() if on_device or is_twin(block) else "",
             "busy": None if on_device else _busy(block, seconds)}
 
 
