@@ -47,6 +47,7 @@ requirements:
     - pybind11-abi
     - python
     - pyyaml
+    - zlib
   run:
     - gnuradio-core 3.10.12.*
     - matplotlib-base

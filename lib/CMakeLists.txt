@@ -61,7 +61,8 @@ target_link_libraries(gnuradio-cldsp
     PUBLIC gnuradio::gnuradio-runtime gnuradio::gnuradio-analog
     PRIVATE $<BUILD_INTERFACE:cldsp-core> gnuradio::gnuradio-blocks gnuradio::gnuradio-filter
             $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
-            $<BUILD_INTERFACE:LibArchive::LibArchive> ${SNDFILE_LIBRARY})
+            $<BUILD_INTERFACE:LibArchive::LibArchive> $<BUILD_INTERFACE:ZLIB::ZLIB>
+            ${SNDFILE_LIBRARY})
 target_include_directories(gnuradio-cldsp SYSTEM PRIVATE ${SNDFILE_INCLUDE_DIR})
 target_compile_features(gnuradio-cldsp PUBLIC cxx_std_17)
 set_target_properties(gnuradio-cldsp PROPERTIES

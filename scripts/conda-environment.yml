@@ -18,6 +18,7 @@ dependencies:
   - libunistring
   - libarchive
   - libsndfile
+  - zlib
   - help2man
   - cppunit
   - matplotlib-base

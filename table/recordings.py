@@ -37,8 +37,9 @@ BLOCKS = [
           by_hand=True),
     Block("recording_source", "Recording Source", "Files",
           'path, format="", repeat=False, start=0, count=0',
-          "Complex samples at full scale 1 from a WAV, SigMF or raw recording, with rx_rate, "
-          "rx_freq and rx_time tags where the file or its name tells them.\n\n"
+          "Complex samples at full scale 1 from a WAV, FLAC, SigMF, DADA, File Meta Sink or raw "
+          "recording, with rx_rate, rx_freq and rx_time tags where the file or its name tells "
+          "them.\n\n"
           "Format, such as cu8, cs16 or cf32, is only for a raw file whose name does not tell. "
           "Start and Count are in samples, and a Count of 0 means all. The outputs are the "
           "recording's first so many Channels.",

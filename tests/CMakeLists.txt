@@ -6,6 +6,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_executable(cldsp-unit-tests ${sources} ${PROJECT_SOURCE_DIR}/lib/driver/graph.cc
                ${PROJECT_SOURCE_DIR}/lib/driver/pacer.cc)
 target_link_libraries(cldsp-unit-tests PRIVATE cldsp-core PkgConfig::CPPUNIT)
+add_subdirectory(fuzz)
 cldsp_add_test(NAME units FLAVOURS mapped rusticl oclgrind
                COMMAND $<TARGET_FILE:cldsp-unit-tests>)
 cldsp_add_test(NAME units FLAVOURS direct QUICK direct

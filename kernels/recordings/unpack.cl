@@ -45,6 +45,7 @@ kernel void unpack(global const uchar* restrict in, global const uint* restrict 
         return;
     }
     const uint first = (CHANNELS > 1 ? i * CHANNELS + channels[port] : i) * PARTS;
-    out[port * pitch + i] = (float2)((number(in, first) - zero) * scale,
-                                     PARTS > 1 ? (number(in, first + 1) - zero) * scale : 0);
+    const float imaginary = PARTS > 1 ? (number(in, first + 1) - zero) * scale : 0;
+    out[port * pitch + i] =
+        (float2)((number(in, first) - zero) * scale, CONJUGATED ? -imaginary : imaginary);
 }

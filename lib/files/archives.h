@@ -18,10 +18,13 @@ struct member {
 
 struct archive_contents {
     std::vector<member> members;
-    std::string damage; //!< Why the list ends early, if it does
+    bool cut_short = false;
 };
 
-//! Reads those members that are `wanted` and no larger than `most_bytes`.
+/*!
+ * Lists an archive and verifies its checksums, and keeps the text of the members that are `wanted`.
+ * It is refused if it is damaged, or if that text and the list take more than `most_bytes`.
+ */
 archive_contents list_archive(const std::filesystem::path& path,
                               bool (*wanted)(const std::filesystem::path&), size_t most_bytes);
 

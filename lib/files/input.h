@@ -15,12 +15,13 @@ class input
 public:
     virtual ~input() = default;
 
-    //! Nothing for a pipe or a device, which cannot go back either.
+    //! Nothing for a pipe or a device, which cannot go back either, and for decoded sound.
     virtual std::optional<uint64_t> size() const = 0;
 
     /*!
-     * Reads up to `bytes` from `position` on. Returns how many, or nothing at the end. Only a pipe
-     * gives fewer than there are, and none if it has none within some milliseconds.
+     * Reads up to `bytes` from `position` on. Returns how many, or nothing at the end. A pipe or a
+     * decoder may give fewer than there are, and a pipe none if it has none within some
+     * milliseconds.
      */
     virtual std::optional<size_t> read(void* to, uint64_t position, size_t bytes) = 0;
 

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "files/sigmf.h"
 
+#include "files/archives.h"
 #include "files/recorder_names.h"
 #include "files/sigmf_metadata.h"
 #include "opencl/text.h"
 
 #include <algorithm>
+#include <map>
 #include <regex>
 
 namespace gr::cldsp::files {
@@ -18,6 +20,7 @@ const std::string meta_suffix = ".sigmf-meta";
 const std::string data_suffix = ".sigmf-data";
 const std::string collection_suffix = ".sigmf-collection";
 
+//! For all files of a collection or an archive together
 constexpr size_t most_metadata_bytes = size_t{ 256 } << 20;
 
 //! macOS adds a "._" twin of each file to an archive.
@@ -33,14 +36,23 @@ std::string folded(const fs::path& name)
 }
 
 //! Where a recording's files are: on the disk, or in an archive. Letter case does not matter.
-class shelf
+class file_set
 {
 public:
-    shelf() = default;
-    explicit shelf(const fs::path& archive)
+    file_set() = default;
+    explicit file_set(const fs::path& archive)
         : d_archive(archive), d_contents(list_archive(archive, is_metadata, most_metadata_bytes))
     {
+        for (const member& each : d_contents.members) {
+            d_by_name.emplace(each.name.native(), &each);
+        }
+        for (const member& each : d_contents.members) {
+            d_by_name.emplace(folded(each.name), &each);
+        }
     }
+
+    file_set(const file_set&) = delete;
+    file_set& operator=(const file_set&) = delete;
 
     const archive_contents& contents() const { return d_contents; }
 
@@ -62,15 +74,14 @@ public:
         return {};
     }
 
-    sigmf_metadata metadata(const fs::path& name) const
+    sigmf_metadata metadata(const fs::path& name)
     {
         if (d_archive) {
+            count_metadata(*d_archive, member_at(name).size);
             return { *d_archive / name, member_at(name).text };
         }
         const std::unique_ptr<input> file = open_file(find(name).value_or(name));
-        if (file->size().value_or(0) > most_metadata_bytes) {
-            refuse(name, "it is larger than the limit of 256 MiB for metadata");
-        }
+        count_metadata(name, file->size().value_or(0));
         return { name, file->text(0, most_metadata_bytes) };
     }
 
@@ -82,27 +93,35 @@ public:
             return { dataset{ file }, open_file(file)->size().value_or(0) };
         }
         const member& which = member_at(name);
-        dataset found{ *d_archive, which };
-        found.captures.front().first_byte = which.offset.value_or(0);
-        if (!d_contents.damage.empty()) {
-            found.note("is cut short or damaged (" + d_contents.damage +
-                       "), and is read as far as it goes");
+        dataset found{ *d_archive, true };
+        found.segments.front().first_byte = which.offset.value_or(0);
+        if (!which.offset) {
+            found.decoder = [path = *d_archive, where = member{ {}, which.index, which.size }] {
+                return open_member(path, where);
+            };
+        }
+        if (d_contents.cut_short) {
+            found.note("is cut short, so no checksum vouches for its end. It is read as far as it "
+                       "goes.");
         }
         return { found, which.offset.value_or(0) + which.size };
     }
 
 private:
+    void count_metadata(const fs::path& name, uint64_t bytes)
+    {
+        d_metadata_bytes += bytes;
+        if (d_metadata_bytes > most_metadata_bytes) {
+            refuse(name, "the recording's metadata is larger than the limit of " +
+                             std::to_string(most_metadata_bytes >> 20) + " MiB");
+        }
+    }
+
     const member* member_named(const fs::path& name) const
     {
-        const std::vector<member>& all = d_contents.members;
-        auto found = std::find_if(all.begin(), all.end(),
-                                  [&](const member& each) { return each.name == name; });
-        if (found == all.end()) {
-            found = std::find_if(all.begin(), all.end(), [&](const member& each) {
-                return folded(each.name) == folded(name);
-            });
-        }
-        return found != all.end() ? &*found : nullptr;
+        auto found = d_by_name.find(name.native());
+        found = found != d_by_name.end() ? found : d_by_name.find(folded(name));
+        return found != d_by_name.end() ? found->second : nullptr;
     }
 
     const member& member_at(const fs::path& name) const
@@ -116,6 +135,8 @@ private:
 
     std::optional<fs::path> d_archive;
     archive_contents d_contents;
+    std::map<std::string, const member*> d_by_name; //!< As they are written, and in lower case
+    uint64_t d_metadata_bytes = 0;                  //!< Read so far
 };
 
 fs::path with_suffix(fs::path name, const std::string& suffix)
@@ -123,7 +144,7 @@ fs::path with_suffix(fs::path name, const std::string& suffix)
     return suffix_of(name) == suffix ? name : name.replace_extension(suffix);
 }
 
-dataset one_recording(const shelf& files, const fs::path& name,
+dataset one_recording(file_set& files, const fs::path& name,
                       const std::optional<ops::packing>& asked)
 {
     const sigmf_metadata metadata = files.metadata(name);
@@ -135,13 +156,13 @@ dataset one_recording(const shelf& files, const fs::path& name,
     }
     auto [found, end] = files.samples(data);
     metadata.describe(found, end, asked);
-    if (!found.archived) {
+    if (!found.is_archived) {
         found.metadata_file = files.find(name);
     }
     return found;
 }
 
-std::vector<dataset> collected(const shelf& files, const fs::path& name,
+std::vector<dataset> collected(file_set& files, const fs::path& name,
                                const std::optional<ops::packing>& asked)
 {
     std::vector<dataset> found;
@@ -156,7 +177,7 @@ std::vector<dataset> collected(const shelf& files, const fs::path& name,
 
 std::vector<dataset> archived(const fs::path& path, const std::optional<ops::packing>& asked)
 {
-    const shelf files(path);
+    file_set files(path);
     std::vector<fs::path> names;
     for (const member& each : files.contents().members) {
         if (is_metadata(each.name) && suffix_of(each.name) == collection_suffix) {
@@ -166,9 +187,9 @@ std::vector<dataset> archived(const fs::path& path, const std::optional<ops::pac
             names.push_back(each.name);
         }
     }
-    if (const std::string& damage = files.contents().damage; names.empty()) {
+    if (names.empty()) {
         refuse(path, "it holds no " + meta_suffix + " file" +
-                         (damage.empty() ? "" : " before it breaks off: " + damage));
+                         (files.contents().cut_short ? " before it breaks off" : ""));
     }
     std::sort(names.begin(), names.end());
     std::vector<dataset> found;
@@ -189,11 +210,10 @@ bool is_archive(const fs::path& path)
 
 std::vector<dataset> find_sigmf(const fs::path& path, const std::optional<ops::packing>& asked)
 {
-    const shelf disk;
+    file_set disk;
     const std::string suffix = suffix_of(path);
     std::error_code unknown;
     if (is_archive(path)) {
-        open_file(path); // It has the better words for a file that is not there.
         return archived(path, asked);
     }
     if (suffix == collection_suffix) {

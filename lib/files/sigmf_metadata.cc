@@ -3,14 +3,13 @@
 
 #include "opencl/text.h"
 
-#include <regex>
-#include <sstream>
+#include <cmath>
+#include <set>
 
 namespace gr::cldsp::files {
 
 namespace {
 
-constexpr int64_t most_file_channels = 1000;
 constexpr int deepest_nesting = 100;
 
 template <class Json>
@@ -20,52 +19,59 @@ const Json& field_of(const Json& fields, const char* key)
     return fields.contains(key) ? fields[key] : absent;
 }
 
-std::optional<double> plain_number(const std::string& digits)
+//! These extensions change nothing in how samples are stored, or nothing that is not handled here.
+bool is_known_extension(const std::string& name)
 {
-    std::istringstream text(opencl::normalised(digits));
-    text.imbue(std::locale::classic());
-    double value = 0;
-    return text >> value && text.eof() ? std::optional(value) : std::nullopt;
-}
-
-std::optional<instant> iso_time(const std::string& text)
-{
-    static const std::regex form(R"((\d{4})-?(\d\d)-?(\d\d)[t ](\d\d):?(\d\d):?(\d\d)(\.\d+)?)"
-                                 R"((?:([-+]\d\d):?(\d\d))?z?)");
-    const std::string lower = opencl::normalised(text.substr(0, 100));
-    std::smatch found;
-    if (!std::regex_match(lower, found, form)) {
-        return {};
-    }
-    const auto part = [&](size_t index) {
-        return found[index].matched ? std::stoi(found[index]) : 0;
-    };
-    const int ahead = 3600 * part(8) + (found.str(8)[0] == '-' ? -60 : 60) * part(9);
-    const auto time = instant::of({ part(1), part(2), part(3), part(4), part(5), part(6) },
-                                  plain_number("0" + found.str(7)).value_or(0));
-    return time ? std::optional(time->after(-ahead)) : std::nullopt;
+    static const std::set<std::string> known{ "adsb",    "antenna",  "capture_details",
+                                              "scos",    "sdrangel", "signal",
+                                              "spatial", "wifi",     "traceability" };
+    return known.count(name) > 0 || name.rfind("ntia-", 0) == 0;
 }
 
 } // namespace
 
 sigmf_metadata::sigmf_metadata(std::filesystem::path name, const std::string& text)
-    : d_name(std::move(name))
+    : d_name(std::move(name)), d_text(opencl::as_utf8(text))
 {
-    std::string decoded = opencl::as_utf8(text);
-    if (decoded.find("NaN") != std::string::npos || decoded.find("Infinity") != std::string::npos) {
-        // Python writes these, though they are not JSON.
-        static const std::regex no_number(R"((": ?)-?(?:NaN|Infinity)(?=[,}\r\n ]))");
-        decoded = std::regex_replace(decoded, no_number, "$1null");
-    }
+    make_text_strict();
     try {
-        d_document = json::parse(decoded, [this](int depth, json::parse_event_t, json&) {
-            if (depth > deepest_nesting) {
-                refuse("it is nested more than " + std::to_string(deepest_nesting) + " deep");
-            }
-            return true;
-        });
+        d_document = json::parse(d_text);
     } catch (const json::exception& error) {
-        refuse("it is not valid JSON: " + opencl::as_utf8(error.what()));
+        refuse("it is not valid JSON: " +
+               opencl::as_utf8(std::string(error.what()).substr(0, 300)));
+    }
+}
+
+//! Drops a byte order mark, puts null for Python's NaN and Infinity, and limits the nesting.
+void sigmf_metadata::make_text_strict()
+{
+    const auto is_at = [this](size_t at, std::string_view word) {
+        return d_text.compare(at, word.size(), word) == 0;
+    };
+    std::string strict;
+    size_t copied = is_at(0, "\xef\xbb\xbf") ? 3 : 0;
+    bool quoted = false;
+    int depth = 0;
+    for (size_t at = 0; at < d_text.size(); ++at) {
+        const char letter = d_text[at];
+        if (quoted || letter == '"') {
+            quoted = quoted != (letter == '"');
+            at += letter == '\\' ? 1 : 0;
+        } else if (letter == ']' || letter == '}') {
+            --depth;
+        } else if ((letter == '[' || letter == '{') && ++depth > deepest_nesting) {
+            refuse("it is nested more than " + std::to_string(deepest_nesting) + " deep");
+        } else if (letter == 'N' || letter == 'I' || letter == '-') {
+            for (const std::string_view word : { "NaN", "Infinity", "-Infinity" }) {
+                if (at >= copied && is_at(at, word)) {
+                    strict.append(d_text, copied, at - copied).append("null");
+                    copied = at + word.size();
+                }
+            }
+        }
+    }
+    if (copied > 0) {
+        d_text = std::move(strict.append(d_text, copied));
     }
 }
 
@@ -103,8 +109,10 @@ std::optional<uint64_t> sigmf_metadata::count(const json& fields, const char* ke
 void sigmf_metadata::require_known_extensions(const json& fields) const
 {
     for (const json& each : field_of(fields, "core:extensions")) {
-        if (field_of(each, "optional") == false && field_of(each, "name") != "sdrangel") {
-            refuse("it cannot be read without the extension " + field_of(each, "name").dump() +
+        const json& name = field_of(each, "name");
+        if (field_of(each, "optional") == false &&
+            !(name.is_string() && is_known_extension(name.get<std::string>()))) {
+            refuse("it cannot be read without the extension " + name.dump() +
                    ", which gr-cldsp lacks");
         }
     }
@@ -145,8 +153,8 @@ ops::packing sigmf_metadata::datatype() const
     if (!format) {
         refuse("core:datatype is " + name.dump() + ", which is not one of SigMF's");
     }
-    // SDRangel's numbers of 24 bits lie in the lower end of 32.
-    if (format->name() == "cs32" && number(section("global"), "sdrangel:rx_bits") == 24) {
+    // SDRangel's numbers of 32 bits have 24 in their lower end, whatever its rx_bits says.
+    if (format->name() == "cs32" && number(section("global"), "sdrangel:rx_bits")) {
         format->full_scale = 1 << 23;
     }
     return *format;
@@ -164,7 +172,7 @@ capture sigmf_metadata::facts_of(const json& fields) const
     }
     facts.center_freq = number(fields, "core:frequency");
     if (const json& time = field_of(fields, "core:datetime"); time.is_string()) {
-        facts.start_time = iso_time(time);
+        facts.start_time = instant::of(time.get<std::string>());
     }
     return facts;
 }
@@ -172,12 +180,13 @@ capture sigmf_metadata::facts_of(const json& fields) const
 void sigmf_metadata::add_captures(dataset& found, uint64_t end) const
 {
     const json& listed = field_of(d_document, "captures");
-    const json all = listed.empty() ? json::array({ json::object() }) : listed;
+    const json whole_file = json::array({ json::object() });
     uint64_t offset = count(section("global"), "core:offset").value_or(0);
-    uint64_t header_bytes = found.captures.front().first_byte;
-    std::optional<int64_t> lost; // So far
+    uint64_t header_bytes = found.segments.front().first_byte;
+    std::vector<uint64_t> first_bytes; // Of each capture
+    std::optional<int64_t> lost;       // So far
     found.captures.clear();
-    for (const json& fields : all) {
+    for (const json& fields : listed.empty() ? whole_file : listed) {
         capture next = facts_of(fields);
         const uint64_t start = count(fields, "core:sample_start").value_or(0);
         // Writers disagree on whether their indices include the offset.
@@ -204,19 +213,26 @@ void sigmf_metadata::add_captures(dataset& found, uint64_t end) const
         } else if (header_bytes >= end ||
                    next.first_sample >= (end - header_bytes) / found.frame_bytes()) {
             found.note("ends before one of its captures starts, and is read as far as it goes");
-            return;
+            break;
         } else if (!next.start_time && before.start_time && index && rate > 0) {
-            const auto passed =
-                int64_t(next.first_sample - before.first_sample) + next.lost_samples;
-            next.start_time = before.start_time->after(double(passed) / rate);
+            const double passed =
+                double(next.first_sample - before.first_sample) + double(next.lost_samples);
+            next.start_time = before.start_time->after(passed / rate);
         }
-        next.first_byte = header_bytes + next.first_sample * found.frame_bytes();
         if (!found.captures.empty() && next.first_sample == before.first_sample) {
             next.lost_samples += before.lost_samples;
             found.captures.pop_back();
+            first_bytes.pop_back();
         }
         found.captures.push_back(next);
+        first_bytes.push_back(header_bytes + next.first_sample * found.frame_bytes());
     }
+    for (size_t i = 0; i + 1 < first_bytes.size(); ++i) {
+        const uint64_t samples =
+            found.captures[i + 1].first_sample - found.captures[i].first_sample;
+        found.append(first_bytes[i], samples * found.frame_bytes());
+    }
+    found.append(first_bytes.back(), end - std::min(end, first_bytes.back()));
 }
 
 void sigmf_metadata::describe(dataset& found, uint64_t end,
@@ -232,17 +248,8 @@ void sigmf_metadata::describe(dataset& found, uint64_t end,
     }
     end -= std::min(end, count(global, "core:trailing_bytes").value_or(0));
     add_captures(found, end);
-    found.end_at(end);
-    found.metadata = d_document.dump();
-
-    const auto is_gap = [](const capture& each) { return each.lost_samples != 0; };
-    const auto gap = std::find_if(found.captures.begin(), found.captures.end(), is_gap);
-    if (const auto gaps = std::count_if(gap, found.captures.end(), is_gap); gaps > 0) {
-        found.note("has a gap in core:global_index: " + std::to_string(gap->lost_samples) +
-                   " samples were lost before sample " + std::to_string(gap->first_sample) +
-                   (gaps > 1 ? ", and more at " + std::to_string(gaps - 1) + " later places" : "") +
-                   ". A delay that is measured after a gap is false.");
-    }
+    found.metadata = d_text;
+    found.note_gaps("core:global_index");
 }
 
 } // namespace gr::cldsp::files

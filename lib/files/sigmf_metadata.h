@@ -21,14 +21,15 @@ public:
 
     bool stands_alone() const;
 
-    //! Fills in a dataset whose file runs from its first capture's first byte to `end`.
+    //! Fills in a dataset whose file runs from its first segment's first byte to `end`.
     void describe(dataset& found, uint64_t end, const std::optional<ops::packing>& asked) const;
 
     [[noreturn]] void refuse(const std::string& cause) const { files::refuse(d_name, cause); }
 
 private:
-    using json = nlohmann::ordered_json;
+    using json = nlohmann::json;
 
+    void make_text_strict();
     const json& section(const char* key) const;
     void require_known_extensions(const json& fields) const;
     ops::packing datatype() const;
@@ -39,6 +40,7 @@ private:
     std::optional<uint64_t> count(const json& fields, const char* key) const;
 
     std::filesystem::path d_name;
+    std::string d_text; //!< As strict JSON in UTF-8
     json d_document;
 };
 

@@ -1,17 +1,11 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "files/dataset.h"
-
-#include <string_view>
+#include "files/recorder_names.h"
 
 namespace gr::cldsp::files {
 
-constexpr size_t wav_magic_bytes = 12;
-
-bool starts_as_wav(std::string_view head);
-
-//! Adds what the header tells to what the name has. A pair of the file's channels is one of ours.
-void read_wav_header(input& bytes, dataset& found);
+//! Reads the chunks of a WAV or RF64 file. A pair of the file's channels is one of ours.
+void read_wav(input& bytes, const name_facts& name, dataset& found);
 
 } // namespace gr::cldsp::files

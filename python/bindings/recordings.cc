@@ -43,7 +43,7 @@ void bind_descriptions(py::module& module)
         });
     module.def("describe_recording", &describe_recording, "path"_a, "format"_a = "",
                "channel"_a = 0, without_gil(),
-               "What a WAV, SigMF or raw recording, or its name, tells of one of its channels.");
+               "What a recording, or its name, tells of one of its channels.");
 }
 
 } // namespace
@@ -66,8 +66,7 @@ void bind_sources(py::module& module)
 
     py::class_<recording_source, gr::hier_block2, recording_source::sptr>(
         module, "recording_source",
-        "Complex samples at full scale 1 from a WAV, SigMF or raw recording, a port for each "
-        "channel.")
+        "Complex samples at full scale 1 from a recording, with a port for each channel.")
         .def(constructor(&recording_source::make), "path"_a, "format"_a = "", "repeat"_a = false,
              "start"_a = 0, "count"_a = 0, "device"_a = "", "max_batch"_a = 0,
              "channels"_a = std::vector<int>())

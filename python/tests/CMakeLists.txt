@@ -41,6 +41,7 @@ cldsp_add_test(NAME pyuvdata QUICK none NEEDS micromamba
                        -k pyuvdata)
 cldsp_add_flowgraph_test(file_source mapped ${CLDSP_asan} ${CLDSP_tsan})
 cldsp_add_flowgraph_test(recordings mapped rusticl oclgrind ${CLDSP_asan} ${CLDSP_runtimes})
+cldsp_add_flowgraph_test(containers mapped ${CLDSP_asan})
 cldsp_add_flowgraph_test(survey)
 cldsp_add_flowgraph_test(accelerate intel QUICK intel)
 cldsp_add_flowgraph_test(grc)

@@ -9,53 +9,11 @@ import tarfile
 import zipfile
 
 import numpy as np
-import pmt
-from gnuradio import blocks, cldsp, gr
+from gnuradio import cldsp
 
 import support
-from recorded import RATE, FolderTest, auxi, capture, chunk, metadata, packed, wav
-
-X = (0.9 * support.noise(101 if support.SMALL else 5003)).astype(np.complex64)
-NOON = 1704110400  # On 1 January 2024
-
-
-def heard(source, count=10 ** 7):
-    """Each output's samples, and its tags."""
-    graph, sinks = gr.top_block(), []
-    for port in range(source.output_signature().min_streams()):
-        sinks.append(support.sink(np.complex64))
-        graph.connect((source, port), blocks.head(8, count), sinks[-1])
-    graph.run()
-    assert source.last_error() == "", source.last_error()
-    return [(np.array(each.data()),
-             sorted((tag.offset, str(tag.key), pmt.to_python(tag.value)) for tag in each.tags()))
-            for each in sinks]
-
-
-class RecordingTest(FolderTest):
-    @classmethod
-    def setUpClass(cls):
-        support.share_context(cls)
-        gr.logging().set_default_level(gr.log_levels.off)
-
-    def assert_holds(self, path, *expected, step=1e-7, note=None):
-        """`step` is the most that packing rounded a sample by."""
-        info = cldsp.describe_recording(path)
-        self.assertEqual((info.channels, info.length), (len(expected), len(expected[0])))
-        self.assertRegex(" ".join(info.notes), note or "^$")
-        for (actual, _), wanted in zip(heard(cldsp.recording_source(path)), expected, strict=True):
-            self.assert_close(actual, wanted, max(step, 1e-7), 1)
-        return info
-
-    def sigmf(self, samples, *captures, name="a", **fields):
-        self.write(f"{name}.sigmf-data",
-                   samples if isinstance(samples, bytes) else packed(samples, "cf32"))
-        return self.write(f"{name}.sigmf-meta",
-                          metadata(captures, **{"datatype": "cf32_le", **fields}))
-
-
-def half_step(name):
-    return 0 if name[1] == "f" else 0.72 / 2 ** (int(name[2:].partition("_")[0]) - 1)
+from file_formats import RATE, archive, auxi, capture, chunk, kiwi_wav, metadata, packed, wav
+from recorded import NOON, X, RecordingTest, half_step, heard
 
 
 class qa_names(RecordingTest):
@@ -79,6 +37,16 @@ class qa_names(RecordingTest):
                 ("Tour Eiffel é 2024-01-01_100MHz_2.4Msps.cfile", "cf32", 2.4e6, 100e6, None),
                 ("a_433_920_000Hz_2,048,500sps.cu8", "cu8", 2048500, 433.92e6, None),
                 ("a_433.92M_250kHz_48_500sps.cu8", "cu8", None, None, None),
+                ("a-f1.458000e+08-s1.000000e+06-t20250304050607.cfile", "cf32", 1e6, 145.8e6, None),
+                ("g_05_250k.cu8", "cu8", 25e4, None, None),
+                ("door_1024k.cu8", "cu8", 1024e3, None, None),
+                ("hf_7100k.cs16", "cs16", None, None, None),
+                ("20240101T120000Z_702000_x_iq.cs16", "cs16", None, 702e3, NOON),
+                ("l1_10ms_4MHz_cf32.iq", None, None, None, None),
+                ("l1_4MHz_1575.42MHz_4Msps.cs8", "cs8", 4e6, 1575.42e6, None),
+                ("a_2MHz_2.048Msps.cu8", "cu8", 2.048e6, None, None),
+                ("a_7100kHz_2Msps.cu8", "cu8", 2e6, 7.1e6, None),
+                ("a_fs_100MHz_fc_20MHz_bw_80MHz.cs8", "cs8", 100e6, 20e6, None),
                 ("a_2_4Msps.cu8", "cu8", None, None, None),
                 ("a_2.4M.cu8", "cu8", None, None, None), ("a_7100k_2M.s16", None, None, None, None),
                 ("a_1Msps_2Msps_100MHz_2MHz.bin", None, None, None, None)):
@@ -116,7 +84,10 @@ class qa_wav(RecordingTest):
                 ("a.wav", {"after": auxi(123456), "rf64": True}, 123456),
                 ("a.wav", {"before": chunk(b"auxi", xml.encode("utf-16-le"))}, 96.1e6),
                 ("SDRuno_20240101_120000Z_88110kHz.wav", {}, 88.11e6),
-                ("a_10GHz.wav", {"before": auxi(10 ** 10 % 2 ** 32)}, 1e10), ("a.wav", {}, None)):
+                ("a_10GHz.wav", {"before": auxi(10 ** 10 % 2 ** 32)}, 1e10), ("a.wav", {}, None),
+                ("model_16b_1000kHz.wav", {}, None),
+                ("HDSDR_20240101_120000Z_1000kHz.wav", {}, 1e6),
+                ("20211008T150350Z_702000_x_iq.wav", {}, 702e3)):
             self.assertEqual(cldsp.describe_recording(
                 self.write(name, wav(X, "cs16", **parts))).center_freq, centre)
 
@@ -128,6 +99,44 @@ class qa_wav(RecordingTest):
                     with self.subTest(rf64=rf64, size=size):
                         self.assert_holds(self.write("a.wav", wav(x, "cf32", auxi(1), rf64=rf64,
                                                                   size=size)), x, note=note)
+
+    def sparse_length(self, start, size, end=b""):
+        path = self.write("a.wav", start)
+        os.truncate(path, size)
+        with path.open("ab") as file:
+            file.write(end)
+        return cldsp.describe_recording(path).length
+
+    def test_quiet_bytes_are_not_taken_for_a_chunk(self):
+        for claimed in 0, 1000:  # The recorder was killed, or the size wrapped.
+            start = wav(X[:0], "cu8", size=claimed) + bytes(claimed) + b"xyzw\x80\x7f\x81\x80"
+            for size in 3 << 30, (1 << 32) + claimed:
+                self.assertEqual(self.sparse_length(start, 44 + size), size // 2)
+        self.assertEqual(self.sparse_length(start, 44 + size, chunk(b"LIST", bytes(5000))),
+                         size // 2)
+
+    def test_a_kiwisdr_has_many_data_chunks(self):
+        whole, step = kiwi_wav(X, 20), half_step("cs16")
+        path = self.write("20240101T120000Z_702000_x_iq.wav", whole)
+        info = self.assert_holds(path, X, step=step)
+        self.assertEqual((len(info.captures), info.start_time, info.data_offset), (1, NOON, None))
+        [(samples, tags)] = heard(cldsp.recording_source(path, start=30, count=40))
+        self.assert_close(samples, X[30:70], step, 1)
+        self.assertEqual({offset for offset, *_ in tags}, {0})
+        self.assert_holds(self.write("a.wav", whole[:36 + 3 * 106 - 8]), X[:58], step=step,
+                          note="shorter")
+        self.assert_refused("damaged", cldsp.describe_recording,
+                            self.write("a.wav", whole[:248] + bytes(2000)))
+
+    def test_sdrangels_time_and_centre(self):
+        data = wav(X, "cs16", auxi(10_489_750_000 % 2 ** 32, sdrangel=True))
+        for name, time, centre, note in (
+                ("rec_2024-01-01T10_00_00_500.wav", NOON - 7199.5, 1899815408, "may be missing"),
+                ("10489.75MHz_2024-01-01T10_00_00_500.wav", NOON - 7199.5, 10489.75e6, "^$"),
+                ("renamed.wav", None, 1899815408, "local time.*may be missing")):
+            info = cldsp.describe_recording(self.write(name, data))
+            self.assertEqual((info.start_time, info.center_freq), (time, centre))
+            self.assertRegex(" ".join(info.notes), note)
 
     def test_cut_short(self):
         self.assert_holds(self.write("a.wav", wav(X, "cf32")[:-83]), X[:-11], note="shorter.*part")
@@ -166,9 +175,10 @@ class qa_sigmf(RecordingTest):
                                       [0, 0, 0, -np.inf, np.inf, np.nan, 1, 2 ** -126])
 
     def test_sdrangels_level_and_rates(self):
-        path = self.sigmf(packed(X / 256, "cs32"), {**capture(0), "sdrangel:sample_rate": 48000},
-                          datatype="ci32_le", **{"sdrangel:rx_bits": 24})
-        self.assertEqual(self.assert_holds(path, X, step=2e-7).sample_rate, 48000)
+        for bits in 16, 24:
+            path = self.sigmf(packed(X / 256, "cs32"), {**capture(0), "sdrangel:sample_rate": 48e3},
+                              datatype="ci32_le", **{"sdrangel:rx_bits": bits})
+            self.assertEqual(self.assert_holds(path, X, step=2e-7).sample_rate, 48000)
 
     def test_channels_cross_the_bus_packed(self):
         path = self.sigmf(packed(np.c_[X, -X, 1j * X], "cs16"), datatype="ci16_le", num_channels=3)
@@ -240,12 +250,48 @@ class qa_sigmf(RecordingTest):
             self.assertGreater(length, 40_000)
             self.assert_holds(path, x[:length], note="cut short")
 
+    def test_a_flipped_bit_in_an_archive_is_an_error(self):
+        files = {"a.sigmf-meta": metadata().encode(),
+                 "a.sigmf-data": packed(np.round(support.noise(40_000) * 20) / 128, "cs16")}
+        for packing in "gz", "bz2", "xz", "zip":
+            good = archive(files, packing)
+            for at in np.linspace(1000, len(good) - 1000, 6, dtype=int):
+                with self.subTest(packing, at=at):
+                    bad = good[:at] + bytes([good[at] ^ 16]) + good[at + 1:]
+                    self.assert_refused("damaged", cldsp.recording_source,
+                                        self.write(f"a.sigmf.{packing}", bad))
+
+    def test_the_limit_on_metadata_covers_all_files(self):
+        def header(name, size):
+            member = tarfile.TarInfo(name)
+            member.size = size
+            return member.tobuf()
+
+        path = self.write("a.sigmf.gz", gzip.compress(
+            header("a.sigmf-meta", 2 << 20) + bytes(2 << 20) + header("b.sigmf-meta", 255 << 20)))
+        self.assert_refused("limit of 256 MiB for a whole archive", cldsp.describe_recording, path)
+
+    @support.not_small
+    def test_many_annotations_and_keys(self):
+        """In quadratic time this would take minutes."""
+        self.sigmf(X)
+        text = json.dumps({"global": {"core:datatype": "cf32_le", "core:hw": "NaN, [\""},
+                           "annotations": [{}] * 400_000,
+                           "x": dict.fromkeys(map(str, range(100_000)))})
+        self.assertTrue(cldsp.describe_recording(self.write("a.sigmf-meta", text)).metadata == text)
+
+    def test_extensions_that_only_describe(self):
+        self.assert_holds(self.sigmf(X, extensions=[
+            {"name": name, "version": "1.0.0", "optional": False}
+            for name in ("antenna", "capture_details", "ntia-sensor")]), X)
+
     def test_metadata_as_programs_and_editors_save_it(self):
         self.sigmf(X)
         for encoding in "utf-8-sig", "utf-16", "cp1252":
             text = metadata(author="Zoë", sample_rate="1e6", hw=float("nan")).encode(encoding)
-            self.assertEqual(cldsp.describe_recording(self.write("a.sigmf-meta", text)).sample_rate,
-                             RATE)
+            info = cldsp.describe_recording(self.write("a.sigmf-meta", text))
+            self.assertEqual((info.sample_rate, json.loads(info.metadata)["global"]["core:author"]),
+                             (RATE, "Zoë"))
 
     def test_what_cannot_be_read_is_refused(self):
         extension = {"name": "secret", "version": "1.0.0"}

@@ -21,8 +21,9 @@ from gnuradio.cldsp.survey.recording import open_recording
 from gnuradio.fft import window
 
 import support
+from file_formats import RATE, auxi, capture, metadata, packed, wav
 from qa_correlators import band_limited
-from recorded import RATE, FolderTest, auxi, capture, metadata, packed, wav
+from recorded import FolderTest
 from support import noise, tone
 
 SIGNAL = 0.5 * tone(20000, 0.1234) + 0.02 * noise(20000)  # -6.02 dBFS at 123.4 kHz

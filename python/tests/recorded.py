@@ -1,73 +1,34 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Makes recordings, from each format's own description."""
+"""What tests of files share: a folder, and a way to play a recording."""
 
 import contextlib
 import fcntl
-import json
 import os
-import struct
 import tempfile
 from pathlib import Path
 
 import numpy as np
+import pmt
+from gnuradio import blocks, cldsp, gr
 
 import support
+from file_formats import metadata, packed
 
-RATE = 1e6
-
-
-def packed(samples, name):
-    """Samples as the format of that name holds them."""
-    values = support.wide(samples).ravel()
-    values = values.astype(complex).view(float) if name[0] == "c" else values.real
-    kind, bits = name[1].replace("s", "i"), int(name[2:].partition("_")[0])
-    order = ">" if name.endswith("_be") else "<"
-    if kind != "f":
-        scale = 127.5 if (kind, bits) == ("u", 8) else 2 ** (bits - 1)
-        values = np.round(values * scale + (scale if kind == "u" else 0))
-    if bits == 24:
-        return values.astype("<i4").view(np.uint8).reshape(-1, 4)[:, :3].tobytes()
-    return values.astype(f"{order}{kind}{bits // 8}").tobytes()
+X = (0.9 * support.noise(101 if support.SMALL else 5003)).astype(np.complex64)
+NOON = 1704110400  # On 1 January 2024
 
 
-def metadata(captures=({"core:sample_start": 0, "core:frequency": 100e6},), **fields):
-    fields = {"datatype": "ci16_le", "sample_rate": RATE, **fields}
-    return json.dumps({"global": {key if ":" in key else f"core:{key}": value
-                                  for key, value in fields.items()},
-                       "captures": captures}, ensure_ascii=False)
-
-
-def capture(start, **fields):
-    return {f"core:{key}": value for key, value in {"sample_start": start, **fields}.items()}
-
-
-def chunk(name, data, size=None):
-    return name + struct.pack("<I", len(data) if size is None else size) + data + bytes(
-        len(data) % 2)
-
-
-def auxi(centre):
-    """SpectraVue's chunk, with a start at 12:00:00.25 on 1 January 2024."""
-    return chunk(b"auxi", struct.pack("<16H9I", *(2024, 1, 1, 1, 12, 0, 0, 250) * 2, centre,
-                                      *[0] * 8) + bytes(96))
-
-
-def wav(samples, name, before=b"", after=b"", rf64=False, size=None, channels=2, extensible=False):
-    """`size` takes the place of the true sizes in the header."""
-    data = packed(samples * 128 / 127.5 + (0.5 + 0.5j) / 127.5 if name == "cu8" else samples, name)
-    width, code = int(name[2:]) // 8, 3 if name[1] == "f" else 1
-    form = struct.pack("<HHIIHH", 0xfffe if extensible else code, channels, int(RATE),
-                       int(RATE) * channels * width, channels * width, 8 * width)
-    if extensible:
-        form += struct.pack("<HHIH", 22, 8 * width, 0, code) + bytes.fromhex(
-            "000000001000800000aa00389b71")
-    body = (chunk(b"fmt ", form) + before
-            + chunk(b"data", data, 0xffffffff if rf64 else size) + after)
-    if not rf64:
-        return chunk(b"RIFF", b"WAVE" + body, size)
-    sizes = (len(body) + 40, len(data), len(samples)) if size is None else (size,) * 3
-    return chunk(b"RF64", b"WAVE" + chunk(b"ds64", struct.pack("<3QI", *sizes, 0)) + body,
-                 0xffffffff)
+def heard(source, count=10 ** 7):
+    """Each output's samples, and its tags."""
+    graph, sinks = gr.top_block(), []
+    for port in range(source.output_signature().min_streams()):
+        sinks.append(support.sink(np.complex64))
+        graph.connect((source, port), blocks.head(8, count), sinks[-1])
+    graph.run()
+    assert source.last_error() == "", source.last_error()
+    return [(np.array(each.data()),
+             sorted((tag.offset, str(tag.key), pmt.to_python(tag.value)) for tag in each.tags()))
+            for each in sinks]
 
 
 class FolderTest(support.TestCase):
@@ -96,3 +57,29 @@ class FolderTest(support.TestCase):
             os.dup2(usual, 0)
             os.close(usual)
             os.close(reading)
+
+
+class RecordingTest(FolderTest):
+    @classmethod
+    def setUpClass(cls):
+        support.share_context(cls)
+        gr.logging().set_default_level(gr.log_levels.off)
+
+    def assert_holds(self, path, *expected, step=1e-7, note=None):
+        """`step` is the most that packing rounded a sample by."""
+        info = cldsp.describe_recording(path)
+        self.assertEqual((info.channels, info.length), (len(expected), len(expected[0])))
+        self.assertRegex(" ".join(info.notes), note or "^$")
+        for (actual, _), wanted in zip(heard(cldsp.recording_source(path)), expected, strict=True):
+            self.assert_close(actual, wanted, max(step, 1e-7), 1)
+        return info
+
+    def sigmf(self, samples, *captures, name="a", **fields):
+        self.write(f"{name}.sigmf-data",
+                   samples if isinstance(samples, bytes) else packed(samples, "cf32"))
+        return self.write(f"{name}.sigmf-meta",
+                          metadata(captures, **{"datatype": "cf32_le", **fields}))
+
+
+def half_step(name):
+    return 0 if name[1] == "f" else 0.72 / 2 ** (int(name[2:].partition("_")[0]) - 1)

@@ -40,14 +40,15 @@ struct recording_info {
 
     bool is_pipe = false;
     std::filesystem::path data_file;     //!< The one that holds the samples, or their archive
-    std::optional<uint64_t> data_offset; //!< Of the first sample, unless it is in an archive
+    std::optional<uint64_t> data_offset; //!< Of the first sample, if the file holds them plainly
     std::optional<std::filesystem::path> metadata_file;
     std::optional<std::string> metadata; //!< SigMF's, as JSON
 };
 
 /*!
- * Looks at a WAV, SigMF or raw recording. "-" is standard input, and nothing is read from a pipe.
- * `format` says what the samples are, where the name does not. Throws std::invalid_argument.
+ * Looks at a WAV, FLAC, SigMF, DADA, File Meta Sink or raw recording. "-" is standard input, and
+ * nothing is read from a pipe. `format` says what the samples are, where the name does not. Throws
+ * std::invalid_argument.
  */
 CLDSP_API recording_info describe_recording(const std::filesystem::path& path,
                                             const std::string& format = "", int channel = 0);

@@ -76,16 +76,18 @@ void file_player::close()
 bool file_player::seek(int64_t seek_point, int whence)
 {
     const auto lock = lock_player();
-    const __int128_t item = whence == SEEK_SET   ? __int128_t(d_playing.first) + seek_point
-                            : whence == SEEK_CUR ? __int128_t(d_next) + seek_point
-                            : whence == SEEK_END ? __int128_t(d_end) - seek_point
-                                                 : -1;
-    if (!d_playing.items || item < d_playing.first || item >= d_end) {
+    uint64_t item = 0;
+    const bool overflows =
+        whence == SEEK_SET ? __builtin_add_overflow(d_playing.first, seek_point, &item)
+        : whence == SEEK_CUR
+            ? __builtin_add_overflow(d_next, seek_point, &item)
+            : whence != SEEK_END || __builtin_sub_overflow(d_end, seek_point, &item);
+    if (!d_playing.items || overflows || item < d_playing.first || item >= d_end) {
         d_logger->warn("cannot seek: {}",
                        d_playing.items ? "the file has no such item" : "it is a pipe, or closed");
         return false;
     }
-    d_next = uint64_t(item);
+    d_next = item;
     return true;
 }
 
@@ -109,15 +111,15 @@ bool file_player::start()
     return true;
 }
 
-void file_player::put_tags(uint64_t stream_offset, size_t stretch)
+void file_player::put_tags(uint64_t stream_offset, bool starts_stretch)
 {
     const bool begins = std::exchange(d_pass_begins, false);
     if (begins && !pmt::is_null(d_begin_tag)) {
         add_item_tag(0, stream_offset, d_begin_tag, pmt::from_long(d_passes),
                      pmt::intern(name() + std::to_string(unique_id())));
     }
-    if (d_playing.tags && (begins || d_next == d_playing.stretches[stretch].first_item)) {
-        for (gr::tag_t& tag : d_playing.tags(d_next, stretch)) {
+    if (d_playing.tags && (begins || starts_stretch)) {
+        for (gr::tag_t& tag : d_playing.tags(d_next, begins)) {
             tag.offset = stream_offset;
             add_item_tag(0, tag);
         }
@@ -161,7 +163,7 @@ std::optional<size_t> file_player::read_some(char* to, size_t most, uint64_t str
         throw std::runtime_error(files::shown(d_playing.path) + " breaks off within an item");
     }
     if (items > 0) {
-        put_tags(stream_offset, later - all.begin() - 1);
+        put_tags(stream_offset, d_next == present.first_item);
     }
     d_next += items;
     return items;

@@ -26,8 +26,8 @@ struct programme {
     uint64_t count = 0; //!< 0 means all.
     std::vector<stretch> stretches = { { 0, 0 } };
 
-    //! The tags for an item that starts a pass or a stretch, given its number and the stretch's.
-    std::function<std::vector<gr::tag_t>(uint64_t, size_t)> tags;
+    //! The tags for an item that starts a stretch or, if the flag is set, a pass.
+    std::function<std::vector<gr::tag_t>(uint64_t, bool)> tags;
 };
 
 //! The block behind file_source and recording_source. Its readers' rings are its only buffers.
@@ -55,7 +55,7 @@ public:
 private:
     std::unique_lock<std::mutex> lock_player() const;
     std::optional<size_t> read_some(char* to, size_t most, uint64_t stream_offset);
-    void put_tags(uint64_t stream_offset, size_t stretch);
+    void put_tags(uint64_t stream_offset, bool starts_stretch);
 
     const size_t d_item_size;
     std::atomic<uint64_t> d_items_read{ 0 };

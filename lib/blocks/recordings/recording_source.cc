@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "blocks/recordings/file_player.h"
 #include "driver/driver.h"
-#include "files/dataset.h"
+#include "files/recording.h"
+#include "ops/recordings/unpacker.h"
 #include "runtime/failures.h"
 
 #include <gnuradio/cldsp/recording_source.h>
@@ -46,11 +47,16 @@ programme programme_of(const files::dataset& samples, bool repeat, uint64_t star
                                     "cs16 or cf32.");
     }
     programme made{ samples.file, samples.open(), samples.length, repeat, start, count, {} };
-    for (const files::capture& each : samples.captures) {
+    for (const files::segment& each : samples.segments) {
         made.stretches.push_back({ each.first_sample, each.first_byte });
     }
-    made.tags = [captures = samples.captures](uint64_t sample, size_t index) {
-        return capture_tags(captures[index], sample);
+    made.tags = [captures = samples.captures](uint64_t sample, bool starts_pass) {
+        const files::capture& present = *std::prev(
+            std::partition_point(captures.begin(), captures.end(), [&](const files::capture& each) {
+                return each.first_sample <= sample;
+            }));
+        return starts_pass || sample == present.first_sample ? capture_tags(present, sample)
+                                                             : std::vector<gr::tag_t>();
     };
     return made;
 }
@@ -80,7 +86,7 @@ public:
             d_logger->warn("{}", note);
         }
         const ops::packing& format = samples.format.value();
-        if (format.name() == "cf32" && samples.channels == 1) {
+        if (format.name() == "cf32" && samples.channels == 1 && !format.conjugated) {
             for (const int port : ports) {
                 connect(player, 0, self(), port);
             }

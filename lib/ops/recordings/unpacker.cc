@@ -1,11 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "ops/recordings/unpacker.h"
 
-#include "opencl/text.h"
 #include "ops/kernel_source.h"
-
-#include <cmath>
-#include <regex>
 
 namespace gr::cldsp::ops {
 
@@ -19,7 +15,8 @@ opencl::defines unpacking_defines(const packing& format, size_t channels)
         .set("BYTES", format.bits / 8)
         .set("BIG_END_FIRST", format.big_endian)
         .set("FLOATING", format.kind == 'f')
-        .set("SIGNED", format.kind == 's');
+        .set("SIGNED", format.kind == 's')
+        .set("CONJUGATED", format.conjugated);
     if (!format.big_endian && format.bits != 24 && format.bits != 64) {
         const std::string integer = format.bits == 8 ? "char" : format.bits == 16 ? "short" : "int";
         all.set("NATIVE", format.kind == 'f' ? "float" : (format.kind == 'u' ? "u" : "") + integer);
@@ -28,34 +25,6 @@ opencl::defines unpacking_defines(const packing& format, size_t channels)
 }
 
 } // namespace
-
-std::optional<packing> packing::named(const std::string& name)
-{
-    static const std::regex form("([cr])(?:f(32|64)|([siu])(8|16|24|32))(_[lb]e)?");
-    const std::string text = opencl::normalised(name.substr(0, 100));
-    std::smatch parts;
-    if (!std::regex_match(text, parts, form)) {
-        return {};
-    }
-    packing found{ parts[1] == "c",
-                   parts[2].matched  ? 'f'
-                   : parts[3] == "u" ? 'u'
-                                     : 's',
-                   std::stoul(parts.str(2) + parts.str(4)) };
-    found.big_endian = parts[5] == "_be" && found.bits > 8;
-    if (found.kind != 'f') {
-        // An RTL-SDR's bytes are centred between 127 and 128.
-        found.full_scale = found.kind == 'u' && found.bits == 8 ? 127.5 : std::exp2(found.bits - 1);
-        found.zero = found.kind == 'u' ? found.full_scale : 0;
-    }
-    return found;
-}
-
-std::string packing::name() const
-{
-    return std::string{ complex ? 'c' : 'r', kind } + std::to_string(bits) +
-           (big_endian ? "_be" : "");
-}
 
 unpacker::unpacker(const opencl::queue& owner, const packing& format, size_t channels,
                    const std::vector<cl_uint>& wanted)
