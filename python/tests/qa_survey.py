@@ -14,7 +14,7 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
-from gnuradio.cldsp.survey import command, scene
+from gnuradio.cldsp.survey import command, noise_floor, scene
 from gnuradio.cldsp.survey.flowgraph import Flowgraph, low_pass
 from gnuradio.cldsp.survey.plan import Plan, Settings
 from gnuradio.cldsp.survey.recording import open_recording
@@ -124,14 +124,15 @@ class qa_findings(SurveyTest):
         self.assertEqual(pair["frames_agreeing"], pair["frames"])
         self.assertFalse(pair["carrier_dominates"])
 
-    @support.not_quick
-    def test_carrier_is_pointed_out_and_phat_sees_past_it(self):
+    def test_a_carrier_does_not_hide_the_delay(self):
         common, carrier = 0.05 * noise(50000), 0.3 * tone(50000, 0.1234)
         paths = [self.write(f"{lag}a_1Msps.cf32", packed(np.roll(common, lag) + carrier, "cf32"))
                  for lag in (0, 50)]
-        self.assertIn("Try --weighting phat", self.call("--no-plot", *paths)[1])
-        pair = self.survey(*paths, "--weighting", "phat")["comparison"]
+        pair = self.survey(*paths)["comparison"]
         self.assertAlmostEqual(pair["delay_samples"], 50, delta=0.05)
+        self.assertEqual(pair["weighting"], "phat")
+        self.assertIn("Try --weighting phat",
+                      self.call("--no-plot", "--weighting", "none", *paths)[1])
 
     def test_unrelated_receivers_give_no_delay(self):
         paths = [self.write(f"{seed}a_1Msps.cf32", noise(50000, seed=seed).tobytes())
@@ -187,6 +188,30 @@ class qa_list(SurveyTest):
             frequencies, left_out = self.listed(x, *options)
             self.assertEqual((len(frequencies), left_out), counts)
         self.assertIn("6 more left out", self.call(self.folder / "a_250ksps.cf32", "--no-plot")[1])
+
+    def test_a_crowded_band_is_listed_and_annotated_whole(self):
+        f = np.fft.fftfreq(1 << 17, 1 / 2e6)
+        used = (abs(f % 120e3 - 60e3) < 50e3) & (abs(f) < 960e3)
+        x = np.fft.ifft(np.fft.fft(0.003 * noise(len(f))) * np.where(used, 31.6, 1))
+        found = self.survey(self.write("a_2Msps.cf32", packed(x, "cf32")),
+                            "--annotate", self.folder / "a.sigmf-meta")
+        self.assertEqual((len(found["signals"]), found["signals_left_out"]), (10, 6))
+        written = json.loads((self.folder / "a.sigmf-meta").read_text())["annotations"]
+        self.assert_close([each["core:freq_lower_edge"] for each in written],
+                          np.arange(-950e3, 900e3, 120e3), 2e3, 1)
+
+    def test_the_floor_is_the_noise_between_signals_and_not_a_stop_band(self):
+        f = np.linspace(-0.5, 0.5, 1024)
+        carrier, ripple = 1e3 * (abs(f - 0.1) < 0.002), np.random.default_rng(0).gamma(99, 1 / 99,
+                                                                                       len(f))
+        for name, shape in {"noise": 1, "crowded": 1 + 1e3 * (f % 0.06 > 0.006),
+                            "one wide signal": 1 + 1e3 * (abs(f) < 0.42),
+                            "narrow filter": np.where(abs(f) < 0.3, 1 + carrier, 1e-4),
+                            "sloping edges": 1 / (1 + (f / 0.35) ** 24),
+                            "notch": np.where(abs(f) < 0.003, 1e-3, 1 + carrier)}.items():
+            with self.subTest(name):
+                self.assertAlmostEqual(noise_floor.estimate(shape * ripple, 10, False), 1,
+                                       delta=0.1)
 
     def test_a_keyed_carrier_is_one_signal_and_its_neighbour_another(self):
         bits = np.random.default_rng(3).integers(0, 2, 2000)

@@ -16,6 +16,7 @@ from .recording import Recording
 from .signals import Signal
 
 _GENERATOR = "cldsp-survey"
+_YEAR_10000 = 253402300800
 
 
 def check(path: Path, recording: Recording) -> None:
@@ -75,18 +76,25 @@ def _metadata_of(recording: Recording) -> dict[str, Any]:
     fields = {"core:datatype": datatype + ("" if datatype.endswith(("8", "_be")) else "_le"),
               "core:version": "1.2.0", "core:sample_rate": recording.sample_rate,
               "core:description": f"What {_GENERATOR} found in {recording.name}"}
-    capture: dict[str, object] = {"core:sample_start": 0, "core:frequency": recording.center_freq}
+    is_retuned = len({each.center_freq for each in info.captures}) > 1
+    captures = [_capture_of(each, (each.center_freq or 0) if is_retuned else recording.center_freq)
+                for each in info.captures]
     if info.channels > 1:
         fields["core:num_channels"] = info.channels
-    if info.start_time is not None:
-        capture["core:datetime"] = datetime.fromtimestamp(info.start_time, timezone.utc).strftime(
-            "%Y-%m-%dT%H:%M:%S.%fZ")
     if info.data_offset:
         bits = int(info.format[2:].removesuffix("_be")) * (1 if recording.is_real else 2)
-        capture["core:header_bytes"] = info.data_offset
+        captures[0]["core:header_bytes"] = info.data_offset
         fields["core:trailing_bytes"] = (recording.path.stat().st_size - info.data_offset
                                          - info.length * info.channels * bits // 8)
-    return {"global": fields, "captures": [capture]}
+    return {"global": fields, "captures": captures}
+
+
+def _capture_of(told: Any, center_freq: float) -> dict[str, object]:
+    capture = {"core:sample_start": told.first_sample, "core:frequency": center_freq}
+    if told.start_time is not None and 0 <= told.start_time < _YEAR_10000:
+        capture["core:datetime"] = datetime.fromtimestamp(told.start_time, timezone.utc).strftime(
+            "%Y-%m-%dT%H:%M:%S.%fZ")
+    return capture
 
 
 def _replace(path: Path, text: str) -> None:

@@ -90,11 +90,12 @@ def _survey(plan: Plan, options: argparse.Namespace) -> int:
     _note(f"running on {graph.device}")
     with Progress(plan.samples) as progress:
         measured = graph.run(progress.update)
-    found = findings.find(plan, measured)
+    every = findings.find(plan, measured)
+    found = every.strongest(plan.settings.signals)
     report = Report(plan, measured, found, [] if options.recording else scene.check(found), path)
     print(report.as_json() if options.json else report.as_text(), flush=True)
     if options.annotate:
-        annotations.write(options.annotate, plan.recordings[0], measured.samples, found.signals)
+        annotations.write(options.annotate, plan.recordings[0], measured.samples, every.signals)
     if path:
         from .picture import draw
         title = plan.recordings[0].name if options.recording else "A made-up scene"

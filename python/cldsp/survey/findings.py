@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Reads signals, and the delay between two receivers, out of a measurement."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Optional
 
 import numpy as np
 
-from . import signals
+from . import noise_floor, signals
 from .flowgraph import Measurement
 from .plan import Plan
 from .signals import Signal
@@ -23,7 +23,8 @@ class Comparison:
     score: float
     frames_agreeing: int
     frames: int
-    carrier_dominates: bool  # A carrier matches itself at any lag, so the delay may be false.
+    carrier_dominates: bool  # A carrier matches itself at any lag, unless the weighting is phat.
+    weighting: str
 
 
 @dataclass(frozen=True)
@@ -33,13 +34,23 @@ class Findings:
     signals_left_out: int
     comparison: Optional[Comparison]
 
+    def strongest(self, count: int) -> "Findings":
+        """With only so many of the signals; 0 means all."""
+        kept = sorted(self.signals, key=lambda each: -each.power_dbfs)[:count or None]
+        return replace(self, signals=_by_frequency(kept),
+                       signals_left_out=len(self.signals) - len(kept))
+
 
 def find(plan: Plan, measured: Measurement) -> Findings:
-    floor = float(np.median(measured.mean))
-    every = signals.find(measured, floor, plan.settings.threshold)
-    listed = every[:plan.settings.signals or None]
-    return Findings(float(decibels(floor)), sorted(listed, key=lambda each: each.frequency_hz),
-                    len(every) - len(listed), _compare(plan, measured))
+    settings = plan.settings
+    floor = noise_floor.estimate(measured.mean, settings.threshold, settings.decimation > 1)
+    return Findings(float(decibels(floor)),
+                    _by_frequency(signals.find(measured, floor, settings.threshold)), 0,
+                    _compare(plan, measured))
+
+
+def _by_frequency(found: list[Signal]) -> list[Signal]:
+    return sorted(found, key=lambda each: each.frequency_hz)
 
 
 def _chance(plan: Plan, share: float) -> float:
@@ -50,8 +61,12 @@ def _chance(plan: Plan, share: float) -> float:
 
 def _compare(plan: Plan, measured: Measurement) -> Optional[Comparison]:
     """Averages the frames that agree on a delay; None if the receivers share no signal."""
-    delays, scores = measured.frames[:, 0], measured.frames[:, 1]
-    clear = measured.frames[(scores > _chance(plan, 1)) & (np.abs(delays) <= plan.max_lag + 0.5)]
+    weighting = plan.settings.weighting
+    if weighting == "auto":
+        weighting = "phat" if _carrier_dominates(measured) else "none"
+    frames = measured.frames[weighting]
+    delays, scores = frames[:, 0], frames[:, 1]
+    clear = frames[(scores > _chance(plan, 1)) & (np.abs(delays) <= plan.max_lag + 0.5)]
     if len(clear) == 0:
         return None
     near = np.abs(clear[:, :1] - clear[:, 0]) <= 1
@@ -60,14 +75,14 @@ def _compare(plan: Plan, measured: Measurement) -> Optional[Comparison]:
     spectrum = measured.mean
     share = np.sum(spectrum) ** 2 / max(len(spectrum) * np.sum(spectrum ** 2), 1e-300)
     by_luck = 3 * len(clear) / (2 * plan.max_lag + 1)
-    if (plan.settings.weighting == "none" and np.max(score) <= _chance(plan, share)
+    if (weighting == "none" and np.max(score) <= _chance(plan, share)
             and len(delay) < 6 + 4 * by_luck):
         return None
     samples = float(np.average(delay, weights=score ** 2)) * plan.settings.decimation
     phasor = np.average(np.exp(1j * phase), weights=score ** 2)
     return Comparison(samples, samples / plan.recordings[0].sample_rate, float(np.angle(phasor)),
                       float(np.abs(phasor)), float(np.mean(score)), len(delay),
-                      len(measured.frames), _carrier_dominates(measured))
+                      len(frames), _carrier_dominates(measured), weighting)
 
 
 def _carrier_dominates(measured: Measurement) -> bool:

@@ -30,7 +30,7 @@ class Measurement:
     peak: Powers
     waterfall: Powers
     row_seconds: float
-    frames: Powers  # A row of delay, score and phase for each frame that was correlated
+    frames: dict[str, Powers]  # By weighting: the delay, score and phase of each correlated frame
 
 
 def low_pass(decimation: int) -> list[float]:
@@ -49,7 +49,10 @@ class Flowgraph:
         self._window = np.array(window.blackman_harris(size))
         self._waterfall = WaterfallSink(plan)
         self._peak = PeakSink(plan)
-        self._frames = FrameSink()
+        # Which weighting suits is known only from the finished spectrum, and a pipe is read once.
+        weighting = plan.settings.weighting
+        self._frames = {each: FrameSink()
+                        for each in (("none", "phat") if weighting == "auto" else (weighting,))}
         with cldsp.shared_context(device):
             self._readers = [each.source(plan.samples) for each in plan.recordings]
             streams = [self._tuned(each) for each in self._readers]
@@ -59,7 +62,8 @@ class Flowgraph:
                     peak_hold=sink is self._peak))
                 self._graph.connect(spectra, sink)
             if len(streams) > 1:
-                self._correlate(streams)
+                for each in self._frames:
+                    self._correlate(streams, each)
 
     @property
     def device(self) -> str:
@@ -96,7 +100,8 @@ class Flowgraph:
             gain * self._waterfall.mean(), gain * self._peak.peak,
             gain * self._waterfall.waterfall(),
             self._waterfall.spectra_per_row * self._plan.spectrum_seconds,
-            np.array(self._frames.frames, float).reshape(-1, 3))
+            {weighting: np.array(sink.frames, float).reshape(-1, 3)
+             for weighting, sink in self._frames.items()})
 
     def _after(self, upstream: Any, block: Any) -> Any:
         self._graph.connect(upstream, block)
@@ -111,15 +116,15 @@ class Flowgraph:
             decimation, low_pass(decimation), self._plan.offset,
             self._plan.recordings[0].sample_rate))
 
-    def _correlate(self, streams: list[Any]) -> None:
+    def _correlate(self, streams: list[Any], weighting: str) -> None:
         plan = self._plan
         # One more lag tells a peak at the limit from the slope of one beyond it.
         correlator = cldsp.xcorrelate_c(len(streams), plan.frame_length, plan.max_lag + 1,
-                                        plan.frame_step, plan.settings.weighting)
+                                        plan.frame_step, weighting)
         self._on_device.append(correlator)
         for port, stream in enumerate(streams):
             self._graph.connect(stream, (correlator, port))
-        self._graph.msg_connect(correlator, "corr", self._frames, "corr")
+        self._graph.msg_connect(correlator, "corr", self._frames[weighting], "corr")
 
     def _samples_read(self) -> int:
         return min(int(each.samples_read()) for each in self._readers)

@@ -32,7 +32,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     group.add_argument("--json", action="store_true", help="print the results as JSON")
     need_a_file.append(group.add_argument(
         "--annotate", type=Path, metavar="FILE",
-        help="write the signals into this .sigmf-meta file, which may be the recording's own"))
+        help="write all signals into this .sigmf-meta file, which may be the recording's own"))
     choice = group.add_mutually_exclusive_group()
     choice.add_argument("-o", "--output", type=Path, metavar="FILE",
                         help="the picture: .png, .svg or .pdf (default: NAME-survey.png, here)")
@@ -62,7 +62,7 @@ def _add_recording_options(parser: argparse.ArgumentParser) -> list[argparse.Act
         add("--channel", type=_channels, metavar="N[,M]",
             help="of a recording that has several, from 0; or two to compare (default: 0)"),
         add("--capture", type=_within(int, 0, math.inf), metavar="N",
-            help="of a SigMF recording, from 0 (default: all until it is retuned)"),
+            help="of a recording that has several, from 0 (default: all until it is retuned)"),
         add("--start", type=_within(float, 0, math.inf), metavar="S", help="seconds to skip"),
         add("--duration", type=_within(float, 1e-9, math.inf), metavar="S",
             help="seconds to survey (default: all)"),
@@ -81,9 +81,9 @@ def _add_analysis_options(parser: argparse.ArgumentParser) -> list[argparse.Acti
             help=f"bins in the spectrum (default: {usual.fft_size})"),
         add("--max-lag", type=_within(int, 0, plan.MAX_LAG), metavar="N",
             help=f"the longest delay to look for, in samples (default: {usual.max_lag})"),
-        add("--weighting", type=str.lower, choices=("none", "phat"),
+        add("--weighting", type=str.lower, choices=("auto", "none", "phat"),
             help="phat whitens the band first, so that a carrier or DC offset cannot hide the "
-                 f"delay (default: {usual.weighting})"),
+                 f"delay; auto does so if one dominates (default: {usual.weighting})"),
         add("--threshold", type=_within(float, 0.1, 300), metavar="DB",
             help=f"how far a signal stands above the noise floor (default: {usual.threshold:g})"),
         add("--signals", type=_within(int, 0, math.inf), metavar="N",

@@ -27,7 +27,7 @@ class Settings:
     decimation: int = 1
     fft_size: int = 1024
     max_lag: int = 1024  # Samples of the recording
-    weighting: str = "none"
+    weighting: str = "auto"  # Or "none" or "phat"
     threshold: float = 10  # dB over the noise floor
     signals: int = 10  # The most to list; 0 means all
 

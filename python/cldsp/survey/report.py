@@ -103,7 +103,9 @@ class Report:
                f"stability {pair.phase_stability:.2f}")
         yield (f"Score        {pair.score:.2f}; {pair.frames_agreeing} of {pair.frames} "
                "frames agree")
-        if pair.carrier_dominates:
+        if pair.weighting == "phat":
+            yield "Weighting    phat: the band was whitened first"
+        elif pair.carrier_dominates:
             yield ("Caution      A carrier or DC offset holds much of the power and may give a "
                    "false delay.\n             Try --weighting phat, or --tune and --decimate to "
                    "leave it out.")

@@ -62,7 +62,10 @@ def _lobes(spectrum: Powers, runs: list[range], peaks: list[float], free: list[b
         else:
             own, other = (decibels(np.mean(spectrum[each.start:each.stop]))
                           for each in (run, image))
-            mismatch = float(abs(own - other))
+            # Another signal may hide the image of a lobe that goes on a long, falling chain.
+            is_hidden = (other > own + _MIRROR_DB and len(chain) >= 3 and gap < 0.3
+                         and peaks[index] <= peaks[chain[-3]])
+            mismatch = 0 if is_hidden else float(abs(own - other))
         attached = (close == len(chain) and gap <= 0.5 and mismatch <= _MIRROR_DB
                     and level <= (own_edge / distance) ** 2 / 2)
         if attached or (mismatch <= _LINE_MIRROR_DB and level <= 0.55):  # Even keying gives 0.41.
