@@ -250,6 +250,14 @@ class qa_files(support.TestCase):
         self.assert_refused("not an ordinary file", scale, self.write(b"").parent)
         self.assert_refused("Save it as UTF-8", scale, self.write(SCALE.encode("utf-16")))
 
+    def test_a_change_in_an_included_file_counts(self):
+        header = self.write(b"", "gain.h")
+        source = f'#include "{header}"\n' + SCALE.replace("gain *", "GAIN *")
+        with cldsp.shared_context():
+            for gain in 2, 3:
+                header.write_text(f"#define GAIN {gain}\n")
+                self.assert_close(run(scale(source, (0, 0)), F([1, 2])), [gain, 2 * gain])
+
 
 class qa_examples(support.TestCase):
     @support.not_quick

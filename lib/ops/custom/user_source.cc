@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
+#include <random>
 #include <regex>
 #include <stdexcept>
 #include <string_view>
@@ -16,6 +17,18 @@ namespace {
 
 constexpr size_t largest_source = size_t{ 1 } << 20;
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+//! Drivers cache programs by their text, and would miss a change in a file that the text includes.
+std::string cache_breaker(std::string_view code)
+{
+    static const std::regex directive(R"(#[ \t]{0,100}include\b)");
+    if (!std::regex_search(code.begin(), code.end(), directive)) {
+        return "";
+    }
+    std::random_device random;
+    return "\ntypedef int cldsp_build_" + std::to_string(random()) + std::to_string(random()) +
+           ";\n";
+}
 
 } // namespace
 
@@ -32,7 +45,7 @@ user_source user_source::from_text(const std::string& text, const std::string& o
     if (code.substr(0, byte_order_mark.size()) == byte_order_mark) {
         code.remove_prefix(byte_order_mark.size());
     }
-    return { opencl::as_utf8(code) + "\n", origin };
+    return { opencl::as_utf8(code) + "\n" + cache_breaker(code), origin };
 }
 
 user_source user_source::from_file(const std::string& path)
