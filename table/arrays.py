@@ -116,9 +116,10 @@ BLOCKS = [
           "Drops items until all ports are at the same sequence number, at the start and after "
           "each gap. Sequence numbers grow by one an item, and come in tags with Tag Key; if that "
           "is empty, in any tag whose value is a uint64.\n\n"
-          "Each alignment sends its number on the port sync. If one port drops more than Max Drop "
-          "items in a row, the stream ends with an error; 0 waits for ever. A gap of up to Max "
-          "Fill items is filled with zeros, so that the other ports lose nothing.",
+          "Each alignment sends its number on the port sync. A port that cannot catch up ends the "
+          "stream with an error. With Max Drop at 0 the block judges that by time, and otherwise "
+          "by the items dropped in a row. A gap of up to Max Fill items is filled with zeros, so "
+          "that the other ports lose nothing.",
           [PORTS], [PORTS, message("sync")],
           [item_types("IO Type", "complex", "float", "int", "short", "byte",
                       size=[f"gr.sizeof_{name}"

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "ops/arrays/xengine.h"
-#include "blocks/arrays/sequence_count.h"
 #include "compat/adapters.h"
 #include "compat/skipping.h"
+#include "compat/synchroniser.h"
 #include "driver/driver.h"
 #include "files/visibility_writer.h"
 
@@ -50,7 +50,10 @@ public:
     {
         d_begun = false;
         d_sequence.reset();
-        d_counts.assign(input_signature()->min_streams(), {});
+        d_integrations = 0;
+        if (d_synchronise) {
+            d_synchroniser.emplace(input_signature()->min_streams());
+        }
         return block::start();
     }
 
@@ -58,37 +61,45 @@ public:
                      gr_vector_const_void_star& input_items,
                      gr_vector_void_star& output_items) override
     {
-        if (d_synchronise && !d_sequence && last_error().empty()) {
-            align();
-            return 0;
+        if (d_synchroniser && d_synchroniser->failure().empty() && last_error().empty()) {
+            if (d_synchroniser->is_aligned()) {
+                d_synchroniser->count_agreeing(waiting());
+            }
+            if (!d_synchroniser->is_aligned()) {
+                align(*d_synchroniser);
+                return 0;
+            }
         }
         return block::general_work(noutput_items, ninput_items, input_items, output_items);
     }
 
 private:
-    //! One step toward having the same sequence number at the head of every port.
-    void align()
+    std::vector<synchroniser::waiting> waiting()
     {
-        sequence_number target;
-        for (size_t port = 0; port < d_counts.size(); ++port) {
-            const size_t waiting = waiting_at(drive(), port);
-            get_tags_in_window(d_tags, port, 0, waiting);
-            d_counts[port].read(d_tags, nitems_read(port), waiting, unsigned_in);
-            target = std::max(target, d_counts[port].next);
-            if (!d_counts[port].next && nitems_read(port) == 0) {
+        std::vector<synchroniser::waiting> all(input_signature()->min_streams());
+        for (size_t port = 0; port < all.size(); ++port) {
+            all[port] = { nitems_read(port), waiting_at(drive(), port) };
+            get_tags_in_window(all[port].tags, port, 0, all[port].items);
+        }
+        return all;
+    }
+
+    //! One step toward having the same sequence number at the head of every port.
+    void align(synchroniser& ports)
+    {
+        const std::vector<uint64_t> drops = ports.align(waiting());
+        for (size_t port = 0; port < drops.size(); ++port) {
+            if (drops[port] > 0 && !ports.has_number(port) && nitems_read(port) == 0) {
                 d_logger->warn("waiting for a tag with a sequence number on input {}", port);
             }
+            discard(drive(), port, drops[port]);
         }
-        if (target &&
-            std::all_of(d_counts.begin(), d_counts.end(),
-                        [&](const sequence_count& each) { return each.next == target; })) {
-            d_sequence = target;
-            message_port_pub(d_sync_port,
-                             pmt::cons(pmt::intern("synctimestamp"), pmt::from_uint64(*target)));
-            return;
-        }
-        for (size_t port = 0; port < d_counts.size(); ++port) {
-            discard(drive(), port, d_counts[port].skip_toward(target));
+        if (ports.is_aligned()) {
+            if (d_begun) {
+                d_logger->warn("a gap: the sequence goes on at {}", ports.aligned_at());
+            }
+            message_port_pub(d_sync_port, pmt::cons(pmt::intern("synctimestamp"),
+                                                    pmt::from_uint64(ports.aligned_at())));
         }
     }
 
@@ -110,8 +121,17 @@ private:
 
     size_t before_launch(size_t offered) override
     {
+        if (d_synchroniser) {
+            if (!d_synchroniser->failure().empty()) {
+                throw std::runtime_error(d_synchroniser->failure());
+            }
+            // This is 0 only if a gap has arrived since general_work() looked.
+            offered = d_synchroniser->is_aligned()
+                          ? std::min<uint64_t>(offered, d_synchroniser->count_agreeing(waiting()))
+                          : 0;
+        }
         if (!std::exchange(d_begun, true)) {
-            d_sequence = d_synchronise ? d_sequence : lowest_number(offered);
+            d_sequence = d_synchroniser ? d_synchroniser->number_of(0) : lowest_number(offered);
             if (d_writer) {
                 d_writer->begin_integration(d_sequence);
             }
@@ -125,6 +145,9 @@ private:
         for (size_t i = 0; i < outputs; i += d_info.num_channels, next += d_matrix.size()) {
             std::transform(next, next + d_matrix.size(), d_matrix.begin(),
                            [this](gr_complex value) { return value * d_scale; });
+            if (d_synchroniser) {
+                d_sequence = d_synchroniser->number_of(d_integrations++ * d_info.integration);
+            }
             if (d_writer) {
                 record();
             } else if (d_send) {
@@ -158,8 +181,9 @@ private:
 
     std::vector<gr_complex> d_matrix;
     std::vector<gr::tag_t> d_tags;
-    std::vector<sequence_count> d_counts; //!< Of each port, while aligning
-    sequence_number d_sequence;           //!< Of the current integration
+    std::optional<synchroniser> d_synchroniser;
+    sequence_number d_sequence;  //!< Of the current integration
+    uint64_t d_integrations = 0; //!< That the synchroniser has numbered
     bool d_begun = false;
 };
 
@@ -174,7 +198,7 @@ auto xengine::make(const visibility_info& info, const std::string& sample_format
                                        ops::array_shape{ info.num_antennas, info.num_polarizations,
                                                          info.num_channels, info.integration,
                                                          format, info.full_matrix, true });
-    // Last, so that a block that is refused leaves an earlier recording alone.
+    // Last, so that a block that is refused makes no file.
     auto writer = driver::naming_errors(block_name, [&] {
         return file_base ? std::make_unique<files::visibility_writer>(
                                *file_base, info, rollover_size_mb, files::earlier::replace_own_kind)

@@ -112,9 +112,6 @@ std::string side_file_text(const visibility_info& info, const sequence_breaks& b
     if (learned.integrations_before) {
         put("integrations_before", *learned.integrations_before);
     }
-    if (learned.misordered) {
-        put("misordered", "true");
-    }
     text << "\n}\n";
     return text.str();
 }

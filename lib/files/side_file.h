@@ -27,7 +27,6 @@ size_t channel_bytes(const visibility_info& info);
 struct learned_labels {
     uint64_t sequence_step = 0;      //!< From an integration to the next, if that is not its length
     std::vector<double> frequencies; //!< If the labels that were given do not tell them
-    bool misordered = false;         //!< Whether the channels are not in the order of those labels
     std::optional<uint64_t> integrations_before; //!< In earlier parts, if the name suggests any
 };
 

@@ -3,6 +3,9 @@
 
 #include "ops/numbers.h"
 
+#include <unistd.h>
+
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <complex>
@@ -28,6 +31,21 @@ void remove_logs(const std::string& data_path)
 std::string side_path(const std::string& data_path) { return data_path + ".json"; }
 
 bool has_side_file(const std::string& data_path) { return fs::exists(side_path(data_path)); }
+
+bool holds_data(const std::string& path)
+{
+    return fs::is_regular_file(path) && fs::file_size(path) > 0;
+}
+
+//! Finds now what would stop the recording at its first integration.
+void require_writable(const std::string& path)
+{
+    const fs::path folder = "." / fs::path(path).parent_path();
+    if (access(folder.c_str(), W_OK) != 0 ||
+        (fs::exists(path) && access(path.c_str(), W_OK) != 0)) {
+        throw std::system_error(errno, std::generic_category(), "cannot create " + path);
+    }
+}
 
 std::string numbered(const std::string& base, size_t part)
 {
@@ -64,8 +82,15 @@ visibility_writer::visibility_writer(std::string base, visibility_info info,
         throw std::invalid_argument("file_base is \"" + d_base + "\", but must name a file");
     }
     check(d_info);
-    remove_earlier_recording();
-    open_next();
+    const std::vector<std::string> paths = earlier_files();
+    for (const std::string& path : paths) {
+        require_free(path);
+    }
+    if (std::any_of(paths.begin(), paths.end(), holds_data)) {
+        require_writable(path_of(1));
+    } else {
+        replace_earlier_recording();
+    }
 }
 
 void visibility_writer::write(const void* data, size_t channels, const integration_facts& facts)
@@ -107,17 +132,34 @@ void visibility_writer::record(log& where, const char* suffix, const void* value
     where.file->append(values, bytes);
 }
 
-void visibility_writer::label_channels(std::vector<double> frequencies, bool misordered)
+void visibility_writer::label_channels(std::vector<double> frequencies)
 {
-    if (d_total == 0 && (!frequencies.empty() || misordered)) {
+    if (d_total == 0) {
         d_learned.frequencies = std::move(frequencies);
-        d_learned.misordered = misordered;
+        update_labels();
+    }
+}
+
+void visibility_writer::label_integration(int64_t spectra)
+{
+    if (d_total == 0) {
+        d_info.integration = spectra;
+        update_labels();
+    }
+}
+
+void visibility_writer::update_labels() const
+{
+    if (d_file) {
         replace_file(side_path(d_file->path()), side_file_text(d_info, d_breaks, d_learned));
     }
 }
 
 void visibility_writer::drop_unfinished()
 {
+    if (!d_file) {
+        return;
+    }
     d_channels = 0;
     d_file->cut_to(finished_bytes());
     for (const log* const each : { &d_times, &d_counts }) {
@@ -132,34 +174,38 @@ std::string visibility_writer::path_of(size_t part) const
     return d_rollover_bytes > 0 ? numbered(d_base, part) : d_base;
 }
 
-void visibility_writer::remove_earlier_recording() const
+std::vector<std::string> visibility_writer::earlier_files() const
 {
     // Whatever else has this name must go too, or it would be read as part of the new recording.
     const bool rolling = d_rollover_bytes > 0;
     const bool either_kind = d_earlier != earlier::replace_own_kind;
-    std::vector<std::string> others;
+    std::vector<std::string> paths{ path_of(1) };
     if (rolling && either_kind && has_side_file(d_base)) {
-        others.push_back(d_base);
+        paths.push_back(d_base);
     }
     if (rolling || either_kind) {
         for (size_t part = rolling ? 2 : 1; has_side_file(numbered(d_base, part)); ++part) {
-            others.push_back(numbered(d_base, part));
+            paths.push_back(numbered(d_base, part));
         }
     }
-    require_free(path_of(1));
-    for (const std::string& path : others) {
-        require_free(path);
+    return paths;
+}
+
+void visibility_writer::replace_earlier_recording()
+{
+    for (const std::string& path : earlier_files()) {
+        if (path != path_of(1)) {
+            fs::remove(path);
+            fs::remove(side_path(path));
+            remove_logs(path);
+        }
     }
-    for (const std::string& path : others) {
-        fs::remove(path);
-        fs::remove(side_path(path));
-        remove_logs(path);
-    }
+    open_next();
 }
 
 void visibility_writer::require_free(const std::string& path) const
 {
-    if (d_earlier == earlier::keep && fs::is_regular_file(path) && fs::file_size(path) > 0) {
+    if (d_earlier == earlier::keep && holds_data(path)) {
         throw std::runtime_error(path + " exists already; choose another name, or set overwrite");
     }
 }
@@ -183,7 +229,9 @@ void visibility_writer::open_next()
 
 void visibility_writer::begin_integration(sequence_number sequence, uint64_t sequence_step)
 {
-    if (d_rollover_bytes > 0 && static_cast<double>(finished_bytes()) >= d_rollover_bytes) {
+    if (!d_file) {
+        replace_earlier_recording();
+    } else if (d_rollover_bytes > 0 && static_cast<double>(finished_bytes()) >= d_rollover_bytes) {
         open_next();
     }
     // The side file goes first, so that it never says less than the data needs.

@@ -33,7 +33,10 @@ struct integration_facts {
 class visibility_writer
 {
 public:
-    //! Creates the first pair of files. The arguments are those of visibility_sink.
+    /*!
+     * Creates the first pair of files, but an earlier recording stays until the first integration
+     * begins. The arguments are those of visibility_sink.
+     */
     visibility_writer(std::string base, visibility_info info, double rollover_size_mb,
                       earlier found);
 
@@ -43,7 +46,10 @@ public:
     size_t channels_wanted() const { return d_info.num_channels - d_channels; }
 
     //! Adds to the side file.
-    void label_channels(std::vector<double> frequencies, bool misordered);
+    void label_channels(std::vector<double> frequencies);
+
+    //! Corrects the length of an integration, unless some are written already.
+    void label_integration(int64_t spectra);
 
     //! Puts the next integration's number in the side file ahead of its data. write() does so too.
     void begin_integration(sequence_number sequence, uint64_t sequence_step = 0);
@@ -66,17 +72,19 @@ private:
 
     void record(log& where, const char* suffix, const void* values, size_t bytes);
     std::string path_of(size_t part) const;
-    void remove_earlier_recording() const;
+    std::vector<std::string> earlier_files() const;
+    void replace_earlier_recording();
+    void update_labels() const;
     void require_free(const std::string& path) const;
     void open_next();
     uint64_t finished_bytes() const;
 
     const std::string d_base;
-    const visibility_info d_info;
+    visibility_info d_info;
     const double d_rollover_bytes;
     const earlier d_earlier;
 
-    std::unique_ptr<output_file> d_file;
+    std::unique_ptr<output_file> d_file; //!< Null while an earlier recording stays
     size_t d_part = 0;
     sequence_breaks d_breaks;
     learned_labels d_learned;

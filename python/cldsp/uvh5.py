@@ -48,8 +48,7 @@ def write_uvh5(recording: Union[Visibilities, str, "os.PathLike[str]"],
     if len(timed) < len(found):
         warnings.warn(f"{len(found) - len(timed)} of {len(found)} integrations have no time, and "
                       "are left out", stacklevel=2)
-    with iers.conf.set_temp("auto_download", False), iers.conf.set_temp("auto_max_age", None), \
-            iers.conf.set_temp("iers_degraded_accuracy", "warn"):
+    with iers.conf.set_temp("auto_download", False), iers.conf.set_temp("auto_max_age", None):
         header = _header(found, timed, kept, _site(location), positions, phase_center)
     fresh = target.with_name(f".cldsp-{os.getpid()}.uvh5")
     try:
@@ -99,6 +98,17 @@ def _site(location: Any) -> Any:
     return EarthLocation.from_geodetic(location[1], location[0], location[2])
 
 
+def _moments(days: Floats, site: Any) -> Any:
+    """Julian days as astropy's times. It would refuse those beyond its table of Earth rotation."""
+    from astropy.time import Time
+    moments = Time(days, format="jd", scale="utc", location=site)
+    moments.delta_ut1_utc, status = moments.get_delta_ut1_utc(return_status=True)
+    if np.any(status < 0):
+        warnings.warn("the recording's times are beyond astropy's table of Earth rotation, so its "
+                      "nearest entry is used", stacklevel=4)
+    return moments
+
+
 def _directions(site: Any, moments: Any, phase_center: Any) -> tuple[Floats, dict[str, Any]]:
     """For each moment the axes u, v and w in east, north and up; and the catalogue's entry."""
     from astropy import units
@@ -130,12 +140,11 @@ def _directions(site: Any, moments: Any, phase_center: Any) -> tuple[Floats, dic
 
 def _header(found: Visibilities, timed: NDArray[np.intp], kept: list[int], site: Any,
             positions: Floats, phase_center: Any) -> dict[str, Any]:
-    from astropy.time import Time
     # The geometry is for the times as the file holds them, which are rounded to 40 microseconds.
     days = _UNIX_EPOCH_JD + (found.times + found.durations / 2)[timed] / 86400
     if len(set(days)) < len(days):
         raise ValueError("some integrations have the same time, within UVH5's 40 microseconds")
-    moments = Time(days, format="jd", scale="utc", location=site)
+    moments = _moments(days, site)
     axes, entry = _directions(site, moments, phase_center)
     if phase_center is not None and found.metadata["object_name"]:
         entry["cat_name"] = found.metadata["object_name"]

@@ -16,7 +16,7 @@ class clXEngine(xengine):
     """Correlates every pair of num_inputs antennas, and sends or records each integration.
 
     8-bit samples are divided by 127 and 4-bit ones by 7; the 4-bit code 8 stands for zero. With
-    output_file, an earlier recording of the same name is replaced as the block is made.
+    output_file, an earlier recording of the same name is replaced when the first samples come.
     """
 
     def __init__(self, openCLPlatformType: int, devSelector: int, platformId: int, devId: int,

@@ -96,6 +96,21 @@ class qa_aligner(support.TestCase):
         self.assert_outputs(sinks, range(10))
         self.assertRegex(block.last_error(), "input 1 .* still behind")
 
+    def test_a_counter_that_restarts_alone_ends_the_stream(self):
+        start = 10 ** 9
+        block, sinks, _ = align([range(start, start + 99), [*range(start, start + 50), *range(49)]])
+        self.assert_outputs(sinks, range(start, start + 50))
+        self.assertRegex(block.last_error(),
+                         f"input 1 restarted at 0, while others went on at {start + 50}")
+
+    @support.not_quick
+    def test_an_endless_input_without_numbers_ends_the_stream(self):
+        graph, block = gr.top_block(), cldsp.sequence_aligner(gr.sizeof_int, 1)
+        graph.connect(blocks.null_source(gr.sizeof_int), blocks.throttle(gr.sizeof_int, 1e6), block,
+                      blocks.null_sink(gr.sizeof_int))
+        graph.run()
+        self.assertRegex(block.last_error(), "input 0 .* no tag")
+
     def test_bad_arguments(self):
         self.assert_refused("item_size is 0", cldsp.sequence_aligner, 0, 2)
         self.assert_refused("num_ports is 0", cldsp.sequence_aligner, 8, 0)

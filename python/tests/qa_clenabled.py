@@ -409,7 +409,7 @@ class qa_xengine(old.TestCase):
                             output_file=True, file_base=str(base), sync_timestamp=2 ** 40,
                             object_name=name, starting_chan_center_freq=1420.25e6,
                             channel_width=0.5, pipeline_integration=2)
-        self.assertEqual(base.read_bytes(), b"")
+        self.assertEqual(base.read_text(), "from an earlier run")
         inputs = old.spectra(BYTES, 4, 50, 4)
         tags = [old.sequence_tags(first, 50) for first in (70, 60, 5, 5)]
         self.assertEqual(old.messages(block, inputs, "xcorr", tags=tags), [[]])
@@ -444,6 +444,28 @@ class qa_xengine(old.TestCase):
             start = max(first, 1048)
             self.assertEqual(pmt.to_uint64(pmt.cdr(sync)), start)
             self.assert_close(old.matrices(found)[0], [np.sum((start + np.arange(16)) ** 2)] * 3)
+
+    def test_the_synchroniser_realigns_after_each_gap(self):
+        random, packets = np.random.default_rng(2), np.arange(1000, 4200).reshape(-1, 16)
+        packets = np.delete(packets, 7, 0)  # All ports lose this one.
+        numbers = [packets[random.random(len(packets)) > 0.05].ravel() for _ in range(3)]
+        common = np.array(sorted(set(numbers[0]).intersection(*numbers)))
+        common = common[:len(common) // 32 * 32].reshape(-1, 32)
+        block = old.xengine(COMPLEX, 1, 3, 1, 32, internal_synchronizer=True, output_file=True,
+                            file_base=str(self.folder / "data"))
+        old.messages(block, [np.exp(1j * each).astype(C) for each in numbers],
+                     tags=[numbered(each) for each in numbers])
+        found = cldsp.read_visibilities(self.folder / "data")
+        self.assertEqual(found.sequence, common[:, 0].tolist())
+        self.assert_close(np.ravel(found), np.full(6 * len(common), 32))
+
+    def test_the_synchroniser_ends_the_stream_if_one_counter_restarts(self):
+        numbers = [np.arange(10 ** 6, 10 ** 6 + 64), np.r_[10 ** 6:10 ** 6 + 32, :32]]
+        block = old.xengine(COMPLEX, 1, 2, 1, 16, internal_synchronizer=True)
+        [found] = old.messages(block, [np.ones(64, C)] * 2, "xcorr",
+                               tags=[numbered(each) for each in numbers])
+        self.assertEqual(len(found), 2)
+        self.assertIn("input 1 restarted at 0", block.last_error())
 
     def test_disabled_output(self):
         block = old.xengine(COMPLEX, 1, 2, 4, 8, output_file=True, disable_output=True,

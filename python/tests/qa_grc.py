@@ -358,8 +358,8 @@ class qa_recording(support.TestCase):
             if settings["overwrite"] == "False":
                 self.assertRaisesRegex(RuntimeError, "exists already", hier)
             else:
-                hier()
-                self.assertEqual(len(cldsp.read_visibilities(base)), 0)
+                hier()  # It is replaced only by a run.
+                self.assertEqual(len(cldsp.read_visibilities(base)), len(found))
 
 
 class qa_files(support.TestCase):

@@ -136,7 +136,7 @@ class qa_sequence_and_time(ObservationTest):
         self.assertEqual(found.metadata["sync_timestamp"], NOON)
         self.assert_close(found.times - NOON, [0.5, 0.532, 0.564], 1e-6, 1)
 
-    def test_a_tone_has_its_frequency_or_a_warning(self):
+    def test_a_tone_has_its_frequency(self):
         def default_map():
             return cldsp.pfb_channelizer(8, [1] * 8, vector_output=True)
 
@@ -144,13 +144,11 @@ class qa_sequence_and_time(ObservationTest):
         for f_stage in default_map, lambda: cldsp.f_engine(8, [1] * 8, 8e3, 1e8):
             found = self.observe(x, tags, f_stage, channels=8)
             self.assertEqual(found.frequencies[np.argmax(found[0].real)], 100.001e6)
-        labels = {"channels": 8, "first_channel_center_freq": 99.996e6, "channel_width": 1e3}
-        with self.assertWarnsRegex(UserWarning, "frequencies of .* are wrong"):
-            self.observe(x, [[]], default_map, **labels)
-        with warnings.catch_warnings():
-            warnings.simplefilter("error", UserWarning)
-            found = self.observe(x, [[]], **labels)
-        self.assertEqual(found.frequencies[np.argmax(found[0].real)], 100.001e6)
+        for f_stage, first in (default_map, 100e6), (None, 99.996e6):
+            found = self.observe(x, [[]], f_stage, channels=8, first_channel_center_freq=first,
+                                 channel_width=1e3)
+            self.assertEqual(found.frequencies[np.argmax(found[0].real)], 100.001e6)
+            self.assertEqual(sorted(found.frequencies), list(1e8 + 1e3 * np.arange(-4, 4)))
 
 
 class qa_lost_samples(ObservationTest):
@@ -219,6 +217,18 @@ class qa_uvh5(ObservationTest):
         self.assertEqual(list(data["nsamples"][5::6, 2, 0]), [1, 1, 0.5, 0, 0, 0.75, 1, 1, 1, 1])
         self.assertEqual(list(np.flatnonzero(data["flags"][:, 2, 0])), [21, 22, 23, 27, 28, 29])
         self.assertEqual(set(data["visdata"][:, 2, 0][~data["flags"][:, 2, 0]]), {16})
+
+    def test_times_beyond_astropys_tables_need_no_recent_option(self):
+        from astropy.utils import iers
+        found = self.observe([noise(32)] * 3, [radio_tags(whole=4 * 10 ** 9)] * 3)
+        with warnings.catch_warnings(record=True) as seen, \
+                mock.patch.object(iers.conf, "set_temp", wraps=iers.conf.set_temp) as options:
+            warnings.simplefilter("always")
+            header = self.exported(found, (250, 40))["Header"]
+        self.assertIn("nearest entry is used", " ".join(str(each.message) for each in seen))
+        self.assertEqual({each.args[0] for each in options.call_args_list},
+                         {"auto_download", "auto_max_age"})
+        self.assertAlmostEqual(np.linalg.norm(header["uvw_array"][1]), 100)
 
     def test_units_count(self):
         from astropy import coordinates, units

@@ -113,6 +113,11 @@ class qa_first_format(FolderTest):
         self.store()
         self.assert_refused("both", cldsp.read_visibilities, self.base)
 
+    def test_a_stored_file_may_say_that_its_frequencies_are_wrong(self):
+        self.store(text=FIRST_FORMAT_SIDE_FILE.replace("{", '{"misordered": true,'))
+        with self.assertWarnsRegex(UserWarning, "frequencies of .* are wrong"):
+            cldsp.read_visibilities(self.base)
+
     def test_unknown_labels(self):
         self.store()
         found = cldsp.read_visibilities(self.base)
@@ -157,6 +162,7 @@ class qa_sink(FolderTest):
                                *SHAPE)
         self.assert_refused("UTF-8", cldsp.visibility_sink, self.base, *SHAPE, overwrite=True,
                             object_name=b"\xff")
+        cldsp.visibility_sink(self.base, *SHAPE, overwrite=True, rollover_size_mb=1)  # Never run
         self.assertEqual(self.sizes(), {"run": 120})
 
     def test_rollover_makes_no_other_name(self):
@@ -249,7 +255,7 @@ class qa_whole_chain(FolderTest):
         """
         for shape, pattern in [
                 ("4 10", r"^10 integrations, error ''$"),
-                ("4 99", r"integration is 99, but .* 10 spectra apart\n10 integrations, error ''"),
+                ("4 99", r"integration is 99, but the engine's is 10.*\n10 integrations, error ''"),
                 *((f"{count} 10", f"error 'num_channels is {count}, but .* have 4'")
                   for count in (2, 3, 8))]:
             done = subprocess.run([sys.executable, "-c", textwrap.dedent(script), *shape.split()],
@@ -258,6 +264,7 @@ class qa_whole_chain(FolderTest):
                                   env={**os.environ, "GR_CONF_LOG_LOG_LEVEL": "warn",
                                        "GR_CONF_LOG_LOG_FILE": "stdout"})
             self.assertRegex(done.stdout, pattern)
+            self.assertEqual(cldsp.read_visibilities(self.folder / "run").metadata["ntime"], 10)
 
     def test_both_polarizations_are_aligned_and_gaps_are_recorded(self):
         x = noise(4 * 200 * 3).reshape(4, 200, 3)  # Port, sequence number, channel

@@ -17,9 +17,12 @@ namespace gr::cldsp {
  * At each alignment every output gets the tag "aligned", a tuple of two uint64: the item's index
  * and its sequence number. The port `sync` sends the pair ("synctimestamp", sequence number).
  *
- * A port that drops more than `max_drop` items in a row ends the stream with an error; 0 means no
- * limit. A gap of up to `max_fill` items is filled with zeros, so that the other ports lose
- * nothing. The first has the tag "filled", with their number.
+ * A port that cannot catch up ends the stream with an error: one whose counter restarts alone, or
+ * that after ten seconds of dropping has no number or would need over ten more minutes. A
+ * `max_drop` above 0 replaces those rules with a limit on the items dropped in a row.
+ *
+ * A gap of up to `max_fill` items is filled with zeros, so that the other ports lose nothing. The
+ * first has the tag "filled", with their number.
  */
 class CLDSP_API sequence_aligner : public gr::block
 {

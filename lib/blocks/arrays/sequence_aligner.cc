@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
+#include "blocks/arrays/alignment_watchdog.h"
 #include "blocks/arrays/array_tags.h"
 #include "blocks/arrays/sequence_count.h"
 #include "blocks/arrays/upstream.h"
@@ -21,6 +22,7 @@ namespace {
 struct port_state : sequence_count {
     uint64_t dropped = 0;
     uint64_t dropped_in_a_row = 0;
+    alignment_watchdog watchdog;
     uint64_t filled = 0;
     bool filling = false;
 
@@ -105,7 +107,10 @@ public:
             target = d_next_out;
         }
         if (drop_up_to(target) || !target) {
-            return d_max_drop > 0 && give_up_beyond(d_max_drop) ? WORK_DONE : 0;
+            if (d_max_drop > 0) {
+                give_up_beyond(d_max_drop);
+            }
+            return d_error.empty() ? 0 : WORK_DONE;
         }
         if (target != d_next_out) {
             announce(*target);
@@ -127,6 +132,7 @@ public:
             consume(int(i), int(count));
             d_ports[i].next = *target + count;
             d_ports[i].dropped_in_a_row = 0;
+            d_ports[i].watchdog = {};
         }
         d_next_out = *target + count;
         return int(count);
@@ -180,13 +186,37 @@ private:
                 port.dropped += count;
                 port.dropped_in_a_row += count;
                 any = true;
+                if (d_max_drop == 0) {
+                    give_up_if_hopeless(i, number, count, target);
+                }
             }
         }
         return any;
     }
 
+    //! A port has just dropped `count` items, of which the first had this `number`.
+    void give_up_if_hopeless(size_t index, std::optional<uint64_t> number, uint64_t count,
+                             std::optional<uint64_t> target)
+    {
+        port_state& port = d_ports[index];
+        const auto behind = port.next ? std::optional(target.value_or(0) - *port.next) : port.next;
+        if (number && d_next_out && target >= d_next_out && has_restarted(*number, *d_next_out)) {
+            fail(restarted_message(index, *number, target.value_or(0)));
+        } else if (port.watchdog.is_hopeless(count, behind)) {
+            fail(not_aligned_message(index, port.dropped_in_a_row, port.next));
+        }
+    }
+
+    void fail(const std::string& error)
+    {
+        if (d_error.empty()) {
+            d_error = error;
+            report_failure(*d_logger, d_error);
+        }
+    }
+
     //! Sets the error if a port has dropped more than `limit` items in a row.
-    bool give_up_beyond(uint64_t limit)
+    void give_up_beyond(uint64_t limit)
     {
         // A port without numbers is the likeliest cause.
         const auto blame = [limit](const port_state& port) {
@@ -195,16 +225,10 @@ private:
         const auto worst = std::max_element(
             d_ports.begin(), d_ports.end(),
             [&](const port_state& a, const port_state& b) { return blame(a) < blame(b); });
-        if (worst->dropped_in_a_row <= limit) {
-            return false;
+        if (worst->dropped_in_a_row > limit) {
+            fail(
+                not_aligned_message(worst - d_ports.begin(), worst->dropped_in_a_row, worst->next));
         }
-        d_error =
-            "input " + std::to_string(worst - d_ports.begin()) + " dropped " +
-            std::to_string(worst->dropped_in_a_row) + " items and " +
-            (worst->next ? "is still behind, at sequence number " + std::to_string(*worst->next)
-                         : "has had no tag with a sequence number");
-        report_failure(*d_logger, d_error);
-        return true;
     }
 
     void announce(uint64_t number)

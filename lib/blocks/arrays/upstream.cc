@@ -51,8 +51,13 @@ upstream_facts::upstream_facts(gr::block& engine, int port)
         for (double& offset : offsets) {
             offset *= rate;
         }
+        spacing *= rate;
         if (offsets.empty()) {
             offsets = channel_offsets(*each);
+            const auto* const bank = dynamic_cast<pfb_channelizer*>(each);
+            spacing = bank != nullptr      ? 1.0 / bank->num_channels()
+                      : offsets.size() > 1 ? offsets[1] - offsets[0]
+                                           : 0;
         }
         if (const auto* const spectra = dynamic_cast<f_engine*>(each)) {
             sky_freq = spectra->sky_freq();
@@ -73,6 +78,12 @@ gr::block* engine_ahead_of(gr::block& reader)
         each = writer_of(*each);
     }
     return each;
+}
+
+std::optional<int> integration_ahead_of(gr::block& reader)
+{
+    const auto* const engine = dynamic_cast<xengine*>(writer_of(reader));
+    return engine != nullptr ? std::optional(engine->integration()) : std::nullopt;
 }
 
 } // namespace gr::cldsp

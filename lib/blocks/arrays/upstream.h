@@ -3,6 +3,7 @@
 
 #include <gnuradio/block.h>
 
+#include <optional>
 #include <vector>
 
 namespace gr::cldsp {
@@ -20,11 +21,16 @@ struct upstream_facts {
     //! From the centre, in cycles a source item, for each output of a channelizer of ours
     std::vector<double> offsets;
 
+    double spacing = 0; //!< Between neighbouring channels of that channelizer, in the same unit
+
     double sky_freq = 0;  //!< The centre, if an f_engine tells it
     bool shifted = false; //!< Whether a block on the way moves the centre from the radio's
 };
 
 //! The X-engine that feeds this running block, perhaps through others, or null.
 gr::block* engine_ahead_of(gr::block& reader);
+
+//! The spectra in each result, if an X-engine feeds this running block with nothing in between.
+std::optional<int> integration_ahead_of(gr::block& reader);
 
 } // namespace gr::cldsp

@@ -114,6 +114,12 @@ private:
     {
         gr::block* const engine = engine_ahead_of(*this);
         d_upstream = engine != nullptr ? upstream_facts(*engine, 0) : upstream_facts();
+        if (const auto spectra = integration_ahead_of(*this);
+            spectra && spectra != d_writer->info().integration) {
+            d_logger->warn("integration is {}, but the engine's is {}, which is recorded instead",
+                           d_writer->info().integration, *spectra);
+            d_writer->label_integration(*spectra);
+        }
         d_tracker.restart(d_writer->info().integration, d_upstream->aligner_items,
                           d_upstream->source_items);
     }
@@ -146,13 +152,16 @@ private:
             for (double& each : offsets) {
                 each = *middle + each * rate;
             }
-            d_writer->label_channels(offsets, false);
+            d_writer->label_channels(offsets);
         } else if (info.channel_width != 0 &&
                    std::adjacent_find(offsets.begin(), offsets.end(), uneven) != offsets.end()) {
-            d_logger->warn("the frequencies in the side file are wrong, as the channelizer's "
-                           "outputs are not in their order. Give it the channel_map "
-                           "numpy.fft.fftshift(range(num_channels)), or use an f_engine.");
-            d_writer->label_channels({}, true);
+            // Even steps would mislabel them, as in a pfb_channelizer's default order.
+            const double first = offsets.front();
+            for (double& each : offsets) {
+                each = info.first_channel_center_freq +
+                       std::round((each - first) / d_upstream->spacing) * info.channel_width;
+            }
+            d_writer->label_channels(offsets);
         }
     }
 

@@ -24,6 +24,8 @@ public:
         set_tag_propagation_policy(TPP_DONT); // By rate, a tag would land on some channel or other.
     }
 
+    int integration() const override { return int(d_integration); }
+
     bool uses_tensor_cores() const override
     {
         return drive().with_op<ops::xengine>(
