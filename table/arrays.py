@@ -101,7 +101,8 @@ BLOCKS = [
           "baselines for each channel. sample_format is 'cf32', 'ci8' or 'ci4'.",
           SPECTRA, BASELINES,
           [SAMPLE_FORMAT, *SHAPE],
-          [getter("uses_tensor_cores", "Whether NVIDIA's tensor cores do the work.")],
+          [getter("integration", "The spectra in each result."),
+           getter("uses_tensor_cores", "Whether NVIDIA's tensor cores do the work.")],
           ports="Spectra in, baselines out: see [X-engine](xengine.md)",
           editor_doc="Correlates every pair of antennas in every channel. An input item is one "
           "spectrum. The ports are X of every antenna, then Y of every antenna; with 4-bit samples "
