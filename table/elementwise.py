@@ -50,7 +50,7 @@ def vector_constant(name: str, label: str, verb: str) -> Block:
          setter("set_k(k)", "Changes the constants, but not their number.", [1, 5, -2],
                 field="const")],
         Stock("blocks", ""), Workload(f"{label}, a vector of constants",
-                                      f"std::vector(64, {SAMPLE_K})"), joint="")
+                                      "distinct_values(64)"), joint="")
 
 
 def over_inputs(name: str, label: str, doc: str, stock_header: str = "") -> Block:
@@ -116,8 +116,8 @@ BLOCKS = [
            setter("set_A(new_A)", "Changes the matrix. Returns False, and keeps the old one, if "
                   "the shape is another.", [[0, 1], [3, 1]], field="A")],
           Stock("blocks", "blocks_multiply_matrix_xx"),
-          Workload("Matrix, 2 by 2", "std::vector(2, std::vector{ 0.5F, -2.0F }), "
-                   "gr::block::TPP_ALL_TO_ALL"),
+          Workload("Matrix, 2 by 2", "std::vector{ std::vector{ 0.5F, -2.0F }, "
+                   "std::vector{ 1.5F, 0.25F } }, gr::block::TPP_ALL_TO_ALL"),
           ports="One in for each column, one out for each row; messages in on `set_A`"),
     Block("max_ff", "Max", "Math", "vlen, vlen_out=1",
           "The greatest element of all inputs. If the output's length is the input's, each element "
@@ -160,8 +160,7 @@ BLOCKS = [
            setter("set_symbol_table(symbol_table)", "Changes the table.", list(range(512)),
                   field="symbol_table"), *INTERPOLATOR],
           Stock("digital", "digital_chunks_to_symbols_xx", 0),
-          Workload("Chunks to symbols, two ports", f"std::vector(256, {SAMPLE_K}), 1",
-                   sample_bytes=1),
+          Workload("Chunks to symbols, two ports", "distinct_values(256), 1", sample_bytes=1),
           ports="Any number in, as many out; messages in on `set_symbol_table`"),
     Block("quadrature_demod_cf", "Quadrature Demod", "Analog", "gain",
           "The gain times the angle, in radians, from each sample to the next. For FM, a gain of "

@@ -38,6 +38,15 @@ void allow_for_drift(workload& work)
     work.tolerance = 2e-3;
 }
 
+std::vector<gr_complex> distinct_values(size_t count)
+{
+    std::vector<gr_complex> values(count);
+    for (size_t i = 0; i < count; ++i) {
+        values[i] = std::polar(0.5F + 0.5F * float(i) / float(count), float(i));
+    }
+    return values;
+}
+
 std::vector<float> low_pass_taps(size_t count, double decimation)
 {
     std::vector<float> taps(count);

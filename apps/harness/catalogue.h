@@ -96,6 +96,9 @@ void allow_for_drift(workload& work);
 //! Stock blocks that do, in a row, what interleaved_uchar_to_complex does.
 std::vector<gr::block_sptr> stock_rtl_converter();
 
+//! Values that all differ, so that a check sees a wrong index into them.
+std::vector<gr_complex> distinct_values(size_t count);
+
 //! A low-pass of exactly `count` taps with a gain of 1, for a decimation of `decimation`.
 std::vector<float> low_pass_taps(size_t count, double decimation = 2);
 

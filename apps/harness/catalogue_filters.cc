@@ -96,8 +96,8 @@ workload real_translating()
 workload complex_resampler()
 {
     return twins_of<rational_resampler_ccc, gr::filter::rational_resampler_ccc>(
-        "rational_resampler_ccc", "Resampler, 3 / 4, 99 complex taps", 3U, 4U,
-        std::vector<gr_complex>(99, { 0.6F, 0.8F }), 0.0F);
+        "rational_resampler_ccc", "Resampler, 3 / 4, 99 complex taps", 3U, 4U, distinct_values(99),
+        0.0F);
 }
 
 workload interpolating()
