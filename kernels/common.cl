@@ -19,6 +19,23 @@
 #define MANY_REGISTERS
 #endif
 
+// The bits of a float's magnitude. As integers they are in the order of the magnitudes, and then come
+// the infinity and the NaNs. Tests of them hold even where a compiler assumes that floats are finite.
+#define MAGNITUDE_BITS 0x7fffffffU
+#define INFINITY_BITS 0x7f800000U
+
+// For vectors of them, where PoCL's max() and min() are slow.
+#define GREATER(a, b) ((a) > (b) ? (a) : (b))
+#define LESSER(a, b) ((a) < (b) ? (a) : (b))
+
+INLINE uint magnitude_bits(float x) { return as_uint(x) & MAGNITUDE_BITS; }
+
+INLINE uint larger_part_bits(float2 a) { return max(magnitude_bits(a.x), magnitude_bits(a.y)); }
+
+INLINE bool is_nan(float x) { return magnitude_bits(x) > INFINITY_BITS; }
+
+INLINE bool is_finite(float x) { return magnitude_bits(x) < INFINITY_BITS; }
+
 INLINE float2 complex_multiply(float2 a, float2 b)
 {
     return (float2)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
@@ -29,7 +46,8 @@ INLINE float2 complex_conjugate(float2 a) { return (float2)(a.x, -a.y); }
 INLINE float complex_power(float2 a) { return a.x * a.x + a.y * a.y; }
 
 // PoCL's atan2 takes up to 130 ns. This has no branches, and is within 4e-7 of the truth: a minimax
-// fit on the first octant, and mirror images. As in GNU Radio, the sign of a zero does not matter.
+// fit on the first octant, and mirror images. As in GNU Radio, the sign of a zero does not matter,
+// and the angle of a NaN is 0.
 INLINE float complex_angle(float2 a)
 {
     const float x = fabs(a.x);
@@ -41,7 +59,7 @@ INLINE float complex_angle(float2 a)
         (((high * s - 0.14050375f) * s + 0.19975609f) * s - 0.33332464f) * s * t + t;
     const float quadrant = y > x ? M_PI_2_F - octant : octant;
     const float upper = a.x < 0 ? M_PI_F - quadrant : quadrant;
-    return a.y < 0 ? -upper : upper;
+    return larger_part_bits(a) > INFINITY_BITS ? 0 : a.y < 0 ? -upper : upper;
 }
 
 INLINE float2 phasor(float radians)
@@ -71,8 +89,5 @@ INLINE float2 kahan_add(float2 total, float value)
 {
     const float term = value - total.y;
     const float sum = total.x + term;
-    return (float2)(sum, isfinite(sum) ? (sum - total.x) - term : 0);
+    return (float2)(sum, is_finite(sum) ? (sum - total.x) - term : 0);
 }
-
-// log10 with GNU Radio's floor. NaN stays NaN.
-INLINE float floored_log10(float x) { return log10(x < FLT_MIN ? FLT_MIN : x); }

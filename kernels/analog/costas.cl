@@ -42,8 +42,8 @@ kernel void costas(global const float2* restrict in, global float2* restrict out
                    global float* restrict state, float alpha, float beta, float min_frequency,
                    float max_frequency, float noise, float2 given)
 {
-    float frequency = isnan(given.x) ? state[0] : given.x;
-    float phase = isnan(given.y) ? state[1] : given.y;
+    float frequency = is_nan(given.x) ? state[0] : given.x;
+    float phase = is_nan(given.y) ? state[1] : given.y;
     float error = state[2];
     float2 next = in[0];
     for (uint i = 0; i < count; ++i) {
@@ -51,7 +51,8 @@ kernel void costas(global const float2* restrict in, global float2* restrict out
         next = in[min(i + 1, count - 1)]; // Early, so that a GPU loads it while it computes.
 
         const float2 y = complex_multiply(x, phasor(-phase));
-        error = fmin(fmax(phase_error(y, noise), -1.0f), 1.0f); // These drop a NaN.
+        error = phase_error(y, noise);
+        error = is_nan(error) ? 0 : clamp(error, -1.0f, 1.0f);
         frequency += beta * error;
         phase = phase + frequency + alpha * error;
         if (fabs(phase) >= 2.0f * M_PI_F) {

@@ -65,7 +65,7 @@ kernel void peak_pass(global const float* restrict in, global const candidate* r
         }
         for (uint port = 0; port < ports; ++port) {
             candidate next = { in[port * in_pitch + segment * vlen + term], term * ports + port };
-            if (isnan(next.value)) { // Nothing is greater than it, and it than nothing.
+            if (is_nan(next.value)) { // Nothing is greater than it, and it than nothing.
                 next.value = next.key == 0 ? INFINITY : -INFINITY;
             }
             best = greater(best, next);

@@ -51,7 +51,7 @@ INLINE void extend(RULE_PARAMETERS, map* so_far, const past* at, IN x)
 
 INLINE bool fits(RULE_PARAMETERS, state gain, map over)
 {
-    return isnan(gain.x) || (!over.overdriven && gain.x >= 0 && rate >= 0 && reference >= 0);
+    return is_nan(gain.x) || (!over.overdriven && gain.x >= 0 && rate >= 0 && reference >= 0);
 }
 
 INLINE state jump(RULE_PARAMETERS, state gain, map over, uint bits)

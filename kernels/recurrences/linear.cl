@@ -37,6 +37,14 @@ INLINE map no_change()
     return rest;
 }
 
+// A smoothed power, which is `sum` unless one of the two terms that went into it is not finite. Then
+// it stays infinite, or NaN if either is, as a plain float would. Squelches tell those two apart.
+INLINE fine power_sum(fine sum, uint first_bits, uint second_bits)
+{
+    const uint bits = max(first_bits, second_bits);
+    return bits < INFINITY_BITS ? sum : fine_of(as_float(bits));
+}
+
 INLINE void extend(RULE_PARAMETERS, map* now, const past* at, IN x)
 {
 #if USE == USE_FILTER
@@ -58,6 +66,11 @@ INLINE void extend(RULE_PARAMETERS, map* now, const past* at, IN x)
             now->stage[i + 1] = fine_add(now->stage[i], fine_times(reflection, sum));
         }
     }
+#if USE != USE_FILTER
+    sum = power_sum(sum, magnitude_bits(now->stage[0].x),
+                    larger_part_bits((float2)(x)) > INFINITY_BITS ? MAGNITUDE_BITS
+                                                                  : magnitude_bits(dot(x, x)));
+#endif
     now->stage[0] = sum;
 }
 
@@ -69,15 +82,16 @@ INLINE OUT take_step(RULE_PARAMETERS, state* now, const past* at, IN x)
 #elif USE == USE_RMS
     return sqrt(now->stage[0].x);
 #elif USE == USE_FLAG
-    return fine_at_least(now->stage[0], threshold) || isnan(now->stage[0].x);
+    return is_nan(now->stage[0].x) || fine_at_least(now->stage[0], threshold);
 #else
-    return fine_at_least(now->stage[0], threshold) ? x : 0;
+    return !is_nan(now->stage[0].x) && fine_at_least(now->stage[0], threshold) ? x : 0;
 #endif
 }
 
 INLINE state jump(RULE_PARAMETERS, state now, map over, uint bits)
 {
     global const fine* const matrix = table + LOOKBACK + 1 + ORDER + bits * ORDER * ORDER;
+    const uint added_bits = magnitude_bits(over.stage[0].x);
     UNROLLED
     for (int row = 0; row < ORDER; ++row) {
         UNROLLED
@@ -86,6 +100,9 @@ INLINE state jump(RULE_PARAMETERS, state now, map over, uint bits)
                 fine_add(over.stage[row], fine_times(matrix[row * ORDER + i], now.stage[i]));
         }
     }
+#if USE != USE_FILTER
+    over.stage[0] = power_sum(over.stage[0], magnitude_bits(now.stage[0].x), added_bits);
+#endif
     return over;
 }
 

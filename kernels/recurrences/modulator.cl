@@ -15,7 +15,7 @@ INLINE map no_change() { return 0; }
 INLINE ulong fraction_of(float turns)
 {
     const float part = turns - rint(turns);
-    return isnan(part) ? 0 : (ulong)(long)(part * 0x1p63f) << 1;
+    return is_finite(turns) ? (ulong)(long)(part * 0x1p63f) << 1 : 0;
 }
 
 INLINE void extend(RULE_PARAMETERS, map* phase, const past* at, IN x)

@@ -15,7 +15,7 @@ INLINE map no_change() { return UNDECIDED; }
 
 INLINE OUT take_step(RULE_PARAMETERS, state* now, const past* at, IN x)
 {
-    return *now = x > high ? 1 : x < low ? 0 : *now;
+    return *now = is_nan(x) ? *now : x > high ? 1 : x < low ? 0 : *now;
 }
 
 INLINE void extend(RULE_PARAMETERS, map* so_far, const past* at, IN x)

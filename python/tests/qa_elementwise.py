@@ -168,7 +168,12 @@ class qa_elementwise(support.TestCase):
         np.testing.assert_allclose(run(cldsp.complex_to_arg(), x, out=F), np.angle(wide(x)),
                                    rtol=0, atol=4e-7)
         unknown = np.array([complex(np.nan, 1), complex(1, np.nan)], C)
-        self.assertTrue(np.isnan(run(cldsp.complex_to_arg(), unknown, out=F)).all())
+        self.assertEqual(run(cldsp.complex_to_arg(), unknown, out=F).tolist(), [0, 0])
+
+    def test_the_logarithm_of_anything_is_finite(self):
+        limits = np.finfo(F)
+        self.assert_close(run(cldsp.nlog10_ff(), F([np.nan, -np.nan, np.inf, -np.inf, -1, 0, 10])),
+                          np.log10([limits.max] * 3 + [limits.tiny] * 3 + [10]))
 
     def test_bad_arguments(self):
         self.assert_refused("cldsp.multiply_cc: vlen is 0", cldsp.multiply_cc, 0)

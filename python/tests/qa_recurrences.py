@@ -99,6 +99,16 @@ class qa_recurrences(support.TestCase):
         y = run(cldsp.iir_filter_ffd([1, 2], [1]), F([1, np.nan, 1, 1, 1]))
         np.testing.assert_array_equal(y, [1, np.nan, np.nan, 3, 3])
 
+    def test_squelches_tell_an_infinite_power_from_a_nan_as_stock_does(self):
+        for name in "simple_squelch_cc", "pwr_squelch_cc":
+            for spoiler in np.inf, np.nan, 1e30:
+                with self.subTest(name, spoiler=spoiler):
+                    x = bursts(SHORT, C, 100)
+                    x[50] = spoiler
+                    ours, theirs = (run(getattr(module, name)(-20, 0.25), x)[51:]
+                                    for module in (cldsp, analog))
+                    np.testing.assert_array_equal(ours, theirs)
+
     def test_agc(self):
         x = bursts(SHORT, C, 2000)
         spiked = x.copy()
