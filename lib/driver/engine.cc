@@ -160,7 +160,7 @@ std::string engine::begin(const wiring& ports, bool resume)
 {
     d_tally = {};
     if (!resume || op().shape().counts_from_start) {
-        d_workspace->restart();
+        d_workspace->restart(op().keeps_history());
         op().restart();
     }
     d_workspace->settle();

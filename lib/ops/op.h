@@ -194,6 +194,10 @@ public:
     //! Forgets the stream so far. Oscillators and loops keep their state, as GNU Radio's do.
     virtual void restart() {}
 
+    //! Whether the next stream starts with the history that the last one left, and not with zeros.
+    //! The inputs of an unfinished frame are dropped in either case.
+    virtual bool keeps_history() const { return false; }
+
     //! Takes over the place in the stream of the op, of the same class, that this one replaces.
     virtual void succeed(const op& /*previous*/) {}
 

@@ -95,8 +95,12 @@ bool workspace::suits(const stream_shape& shape, amount capacity, bool with_outp
            capacity.outputs == d_capacity.outputs && with_outputs == !outputs().empty();
 }
 
-void workspace::restart()
+void workspace::restart(bool keep_history)
 {
+    if (keep_history) {
+        d_held = std::min(d_held, d_shape.history);
+        return;
+    }
     d_held = d_shape.history - d_shape.primed;
     d_held_at = 0;
     for (const lanes& group : inputs()) {

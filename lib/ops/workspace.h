@@ -38,8 +38,8 @@ public:
     //! The items at the start of each input, once settled. New ones go after them.
     size_t held() const { return d_held; }
 
-    //! Back to the start of a stream.
-    void restart();
+    //! Back to the start of a stream, with a history of zeros or the one that it has.
+    void restart(bool keep_history = false);
 
     //! Steps past a launch that used `used` inputs, after `added` new ones came in.
     void advance(size_t added, size_t used);

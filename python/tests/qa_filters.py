@@ -104,6 +104,14 @@ class qa_fir(support.TestCase):
             self.assertEqual(block.taps(), taps.tolist())
             self.assert_close(run(block, x), convolve(x, taps))
 
+    def test_fft_filter_goes_on_in_the_next_run_unless_its_taps_are_new(self):
+        x, taps = noise(210), noise(33, F)
+        block = cldsp.fft_filter_ccf(5, taps)
+        self.assert_close(np.concatenate([run(block, piece) for piece in x.reshape(14, -1)]),
+                          filtered(x, taps, 5))
+        block.set_taps(-taps)
+        self.assert_close(run(block, x), filtered(x, -taps, 5))
+
     def test_taps_may_come_later(self):
         for block in cldsp.fir_filter_ccf(2, []), cldsp.freq_xlating_fir_filter_ccf(2, [], 0, 1):
             self.assertEqual(block.taps(), [])
@@ -141,6 +149,10 @@ class qa_interpolator(support.TestCase):
 
 
 class qa_resampler(support.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        support.share_context(cls)
+
     def test_formula_at_every_length_and_cut(self):
         shapes = by_size(small=[(3, 2, 12), (1, 5, 12), (5, 1, 13)],
                          medium=[(2, 7, 3), (4, 6, 7), (24, 125, 4100)],
@@ -148,12 +160,11 @@ class qa_resampler(support.TestCase):
         for make, dtype in ((cldsp.rational_resampler_ccf, C), (cldsp.rational_resampler_fff, F)):
             for up, down, count in shapes:
                 taps = noise(count, F)
-                block = make(up, down, taps)
                 longest = min(LARGE_PRIME, 5003)
                 for length, cut in [(0, None), (1, None), (37, 1), (longest, None), (longest, 53)]:
                     with self.subTest(up=up, down=down, length=length, cut=cut):
                         x = noise(length, dtype, 2)
-                        self.assert_close(run(block, x, cut=cut),
+                        self.assert_close(run(make(up, down, taps), x, cut=cut),
                                           resampled(x, taps, up, down),
                                           full_scale=np.linalg.norm(taps))
 

@@ -16,9 +16,17 @@ from table.model import dtype_of
 
 ITEMS = 106 if support.SMALL else 1010
 TAGS = (0, 1, ITEMS // 2, ITEMS - 7)
+SPOILED = ITEMS // 5
 # Caps on a call, and on a launch
 CUTS = support.by_size(small=[(7, 0), (0, 13)], medium=[(1, 0), (97, 64)])
-
+# For each type of input, values that are not finite
+SPOILERS = {"float": support.by_size([np.nan, np.inf], [-np.inf]),
+            "complex": support.by_size([complex(np.nan, 0), complex(np.inf, 1)],
+                                       [complex(np.nan, np.nan), complex(-np.inf, -np.inf)])}
+# With other arguments a NaN crashes stock's block, which makes it an index into a table.
+SAFE_FROM_NAN = {"costas_loop_cc": {"use_snr": False}}
+# On a second run, stock's place tags as if it were the first, and so beside other samples.
+MISPLACE_LATER_TAGS = ("skiphead", "keep_one_in_n")
 
 # What stock has and its twin lacks, and why
 NOT_TWINNED = {
@@ -74,28 +82,39 @@ class Twin:
             given = given[:len(parameters(self.stock.__init__))]
         return self.ours(*given, max_batch=max_batch), self.stock(*given)
 
-    def run(self, made, cut=0):
-        """Each output's values, a row for an item, and its tags."""
+    def run(self, made, cut=0, items=ITEMS, spoiler=None):
+        """Each output's values, a row for an item, and its tags.
+
+        Inputs get the first `items` of their noise, with one sample replaced by any `spoiler`.
+        """
         graph, sinks = gr.top_block(), []
         signature = made.input_signature()
         for port in ports(signature)[:1 if self.block.name in ONE_INPUT else None]:
             kind = self.inputs[min(port, len(self.inputs) - 1)]
             vlen = signature.sizeof_stream_item(port) // np.dtype(support.DTYPES[kind]).itemsize
             tags = [support.tag(offset) for offset in TAGS if port == 0]
-            graph.connect(support.source(support.stimulus(kind, ITEMS * vlen, port), vlen, tags),
-                          (made, port))
+            samples = support.stimulus(kind, ITEMS * vlen, port)[:items * vlen]
+            if spoiler is not None:
+                samples[(SPOILED + 7 * port) * vlen] = spoiler
+            graph.connect(support.source(samples, vlen, tags), (made, port))
         for port in ports(made.output_signature()):
             kind = self.outputs[min(port, len(self.outputs) - 1)]
             size = made.output_signature().sizeof_stream_item(port)
             vlen = size // np.dtype(support.DTYPES[kind]).itemsize
             sinks.append((support.sink(support.DTYPES[kind], vlen), vlen))
-            graph.connect((made, port), *([] if self.inputs else [blocks.head(size, ITEMS)]),
+            graph.connect((made, port), *([] if self.inputs else [blocks.head(size, items)]),
                           sinks[-1][0])
         if cut:
             made.set_max_noutput_items(cut)
         graph.run()
         return [(np.reshape(sink.data(), (-1, vlen)), support.tags_of(sink))
                 for sink, vlen in sinks]
+
+    def variants(self):
+        """The first choice of arguments, and those for other kernels that stock can take too."""
+        first = cases.constructions(self.block)[0]
+        return [first] + [{**first, **other} for other in self.block.other_paths
+                          if set(other) <= set(first)]
 
     def readings(self, made):
         """What our getters give, as far as `made` has them."""
@@ -118,22 +137,23 @@ class qa_twins(support.TestCase):
     def setUpClass(cls):
         support.share_context(cls)
 
-    def compare(self, twin, ours, theirs, cut=0, turned=False):
+    def compare(self, twin, ours, theirs, cut=0, turned=False, items=ITEMS, tagged=True):
         """Returns stock's outputs. Ours may be `turned` by a constant phase."""
         rule = twin.block.stock
-        results, expected = twin.run(ours, cut), twin.run(theirs)
+        results, expected = twin.run(ours, cut, items), twin.run(theirs, items=items)
         self.assertEqual(ours.last_error(), "")
         for (values, tags), (stock_values, stock_tags) in zip(results, expected):
             self.assertAlmostEqual(len(values), len(stock_values), delta=rule.tail)
             both = min(len(values), len(stock_values))
             self.assertGreater(both, 0)
-            turn = np.exp(1j * np.angle(np.vdot(values, stock_values))) if turned else 1
+            turn = np.exp(1j * np.angle(np.vdot(values[:both], stock_values[:both]))) if turned else 1
             if rule.random:
                 self.assertAlmostEqual(np.std(values) / np.std(stock_values), 1, delta=0.3)
             else:
                 self.assert_close(values[:both] * turn, stock_values[:both], rule.tolerance)
-            self.assert_same_tags(*([tag for tag in each if tag[0] < both]
-                                    for each in (tags, stock_tags)), rule)
+            if tagged:
+                self.assert_same_tags(*([tag for tag in each if tag[0] < both]
+                                        for each in (tags, stock_tags)), rule)
         return expected
 
     def test_every_argument_and_method_is_stocks(self):
@@ -195,6 +215,62 @@ class qa_twins(support.TestCase):
                 ours, theirs = twin.pair(cases.constructions(twin.block)[0])
                 ours.set_max_output_buffer(512)
                 self.compare(twin, ours, theirs)
+
+    def test_finite_and_recovered_wherever_stock_is(self):
+        for twin in (each for each in (ONE_OF_EACH if support.QUICK else TWINS) if each.inputs):
+            for arguments in twin.variants():
+                arguments.update(SAFE_FROM_NAN.get(twin.name, {}))
+                clean = twin.run(twin.pair(arguments)[1])
+                for spoiler in SPOILERS.get(twin.inputs[0], []):
+                    with self.subTest(twin.name, spoiler=spoiler, **arguments):
+                        results = [twin.run(each, spoiler=spoiler) for each in twin.pair(arguments)]
+                        for port in zip(*results, clean):
+                            self.assert_no_worse(*(values for values, _ in port), twin.block.stock)
+
+    def assert_no_worse(self, ours, theirs, clean, rule):
+        """Of outputs for a spoiled input. `clean` is stock's for the input as it was."""
+        self.assertGreaterEqual(len(ours), len(theirs) - rule.tail)
+        both = min(len(ours), len(theirs), len(clean))
+        ours, theirs, clean = ours[:both], theirs[:both], clean[:both]
+        self.assertEqual(np.flatnonzero(np.isfinite(theirs) & ~np.isfinite(ours)).tolist(), [])
+        scale = np.max(np.abs(clean))
+        recovered = np.abs(theirs - clean) <= 1e-6 * scale
+        recovered[SPOILED:SPOILED + 1] = False  # Stock's integer for an infinity may match by chance.
+        self.assert_close(ours[recovered], theirs[recovered], rule.tolerance, scale)
+
+    def test_a_second_run_keeps_or_forgets_what_stock_does(self):
+        for twin in (each for each in TWINS if each.inputs):
+            with self.subTest(twin.name):
+                pair = self.after_equal_runs(twin, cases.constructions(twin.block)[0])
+                # Stock's channel model drops what its oscillator has made ahead.
+                self.compare(twin, *pair, items=ITEMS // 2, turned=twin.name == "channel_model",
+                             tagged=twin.name not in MISPLACE_LATER_TAGS)
+
+    def after_equal_runs(self, twin, arguments):
+        """Ours and stock's, after first runs that stopped at the same output."""
+        ours, theirs = twin.pair(arguments)
+        items = ITEMS // 2 - 2  # It leaves a frame unfinished.
+        wanted = len(twin.run(theirs, items=items)[0][0])
+        # Stock's may leave the last inputs unread, and then ours must get fewer.
+        for _ in range(20):
+            made = len(twin.run(ours, items=items)[0][0])
+            if made == wanted:
+                return ours, theirs
+            items += int(np.sign(wanted - made)) * max(abs(wanted - made) * items // made - 1, 1)
+            ours = twin.pair(arguments)[0]
+        self.fail(f"no input gives {wanted} outputs")
+
+    def test_a_second_run_of_a_source_goes_on_as_stocks_does(self):
+        for twin in (each for each in TWINS if not each.inputs):
+            arguments = cases.constructions(twin.block)[0]
+            for which in range(2):
+                with self.subTest(twin.name, stock=bool(which)):
+                    made, fresh = (twin.pair(arguments, 61)[which] for _ in range(2))
+                    made.set_max_output_buffer(512)
+                    twin.run(made)
+                    taken = made.nitems_written(0)
+                    whole = twin.run(fresh, items=taken + ITEMS)[0][0]
+                    self.assert_close(twin.run(made)[0][0], whole[taken:], 1e-3)
 
     def test_every_setter(self):
         for twin in TWINS:

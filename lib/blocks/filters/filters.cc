@@ -109,9 +109,10 @@ template <class Sample, class Tap>
 auto fft_filter<Sample, Tap>::make(int decimation, const std::vector<Tap>& taps, int nthreads,
                                    const std::string& device, int max_batch, int channels) -> sptr
 {
+    ops::fir_design design = design_of<Sample>(decimation, taps, channels);
+    design.keeps_history = true;
     sptr made = gnuradio::make_block_sptr<fft_filter_impl<Sample, Tap>>(
-        typed_name<Sample, Sample, Tap>("fft_filter"),
-        design_of<Sample>(decimation, taps, channels), device, max_batch);
+        typed_name<Sample, Sample, Tap>("fft_filter"), design, device, max_batch);
     made->set_nthreads(nthreads);
     return made;
 }

@@ -115,8 +115,9 @@ auto dc_blocker<T>::make(int D, bool long_form, const std::string& device, int m
     const size_t averages = long_form ? 4 : 2;
     const size_t length = driver::naming_errors(
         name, [&] { return ops::in_range("D", D, 1, int64_t(ops::max_taps / averages)); });
-    return gnuradio::make_block_sptr<dc_blocker_impl<T>>(
-        name, device, max_batch, design_of<T>(1, dc_blocking_taps(length, averages), channels));
+    ops::fir_design design = design_of<T>(1, dc_blocking_taps(length, averages), channels);
+    design.keeps_history = true;
+    return gnuradio::make_block_sptr<dc_blocker_impl<T>>(name, device, max_batch, design);
 }
 
 auto hilbert_fc::make(unsigned ntaps, gr::fft::window::win_type window, double param,

@@ -64,7 +64,10 @@ filter_bank bank_for(const fir_design& design)
 } // namespace
 
 fir::fir(const opencl::queue& owner, const fir_design& design)
-    : d_queue(owner), d_centres(design.centres), d_vlen(design.vlen)
+    : d_queue(owner),
+      d_centres(design.centres),
+      d_vlen(design.vlen),
+      d_keeps_history(design.keeps_history)
 {
     const filter_bank bank = bank_for(design);
     const auto method = design.method == fir_design::cheapest

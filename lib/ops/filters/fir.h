@@ -37,6 +37,9 @@ struct fir_design {
     int64_t vlen = 1;           //!< Independent streams in an item
     bool vector_output = false; //!< Whether the outputs of the centres make one item
     bool needs_taps = true;     //!< Otherwise a filter without any gives zeros.
+
+    //! Whether a second run goes on from the samples of the first, unless the taps are new.
+    bool keeps_history = false;
 };
 
 //! Every FIR filter: decimating, resampling, frequency-translating, and banks of tuners.
@@ -57,7 +60,8 @@ public:
     void reserve(amount capacity) override { d_convolver->reserve(capacity); }
     void run(const job& work) override;
     void advance(amount done) override;
-    void restart() override { d_offset = 0; }
+    void restart() override { d_offset %= d_shape.interpolation; } // A resampler keeps its phase.
+    bool keeps_history() const override { return d_keeps_history && d_elapsed > 0; }
     void succeed(const op& previous) override;
 
 private:
@@ -75,8 +79,9 @@ private:
     opencl::buffer d_device_oscillators;
     std::unique_ptr<convolver> d_convolver;
     size_t d_vlen;
+    bool d_keeps_history;
     size_t d_offset = 0;
-    cl_ulong d_elapsed = 0;
+    cl_ulong d_elapsed = 0; //!< The outputs that this op has made
 };
 
 } // namespace gr::cldsp::ops

@@ -5,6 +5,7 @@
 #include "ops/kernel_source.h"
 
 #include <cmath>
+#include <utility>
 
 namespace gr::cldsp::ops {
 
@@ -134,6 +135,16 @@ tag_map fractional::tag_places() const
 void fractional::advance(amount done)
 {
     d_due += int64_t(done.outputs) * d_step - int64_t(done.inputs) * d_an_input;
+    d_started = true;
+}
+
+//! As GNU Radio's resamplers do, it keeps its phase and forgets its place among the inputs.
+void fractional::restart()
+{
+    if (std::exchange(d_started, false)) {
+        d_lead = d_filling + place_of(phase());
+    }
+    d_due = 0;
 }
 
 void fractional::succeed(const op& previous)
@@ -141,6 +152,7 @@ void fractional::succeed(const op& previous)
     const auto& before = dynamic_cast<const fractional&>(previous);
     d_due = before.d_due;
     d_lead = before.d_lead;
+    d_started = before.d_started;
 }
 
 } // namespace gr::cldsp::ops

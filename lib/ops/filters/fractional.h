@@ -46,7 +46,7 @@ public:
     bool owes() const override { return ready(0) > 0; }
     tag_map tag_places() const override;
     void advance(amount done) override;
-    void restart() override { d_due = 0; }
+    void restart() override;
     void succeed(const op& previous) override;
 
 private:
@@ -63,6 +63,7 @@ private:
     const int64_t d_filling; //!< The inputs that the first output waits for
     int64_t d_lead;          //!< From when an output is due to the newest input that it reads
     int64_t d_due = 0;       //!< The next output's time, from the next launch's first input
+    bool d_started = false;  //!< Whether it has taken inputs since the last restart
 
     size_t d_lag; //!< The history beyond the filter's, for outputs that are held back
     opencl::buffer d_table;
