@@ -55,9 +55,19 @@ harness::spread time_steps(const harness::timing_plan& plan, const std::function
     return harness::spread::of(rates);
 }
 
-void fill_with_noise(const opencl::buffer& memory, harness::element kind)
+//! Complex noise that is 100 dB down, but for the first 1000 samples of each `period`.
+harness::bytes bursts(size_t bytes, size_t period)
 {
-    const harness::bytes pattern = harness::noise(size_t{ 16 } << 20, kind, 1);
+    std::vector<float> values =
+        harness::values_of<float>(harness::noise(bytes, harness::element::f32, 1));
+    for (size_t i = 0; i < values.size(); ++i) {
+        values[i] *= i / 2 % period < 1000 ? 1 : 1e-5F;
+    }
+    return harness::bytes_of(values);
+}
+
+void fill(const opencl::buffer& memory, const harness::bytes& pattern)
+{
     for (size_t done = 0; done < memory.size(); done += pattern.size()) {
         memory.store(pattern.data(), std::min(pattern.size(), memory.size() - done), done);
     }
@@ -70,6 +80,7 @@ struct op_case {
     size_t samples_per_item = 1; //!< Summed over the inputs where the rate is
     size_t inputs = 1;           //!< Where the op leaves their number open
     harness::element input = harness::element::f32;
+    size_t burst_period = 0; //!< If not 0, the input is bursts and not steady noise.
 };
 
 void time_op(const op_case& what, const request& asked, row& line)
@@ -84,7 +95,10 @@ void time_op(const op_case& what, const request& asked, row& line)
         op->shape(), queue.device(), std::max<size_t>(samples / what.samples_per_item, 1));
     op->reserve(capacity);
     const ops::workspace space(queue, op->shape(), capacity, opencl::placement::device);
-    fill_with_noise(*space.inputs().front().memory, what.input);
+    constexpr size_t pattern_bytes = size_t{ 16 } << 20;
+    fill(*space.inputs().front().memory, what.burst_period > 0
+                                             ? bursts(pattern_bytes, what.burst_period)
+                                             : harness::noise(pattern_bytes, what.input, 1));
 
     const ops::job work{ space.inputs(), space.outputs(), op->fit(capacity) };
     const int launches = queue.device().discrete() ? 4 : 1;
@@ -143,6 +157,22 @@ op_case filter_case(size_t taps)
 {
     return { "filter-" + std::to_string(taps), maker<ops::fir>(filter(taps)),
              harness::filter_workload(taps) };
+}
+
+op_case translating_case()
+{
+    return { "translating", maker<ops::fir>(filter(1024, 16, { 0.1L })),
+             harness::workload_named("freq_xlating_fir_filter_ccf") };
+}
+
+//! Overlap-save makes the quiet outputs near each burst again, as direct sums.
+op_case with_bursts(op_case what, size_t period)
+{
+    what.name += "-bursts-" + std::to_string(period);
+    std::string& title = what.proof.title;
+    title = title.substr(0, title.find(" taps")) + " taps, a burst every " + std::to_string(period);
+    what.burst_period = period;
+    return what;
 }
 
 op_case fft_case(int size)
@@ -249,8 +279,10 @@ std::vector<op_case> usual_cases()
         filter_case(64),
         filter_case(1024),
         filter_case(16384),
-        { "translating", maker<ops::fir>(filter(1024, 16, { 0.1L })),
-          named("freq_xlating_fir_filter_ccf") },
+        with_bursts(filter_case(1024), 65536),
+        with_bursts(filter_case(1024), 4096),
+        translating_case(),
+        with_bursts(translating_case(), 65536),
         { "tuners", maker<ops::fir>(filter(1024, 64, std::vector<long double>(16, 0.1L))),
           named("ddc_bank_ccf") },
         { "power-spectrum",

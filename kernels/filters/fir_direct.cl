@@ -8,7 +8,7 @@
 // multiple of the interpolation. They have the same taps, and their samples lie a `period` apart.
 // It takes the taps in steps of that period, and then each step needs only one new sample for all
 // of its outputs. The remainder of a tap's index by the period is its place. LANES neighbouring
-// work-items, a team, share out the places.
+// work-items, a team, share out the places. The outputs of a work-group are a tile.
 
 #define TEAMS (GROUP / LANES)
 #define FOR_EACH_OUTPUT(i) _Pragma("unroll") for (int i = 0; i < SHARE; ++i)
@@ -89,13 +89,23 @@ INLINE uint first_output(uint team, uint apart)
         k += period;                                                                               \
     }
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
-fir_direct(global const INPUT* restrict in, uint available, global const TAP* restrict taps,
-           uint length, uint decimation, uint interpolation, uint apart, uint period, uint offset,
-           global SAMPLE* restrict out, uint out_pitch, uint count, BANK_PARAMETERS)
+#define DIRECT_PARAMETERS                                                                          \
+    global const INPUT *NO_ALIAS in, uint available, global const TAP *NO_ALIAS taps, uint length, \
+        uint decimation, uint interpolation, uint apart, uint period, uint offset,                 \
+        global SAMPLE *NO_ALIAS out, uint out_pitch, uint count, BANK_PARAMETERS
+#define DIRECT_ARGUMENTS                                                                           \
+    in, available, taps, length, decimation, interpolation, apart, period, offset, out, out_pitch, \
+        count, BANK_ARGUMENTS
+
+// Lanes leave their sums in a row for each output, of an odd length so that neighbours start in
+// different banks.
+#define ROW (LANES | 1)
+#define ROW_CELLS (LANES == 1 ? 1 : TEAMS * SHARE * ROW)
+
+INLINE void make_tile(DIRECT_PARAMETERS, uint tile, local SAMPLE* rows)
 {
     const uint lane = get_local_id(0) % LANES;
-    const uint team = get_group_id(0) * TEAMS + get_local_id(0) / LANES;
+    const uint team = tile * TEAMS + get_local_id(0) / LANES;
     vlen = MANY_STREAMS ? vlen : 1; // Neighbouring teams take neighbouring streams.
     in += team % vlen;
     const uint first = first_output(team / vlen, apart);
@@ -154,16 +164,14 @@ fir_direct(global const INPUT* restrict in, uint available, global const TAP* re
         }
     }
 #else
-    // One row for each output, of an odd length so that neighbours start in different banks.
-    local SAMPLE rows[TEAMS * SHARE][LANES | 1];
-    FOR_EACH_OUTPUT(i) rows[get_local_id(0) / LANES * SHARE + i][lane] = sum[i];
+    FOR_EACH_OUTPUT(i) rows[(get_local_id(0) / LANES * SHARE + i) * ROW + lane] = sum[i];
     barrier(CLK_LOCAL_MEM_FENCE);
     for (uint row = get_local_id(0); row < TEAMS * SHARE; row += GROUP) {
-        const uint maker = get_group_id(0) * TEAMS + row / SHARE;
+        const uint maker = tile * TEAMS + row / SHARE;
         const uint output = first_output(maker / vlen, apart) + row % SHARE * apart;
         SAMPLE value = 0;
         for (int i = 0; i < LANES; ++i) {
-            value += rows[row][i];
+            value += rows[row * ROW + i];
         }
         if (output < count) {
             out[output * OUT_STEP + maker % vlen] = tuned(BANK_ARGUMENTS, channel, output, value);
@@ -171,3 +179,24 @@ fir_direct(global const INPUT* restrict in, uint available, global const TAP* re
     }
 #endif
 }
+
+#if LISTED
+// Makes the tiles in entries `begin` to `end` of a list, as far as it reaches.
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+fir_direct(global const uint* restrict list, global const uint* restrict lengths, uint which_length,
+           uint begin, uint end, DIRECT_PARAMETERS)
+{
+    local SAMPLE rows[ROW_CELLS];
+    end = min(end, lengths[which_length]);
+    for (uint entry = begin + get_group_id(0); entry < end; entry += get_num_groups(0)) {
+        make_tile(DIRECT_ARGUMENTS, list[entry], rows);
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+}
+#else
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void fir_direct(DIRECT_PARAMETERS)
+{
+    local SAMPLE rows[ROW_CELLS];
+    make_tile(DIRECT_ARGUMENTS, get_group_id(0), rows);
+}
+#endif

@@ -12,10 +12,11 @@
 #define PASS_PARAMETERS                                                                            \
     global const INPUT *NO_ALIAS in, uint history, uint available, uint decimation, uint hop,      \
         global const float2 *NO_ALIAS responses, global float2 *NO_ALIAS spectra,                  \
-        global SAMPLE *NO_ALIAS out, uint out_pitch, uint channels, uint count, BANK_PARAMETERS
+        global SAMPLE *NO_ALIAS out, uint out_pitch, uint channels, uint count, GUARD_PARAMETERS,  \
+        BANK_PARAMETERS
 #define PASS_ARGUMENTS                                                                             \
     in, history, available, decimation, hop, responses, spectra, out, out_pitch, channels, count,  \
-        BANK_ARGUMENTS
+        GUARD_ARGUMENTS, BANK_ARGUMENTS
 
 // Point `index` of a block's input. Points outside the buffer only meet zero taps or surplus
 // outputs.

@@ -137,17 +137,88 @@ INLINE void stage(float2* v, uint id, local CELL* cells, global const float2* tw
     STEP_ARGUMENTS, min(WANTED(across), parts - 1),                                                \
         butterfly_of(id, across, i / radix, radix) + i % radix * BUTTERFLIES
 
+// The ranges of a guarded pass. Each is kept in two pieces, so that fewer work-items contend for a
+// word. Lanes that are columns of one transform share theirs.
+#define RANGES (STEP == 1 && PARTS % LANES == 0 ? 1 : LANES)
+
+#if FINDS_RANGE
+INLINE void clear_ranges(local uint* found, uint id)
+{
+#pragma unroll
+    for (uint done = 0; done < 4 * RANGES; done += GROUP) {
+        if (done + id < 4 * RANGES) {
+            found[done + id] = 0;
+        }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+INLINE void add_to_range(local uint* found, uint id, const float2* v)
+{
+    const int radix = FIRST_RADIX;
+    uint largest = 0;
+    uint smallest = UINT_MAX;
+#pragma unroll
+    for (int i = 0; i < ROUNDS * radix; ++i) {
+        largest = max(largest, larger_part_bits(v[i]));
+        smallest = min(smallest, size_of_point(v[i]));
+    }
+    found += lane_of(id, ACROSS_IN) % RANGES * 4 + turn_of(id, ACROSS_IN, 0) % 2 * 2;
+    atomic_max(found, largest);
+    atomic_max(found + 1, ~smallest);
+    if (LENGTH == FIRST_RADIX) { // Otherwise the first joint has a barrier.
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+}
+
+INLINE uint2 range_of_lane(local const uint* found, uint lane)
+{
+    const uint4 pieces = vload4(lane % RANGES, found);
+    return max(pieces.lo, pieces.hi);
+}
+#endif
+
+#if INSPECTS
+#if POINTS > 32
+typedef ulong point_mask;
+#else
+typedef uint point_mask;
+#endif
+
+INLINE void inspect_results(STEP_PARAMETERS, uint parts, uint id, const float2* v, uint limit,
+                            const int radix, const bool across)
+{
+    point_mask small = 0; // Few points are, and a loop over a mask takes few registers.
+#pragma unroll
+    for (int i = 0; i < POINTS; ++i) {
+        small |= i < ROUNDS * radix && size_of_point(v[i]) < limit ? (point_mask)1 << i : 0;
+    }
+    while (small != 0) {
+        const int i = 8 * sizeof(small) - 1 - clz(small);
+        small -= (point_mask)1 << i;
+        step_inspect(POINT_AT(across), limit);
+    }
+}
+#endif
+
 kernel MANY_REGISTERS __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 fft_group(STEP_PARAMETERS, global const float2* restrict twiddles, uint parts)
 {
     local CELL cells[CELLS];
     uint id = get_local_id(0);
+#if FINDS_RANGE
+    local uint found[4 * RANGES];
+    clear_ranges(found, id);
+#endif
     float2 v[POINTS];
 #pragma unroll
     for (int i = 0; i < POINTS; ++i) {
         const int radix = FIRST_RADIX;
         v[i] = i < ROUNDS * radix ? step_load(POINT_AT(ACROSS_IN)) : (float2)0;
     }
+#if FINDS_RANGE
+    add_to_range(found, id, v);
+#endif
 #define THERE(a, b, c, d, e, f, g, h) stage(v, id, cells, twiddles, false, a, b, c, d, e, f, g, h);
     JOINTS(THERE)
     combine(v, id, twiddles, false, LENGTH / LAST_RADIX, LAST_RADIX, ACROSS_OUT);
@@ -179,5 +250,20 @@ fft_group(STEP_PARAMETERS, global const float2* restrict twiddles, uint parts)
                 step_store(POINT_AT(across), v[i]);
             }
         }
+#if FINDS_RANGE
+        const uint2 range = range_of_lane(found, lane_of(id, across));
+#else
+        const uint2 range = 0;
+#endif
+#if INSPECTS
+        const uint limit = step_limit(STEP_ARGUMENTS, WANTED(across), range);
+        if (limit > 0) {
+            inspect_results(STEP_ARGUMENTS, parts, id, v, limit, radix, across);
+        }
+#elif FINDS_RANGE
+        if (turn_of(id, across, 0) == 0 && lane_of(id, across) < RANGES) {
+            step_note_range(STEP_ARGUMENTS, WANTED(across), range);
+        }
+#endif
     }
 }

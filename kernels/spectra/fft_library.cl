@@ -9,6 +9,10 @@ kernel void fft_load(LIBRARY_PARAMETERS)
     const uint i = get_global_id(0);
     if (i < points) {
         work[i] = ENTER(pass_load(PASS_ARGUMENTS, first + i / SIZE, i % SIZE));
+#if PASS_GUARDED && !INVERSE
+        const uint size = PASS_SIZE(magnitude_bits(work[i].x), magnitude_bits(work[i].y));
+        pass_note_range(PASS_ARGUMENTS, first + i / SIZE, (uint2)(larger_part_bits(work[i]), ~size));
+#endif
     }
 }
 
@@ -27,5 +31,12 @@ kernel void fft_store(LIBRARY_PARAMETERS)
     const uint i = get_global_id(0);
     if (i < points) {
         pass_store(PASS_ARGUMENTS, first + i / SIZE, i % SIZE, LEAVE(work[i]));
+#if PASS_GUARDED && (INVERSE || ROUND_TRIP)
+        const uint2 range = pass_noted_range(PASS_ARGUMENTS, first + i / SIZE);
+        const uint limit = pass_limit(PASS_ARGUMENTS, range);
+        if (PASS_SIZE(magnitude_bits(work[i].x), magnitude_bits(work[i].y)) < limit) {
+            pass_inspect(PASS_ARGUMENTS, first + i / SIZE, i % SIZE, limit);
+        }
+#endif
     }
 }

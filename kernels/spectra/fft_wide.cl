@@ -64,7 +64,47 @@ INLINE void transpose(POINT* x)
     }
 }
 
-#define IN_RUNS (PASS_HAS_RUNS && STEP == 0 && !ROUND_TRIP)
+#if PASS_GUARDED
+INLINE uint16 bits_of_row(POINT row) { return as_uint16(row) & MAGNITUDE_BITS; }
+
+// Each point's size, in the places of both its parts.
+INLINE uint16 sizes_of_row(POINT row)
+{
+    return PASS_SIZE(bits_of_row(row), bits_of_row(row).s1032547698badcfe);
+}
+#endif
+
+#if FINDS_RANGE
+INLINE uint16 ranges_of_lanes(local const POINT* rows)
+{
+    uint16 largest = 0;
+    uint16 smallest = UINT_MAX;
+    for (uint place = 0; place < LENGTH; ++place) {
+        largest = GREATER(largest, bits_of_row(rows[row_of(place)]));
+        smallest = LESSER(smallest, sizes_of_row(rows[row_of(place)]));
+    }
+    largest = GREATER(largest, largest.s1032547698badcfe);
+    largest.odd = ~smallest.odd;
+    return largest;
+}
+#endif
+
+#if INSPECTS
+// `limits` has each lane's twice. This finds lanes by a mask, as a branch for each would be slow.
+INLINE void inspect_row(STEP_PARAMETERS, uint first_part, uint index, POINT row, const uint* limits)
+{
+    const int16 small = (as_int16(sizes_of_row(row) - vload16(0, limits)) >> 31) &
+                        (int16)(1, 1, 2, 2, 4, 4, 8, 8, 16, 16, 32, 32, 64, 64, 128, 128);
+    const int4 four = (small.lo | small.hi).lo | (small.lo | small.hi).hi;
+    for (uint mask = four.x | four.z; mask != 0;) {
+        const uint lane = 31 - clz(mask);
+        mask -= 1U << lane;
+        step_inspect(STEP_ARGUMENTS, first_part + lane, index, limits[2 * lane]);
+    }
+}
+#endif
+
+#define IN_RUNS (PASS_HAS_RUNS && STEP == 0)
 #define EACH_LANE(f)                                                                               \
     (POINT)(f(0, s01), f(1, s23), f(2, s45), f(3, s67), f(4, s89), f(5, sab), f(6, scd), f(7, sef))
 
@@ -87,13 +127,33 @@ fft_wide(STEP_PARAMETERS, global const float2* restrict twiddles, uint parts)
         transpose(x);
 #pragma unroll
         for (int i = 0; i < 8; ++i) {
-            rows[row_of(scrambled(index + i))] = INVERSE ? exchange_parts(x[i]) : x[i];
+            rows[row_of(ROUND_TRIP ? index + i : scrambled(index + i))] =
+                INVERSE ? exchange_parts(x[i]) : x[i];
         }
     }
 #else
 #define LOAD(lane, pair) step_load(STEP_ARGUMENTS, PART(lane), index)
     for (uint index = 0; index < LENGTH; ++index) {
         rows[row_of(THERE_AND_BACK ? index : scrambled(index))] = EACH_LANE(LOAD);
+    }
+#endif
+#if FINDS_RANGE || INSPECTS
+    uint found[16] = { 0 };
+#endif
+#if FINDS_RANGE
+    vstore16(ranges_of_lanes(rows), 0, found);
+#endif
+#if INSPECTS
+    uint limits[16] = { 0 };
+    bool suspect = false;
+    for (uint lane = 0; lane <= last_lane; ++lane) {
+        const uint limit = step_limit(STEP_ARGUMENTS, first_part + lane, vload2(lane, found));
+        vstore2((uint2)(limit), lane, limits);
+        suspect |= limit > 0;
+    }
+#elif FINDS_RANGE
+    for (uint lane = 0; lane <= last_lane; ++lane) {
+        step_note_range(STEP_ARGUMENTS, first_part + lane, vload2(lane, found));
     }
 #endif
 #if THERE_AND_BACK
@@ -112,7 +172,8 @@ fft_wide(STEP_PARAMETERS, global const float2* restrict twiddles, uint parts)
     for (uint index = 0; index < LENGTH; index += 8) {
 #pragma unroll
         for (int i = 0; i < 8; ++i) {
-            x[i] = INVERSE ? exchange_parts(rows[row_of(index + i)]) : rows[row_of(index + i)];
+            const POINT row = rows[row_of(index + i)];
+            x[i] = INVERSE || ROUND_TRIP ? exchange_parts(row) : row;
         }
         transpose(x);
 #pragma unroll
@@ -129,6 +190,11 @@ fft_wide(STEP_PARAMETERS, global const float2* restrict twiddles, uint parts)
                 step_store(STEP_ARGUMENTS, first_part + lane, index, lanes[lane]);
             }
         }
+    }
+#endif
+#if INSPECTS
+    for (uint index = 0; index < LENGTH && suspect; ++index) {
+        inspect_row(STEP_ARGUMENTS, first_part, index, rows[row_of(index)], limits);
     }
 #endif
 }

@@ -73,8 +73,6 @@ inline opencl::buffer with_piece(const opencl::queue& owner, const opencl::buffe
     return changed;
 }
 
-std::unique_ptr<convolver> make_direct_form(const opencl::queue& owner, const filter_bank& bank);
-
 //! For banks that do not interpolate.
 std::unique_ptr<convolver> make_overlap_save(const opencl::queue& owner, const filter_bank& bank);
 

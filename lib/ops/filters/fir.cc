@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "ops/filters/fir.h"
 
+#include "ops/filters/direct_form.h"
 #include "ops/numbers.h"
 #include "ops/spectra/fft_pass.h"
 
@@ -73,7 +74,7 @@ fir::fir(const opencl::queue& owner, const fir_design& design)
     const auto method = design.method == fir_design::cheapest
                             ? cheaper_method(bank, owner.context().style())
                             : design.method;
-    d_convolver = method == fir_design::direct_form ? make_direct_form(owner, bank)
+    d_convolver = method == fir_design::direct_form ? std::make_unique<direct_form>(owner, bank)
                                                     : make_overlap_save(owner, bank);
 
     d_oscillators.resize(bank.channels());

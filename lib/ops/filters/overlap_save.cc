@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "ops/filters/convolver.h"
-#include "ops/kernel_source.h"
+#include "ops/filters/rounding_guard.h"
 #include "ops/numbers.h"
 #include "ops/spectra/fft.h"
 
@@ -47,16 +46,6 @@ std::vector<complex> padded_phases(const filter_bank& bank, size_t size)
     return values;
 }
 
-constexpr size_t most_team = 256;
-
-//! The work-items that share a point in kernels/filters/fir_silence.cl: more for longer filters.
-size_t silence_team(const opencl::context& where, const filter_bank& bank)
-{
-    return where.style() == opencl::kernel_style::gpu && bank.length > 256
-               ? std::clamp<size_t>(power_of_two_above(bank.length / 32), 32, most_team)
-               : 1;
-}
-
 class overlap_save : public convolver
 {
 public:
@@ -65,18 +54,16 @@ public:
           d_channels(bank.channels()),
           d_history(bank.history()),
           d_vlen(bank.vlen),
-          d_team(silence_team(owner.context(), bank)),
-          d_silence(owner, kernel_source({ "fir_common", "fir_silence" }),
-                    bank.defines().set("TEAM", d_team > 1).set("MOST_GROUP", most_team),
-                    "fir_silence"),
           d_cut(owner.context(), bank),
           d_plan(owner, d_cut.points),
+          d_guard(owner, bank, d_cut.points),
           d_outputs_per_block(bank.kind == samples::real ? 2 * d_cut.hop : d_cut.hop)
     {
         d_responses = responses_of(bank);
 
-        const std::vector<std::string> files{ "fir_common", "fir_overlap_save" };
-        const opencl::defines shape = bank.defines();
+        const std::vector<std::string> files{ "fir_common", "fir_guard", "fir_overlap_save",
+                                              "fir_inspect", "fir_runs" };
+        const opencl::defines shape = rounding_guard::defines(bank);
         if (!d_cut.one_filter) {
             // The phases lie side by side, which pays while a group has room for several.
             const bool across = d_decimation > 1 && d_cut.points <= 2048;
@@ -91,18 +78,23 @@ public:
         d_plan.reserve(blocks(capacity) * std::max(d_decimation, d_channels));
         d_spectra = opencl::buffer(d_plan.queue(),
                                    std::max<size_t>(spectra_points(capacity), 1) * sizeof(complex));
+        d_guard.reserve(capacity.outputs, blocks(capacity));
     }
 
     void set_channel(size_t channel, const filter_bank& one) override
     {
-        d_responses = with_piece(d_plan.queue(), d_responses, channel, responses_of(one));
+        opencl::buffer changed =
+            with_piece(d_plan.queue(), d_responses, channel, responses_of(one));
+        d_guard.set_channel(channel, one);
+        d_responses = std::move(changed);
     }
 
     void run(const job& work, const filter_position& at) override
     {
         const lanes& out = work.outputs.front();
         const size_t available = d_history + work.size.inputs;
-        const std::vector<opencl::argument> arguments = at.after({
+        const size_t count = blocks(work.size);
+        std::vector<opencl::argument> own{
             work.inputs.front().reach(available),
             to_uint(d_history + at.offset),
             to_uint(available),
@@ -114,30 +106,18 @@ public:
             to_uint(at.out_pitch),
             to_uint(at.channels),
             to_uint(work.size.outputs),
-        });
-        const size_t count = blocks(work.size);
+        };
+        const std::vector<opencl::argument> guard = d_guard.arguments(work.size.outputs, count);
+        own.insert(own.end(), guard.begin(), guard.end());
+        const std::vector<opencl::argument> arguments = at.after(own);
         if (d_forward) {
             d_forward->run(count * d_decimation, arguments);
         }
         d_last->run(count * at.channels, arguments);
-        keep_silence(work, at);
+        d_guard.repair(work, at, count);
     }
 
 private:
-    void keep_silence(const job& work, const filter_position& at)
-    {
-        const size_t available = d_history + work.size.inputs;
-        const size_t points = available / (d_history + 1) * d_vlen;
-        const size_t most = std::min(d_silence.default_group(), d_team > 1 ? most_team : 64);
-        const size_t team = std::min(d_team, most);
-        d_silence.launch_groups(
-            divide_up(points, most / team), most / team * team, 1,
-            at.after({ work.inputs.front().reach(available), to_uint(available), to_uint(at.offset),
-                       to_uint(d_history + 1), to_uint(d_decimation),
-                       work.outputs.front().reach(work.size.outputs), to_uint(at.out_pitch),
-                       to_uint(at.channels), to_uint(work.size.outputs), to_uint(team) }));
-    }
-
     opencl::buffer responses_of(const filter_bank& bank)
     {
         return fft::spectra_of(d_plan, padded_phases(bank, d_cut.points));
@@ -157,10 +137,9 @@ private:
     size_t d_channels;
     size_t d_history;
     size_t d_vlen;
-    size_t d_team;
-    opencl::kernel d_silence;
     blocking d_cut;
     fft_plan d_plan;
+    rounding_guard d_guard;
     size_t d_outputs_per_block;
     opencl::buffer d_responses;
     opencl::buffer d_spectra;

@@ -69,6 +69,22 @@ private:
  *
  * For CPUs it may define PASS_HAS_RUNS, and load and store eight points at once as fft.cl does.
  *
+ * A transform's rounding error follows its largest input, so small results may be wrong. A pass
+ * that wants to look at those defines PASS_GUARDED as 1, and
+ *
+ *     PASS_SIZE(real, imaginary)          a point's size from those of its parts, also for vectors
+ *     uint pass_limit(PASS_PARAMETERS, uint2 range)
+ *     void pass_inspect(PASS_PARAMETERS, uint transform, uint index, uint limit)
+ *
+ * Sizes are the magnitude_bits() of kernels/common.cl. A transform's range holds the size of the
+ * largest part that it loads, and the complement of the size of the smallest point, so that max()
+ * joins two ranges. pass_inspect() is told of each result of an inverse transform whose size is
+ * below the limit. Unless one kernel makes the whole round trip, the pass keeps the ranges,
+ * and joins those that it gets for one transform:
+ *
+ *     void pass_note_range(PASS_PARAMETERS, uint transform, uint2 range)
+ *     uint2 pass_noted_range(PASS_PARAMETERS, uint transform)
+ *
  * A length with the factors 2, 3 and 5 becomes one kernel, or if it is long, a few steps
  * (kernels/spectra/fft_steps.cl). For other lengths those functions become kernels around VkFFT
  * (kernels/spectra/fft_library.cl).
