@@ -56,7 +56,7 @@ class qa_dynamic_range(support.TestCase):
     def test_beside_bursts(self):
         for dtype, count, decimation in SHAPES:
             make = cldsp.fir_filter_ccf if dtype is C else cldsp.fir_filter_fff
-            x = bursty(dtype, count)[:1_000_000_000 // count]  # So that NumPy takes a second at most
+            x = bursty(dtype, count)[:1_000_000_000 // count]  # Or NumPy would take too long
             for name, taps in tap_sets(count).items():
                 with self.subTest(name, taps=count, by=decimation):
                     self.assert_within_windows(run(make(decimation, taps), x), x, taps, decimation)
@@ -92,7 +92,7 @@ class qa_dynamic_range(support.TestCase):
         bank = cldsp.ddc_bank_ccf(2, taps, [0.125, 0], 1)
         bank.set_center_freq(1, -0.25)
         for y, centre in zip(run(bank, x), (0.125, -0.25)):
-            mixed = np.where(np.isfinite(x), x, 0) * np.exp(-2j * np.pi * centre * np.arange(len(x)))
+            mixed = np.where(np.isfinite(x), x, 0) * support.tone(len(x), -centre)
             self.assert_within_windows(np.abs(y), x, taps, 2, np.abs(sums(mixed, taps, 2)))
 
     @support.not_quick

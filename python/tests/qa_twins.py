@@ -146,7 +146,8 @@ class qa_twins(support.TestCase):
             self.assertAlmostEqual(len(values), len(stock_values), delta=rule.tail)
             both = min(len(values), len(stock_values))
             self.assertGreater(both, 0)
-            turn = np.exp(1j * np.angle(np.vdot(values[:both], stock_values[:both]))) if turned else 1
+            angle = np.angle(np.vdot(values[:both], stock_values[:both]))
+            turn = np.exp(1j * angle) if turned else 1
             if rule.random:
                 self.assertAlmostEqual(np.std(values) / np.std(stock_values), 1, delta=0.3)
             else:
@@ -235,7 +236,8 @@ class qa_twins(support.TestCase):
         self.assertEqual(np.flatnonzero(np.isfinite(theirs) & ~np.isfinite(ours)).tolist(), [])
         scale = np.max(np.abs(clean))
         recovered = np.abs(theirs - clean) <= 1e-6 * scale
-        recovered[SPOILED:SPOILED + 1] = False  # Stock's integer for an infinity may match by chance.
+        # Stock's integer for an infinity may match by chance.
+        recovered[SPOILED:SPOILED + 1] = False
         self.assert_close(ours[recovered], theirs[recovered], rule.tolerance, scale)
 
     def test_a_second_run_keeps_or_forgets_what_stock_does(self):
