@@ -11,6 +11,8 @@ INLINE float16 interleaved(float8 real, float8 imaginary)
 }
 
 #if ROUND_TRIP
+INLINE float2 pass_response(PASS_PARAMETERS, uint index) { return responses[index]; }
+
 INLINE float16 pass_load_run(PASS_PARAMETERS, uint transform, uint index)
 {
     const uint place = history + (REAL ? 2 : 1) * transform * hop + index - (SIZE - hop);

@@ -162,7 +162,12 @@ fft_wide(STEP_PARAMETERS, global const float2* restrict twiddles, uint parts)
 #define BETWEEN(lane, pair) step_between(STEP_ARGUMENTS, PART(lane), index, bins.pair)
     for (uint index = 0; index < LENGTH; ++index) {
         const POINT bins = rows[row_of(scrambled(index))];
+#if IN_RUNS
+        rows[row_of(scrambled(index))] =
+            exchange_parts(point_twiddle(bins, pass_response(PASS_ARGUMENTS, index)));
+#else
         rows[row_of(scrambled(index))] = EACH_LANE(BETWEEN);
+#endif
     }
 #endif
 #define COMBINE(span, radix) stage(rows, twiddles, span, radix, false);

@@ -68,6 +68,9 @@ private:
  *     float2 pass_between(PASS_PARAMETERS, uint transform, uint index, float2 value)
  *
  * For CPUs it may define PASS_HAS_RUNS, and load and store eight points at once as fft.cl does.
+ * A round trip that does so multiplies all transforms by the same factors, which it gives as
+ *
+ *     float2 pass_response(PASS_PARAMETERS, uint index)
  *
  * A transform's rounding error follows its largest input, so small results may be wrong. A pass
  * that wants to look at those defines PASS_GUARDED as 1, and
