@@ -22,11 +22,11 @@ function(cldsp_add_folders target)
     endforeach()
 endfunction()
 
-# The two lower layers, which know nothing of GNU Radio's scheduler. The tests and the benchmark
+# The lower layers, which know nothing of GNU Radio's scheduler. The tests and the benchmark
 # link them too.
 cldsp_embed_kernels(ops ${PROJECT_SOURCE_DIR}/kernels)
 add_library(cldsp-core STATIC ops_kernels.cc)
-cldsp_add_folders(cldsp-core opencl ops)
+cldsp_add_folders(cldsp-core opencl ops graph pipeline)
 target_include_directories(cldsp-core PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(cldsp-core SYSTEM
     PUBLIC ${CLHPP_INCLUDE_DIR}
@@ -48,7 +48,7 @@ install(TARGETS precompiler DESTINATION ${CMAKE_INSTALL_LIBDIR}/gr-cldsp)
 
 add_library(gnuradio-cldsp SHARED)
 add_dependencies(gnuradio-cldsp precompiler)
-cldsp_add_folders(gnuradio-cldsp driver runtime blocks files)
+cldsp_add_folders(gnuradio-cldsp scheduler runtime blocks files)
 if(ENABLE_PYTHON AND ENABLE_CLENABLED)
     cldsp_embed_kernels(compat ${CMAKE_CURRENT_SOURCE_DIR}/compat/kernels)
     target_sources(gnuradio-cldsp PRIVATE compat_kernels.cc)

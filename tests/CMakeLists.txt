@@ -3,8 +3,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(CPPUNIT REQUIRED IMPORTED_TARGET cppunit)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
-add_executable(cldsp-unit-tests ${sources} ${PROJECT_SOURCE_DIR}/lib/driver/graph.cc
-               ${PROJECT_SOURCE_DIR}/lib/driver/pacer.cc)
+add_executable(cldsp-unit-tests ${sources})
 target_link_libraries(cldsp-unit-tests PRIVATE cldsp-core PkgConfig::CPPUNIT)
 add_subdirectory(fuzz)
 cldsp_add_test(NAME units FLAVOURS mapped rusticl oclgrind

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "ops/correlators/frame_correlation.h"
-#include "ops/workspace.h"
+#include "ops/port_buffers.h"
 #include "support.h"
 
 #include <set>
@@ -61,18 +61,19 @@ void check_every_lag(const opencl::queue& queue, size_t length, size_t reach)
     every_lag op(queue, length, reach);
     const ops::amount size{ frames * length, frames };
     op.reserve(size);
-    const ops::workspace space(queue, op.shape(), size, opencl::placement::device);
-    const ops::lanes& in = space.inputs().front();
+    const ops::job_buffers buffers(queue, op.shape(), size);
+    const ops::job work = buffers.of(size);
+    const ops::lanes& in = work.inputs.front();
     streams x;
     for (size_t port = 0; port < inputs; ++port) {
         x.push_back(noise(size.inputs, port + 1));
         in.memory->store(x.back().data(), size.inputs * sizeof(ops::complex), in.offset(port));
     }
-    op.run({ space.inputs(), space.outputs(), size });
+    op.run(work);
 
     const std::vector<wide> expected = by_the_formula(x, ptrdiff_t(length), ptrdiff_t(reach));
     std::vector<ops::complex> actual(expected.size());
-    space.outputs().front().memory->load(actual.data(), actual.size() * sizeof(ops::complex));
+    work.outputs.front().memory->load(actual.data(), actual.size() * sizeof(ops::complex));
     assert_close(actual, expected);
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "opencl/kernel.h"
-#include "opencl/team.h"
+#include "opencl/thread_pool.h"
 #include "opencl/transfer.h"
 #include "support.h"
 
@@ -24,7 +24,7 @@ class qa_opencl : public CppUnit::TestFixture
     CPPUNIT_TEST(pocl_is_known_under_other_names);
     CPPUNIT_TEST(many_queues_may_launch_one_kernel_ever_wider);
     CPPUNIT_TEST(private_strategies_move_every_piece);
-    CPPUNIT_TEST(copy_team_copies_exactly);
+    CPPUNIT_TEST(a_thread_pool_copies_exactly);
     CPPUNIT_TEST_SUITE_END();
 
     static constexpr const char* counting =
@@ -43,8 +43,7 @@ class qa_opencl : public CppUnit::TestFixture
 
     void finish_waits_for_what_was_flushed()
     {
-        for (const bool shared : { false, true }) {
-            const opencl::queue queue(test_queue().context().shared_from_this(), shared);
+        const opencl::queue queue = test_queue();
             std::vector<char> contents(size_t{ 16 } << 20, 1);
             const opencl::buffer zeros(queue, contents.size());
             cl::Event done;
@@ -54,7 +53,6 @@ class qa_opencl : public CppUnit::TestFixture
             const cl_int state = done.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
             queue.wait(done);
             CPPUNIT_ASSERT_EQUAL(CL_COMPLETE, state);
-        }
     }
 
     void sizes_past_the_limits_are_refused()
@@ -165,8 +163,9 @@ class qa_opencl : public CppUnit::TestFixture
                                                    { &host[37], &memory, 100, size - 37 } };
             };
             std::vector<uint8_t> received(size);
-            transfer->upload(pieces(sent));
-            transfer->download(pieces(received));
+            transfer->upload(pieces(sent), nullptr);
+            transfer->start_download(pieces(received), nullptr);
+            transfer->finish_download();
             CPPUNIT_ASSERT(received == sent);
 
             std::vector<uint8_t> gap(62, 1);
@@ -175,9 +174,9 @@ class qa_opencl : public CppUnit::TestFixture
         }
     }
 
-    void copy_team_copies_exactly()
+    void a_thread_pool_copies_exactly()
     {
-        opencl::team team(3, 128 << 10);
+        opencl::thread_pool pool(3, 128 << 10);
         std::vector<char> from(5'000'000);
         std::generate(from.begin(), from.end(),
                       [n = 0]() mutable { return static_cast<char>(n++ % 127 + 1); });
@@ -188,7 +187,7 @@ class qa_opencl : public CppUnit::TestFixture
                 std::copy_n(from.data() + 3, bytes, expected.data() + offset);
                 for (const auto where : { opencl::landing::cache, opencl::landing::memory }) {
                     std::vector<char> to(expected.size());
-                    opencl::copy_together(team, to.data() + offset, from.data() + 3, bytes, where);
+                    opencl::copy_together(pool, to.data() + offset, from.data() + 3, bytes, where);
                     CPPUNIT_ASSERT(to == expected);
                 }
             }

@@ -2,7 +2,8 @@
 #include "support.h"
 
 #include "opencl/selector.h"
-#include "ops/workspace.h"
+#include "ops/delay_line.h"
+#include "ops/port_buffers.h"
 
 #include <cstdlib>
 #include <random>
@@ -45,11 +46,14 @@ std::vector<ops::complex> noise(size_t count, unsigned seed)
 std::vector<ops::complex> run_op(const opencl::queue& queue, ops::op& op,
                                  const std::vector<ops::complex>& x, size_t batch)
 {
-    const ops::amount capacity = ops::workspace::choose_capacity(op.shape(), queue.device(), batch);
+    const ops::amount capacity = op.shape().launch_of(batch);
     op.reserve(capacity);
-    ops::workspace space(queue, op.shape(), capacity, opencl::placement::device);
-    const ops::lanes& in = space.inputs().front();
-    const ops::lanes& out = space.outputs().front();
+    const ops::job_buffers buffers(queue, op.shape(), capacity);
+    const ops::lanes in = buffers.of({}).inputs.front();
+    const ops::lanes out = buffers.of({}).outputs.front();
+    ops::copier copier(queue);
+    ops::delay_line history(queue, copier, in.item_size);
+    history.reset(op.shape().history - op.shape().primed);
     const size_t in_width = in.item_size / sizeof(ops::complex);
     const size_t out_width = out.item_size / sizeof(ops::complex);
 
@@ -60,12 +64,14 @@ std::vector<ops::complex> run_op(const opencl::queue& queue, ops::op& op,
         if (size.inputs == 0) {
             return y;
         }
-        in.memory->store(&x[done * in_width], size.inputs * in.item_size,
-                         in.offset(0, space.held()));
-        op.run({ space.inputs(), space.outputs(), size });
+        ops::lanes fresh = in;
+        fresh.first = history.size();
+        in.memory->store(&x[done * in_width], size.inputs * in.item_size, fresh.offset(0));
+        std::vector<ops::device_copy> copies;
+        history.step(fresh, size.inputs, in, history.size() + size.inputs, size.inputs, copies);
+        copier.run(copies);
+        op.run(buffers.of(size));
         op.advance(size);
-        space.advance(size.inputs, size.inputs);
-        space.settle();
         y.resize(y.size() + size.outputs * out_width);
         out.memory->load(&y[y.size() - size.outputs * out_width], size.outputs * out.item_size);
         done += size.inputs;

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 cldsp_add_program(clview "Lists OpenCL platforms and devices"
-                  clview.cc ${PROJECT_SOURCE_DIR}/lib/driver/settings.cc)
+                  clview.cc ${PROJECT_SOURCE_DIR}/lib/runtime/preferences.cc)
 cldsp_add_program(test-clenabled "Checks and times every block" test-clenabled.cc)
 cldsp_add_program(test-clfft "Checks and times the FFT" test-clfft.cc)
 cldsp_add_program(test-clfilter "Checks and times the filters" test-clfilter.cc)

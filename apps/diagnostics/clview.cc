@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "driver/settings.h"
+#include "runtime/preferences.h"
 #include "opencl/missing_driver.h"
 #include "opencl/selector.h"
 #include "opencl/status.h"

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 
 add_executable(test-clresidency cases.cc child.cc flowgraph_case.cc main.cc opencl_cases.cc report.cc
-               ${PROJECT_SOURCE_DIR}/lib/driver/settings.cc)
+               ${PROJECT_SOURCE_DIR}/lib/runtime/preferences.cc)
 target_link_libraries(test-clresidency PRIVATE
     gnuradio-cldsp cldsp-core gnuradio::gnuradio-analog gnuradio::gnuradio-blocks
     Boost::program_options nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "report.h"
 
-#include "driver/settings.h"
+#include "runtime/preferences.h"
 #include "opencl/selector.h"
 
 #include <boost/program_options.hpp>

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "driver/driver.h"
+#include "runtime/runner.h"
 
 namespace gr::cldsp {
 
 inline size_t checked_channels(const std::string& name, int channels)
 {
-    return driver::naming_errors(
+    return runner::naming_errors(
         name, [&] { return ops::in_range("the number of channels", channels, 1, ops::max_vlen); });
 }
 
@@ -26,24 +26,18 @@ public:
     template <class... Arguments>
     op_block(const std::string& name, const std::string& device, int max_batch,
              const Arguments&... arguments)
-        : Interface(drive_op<Op>(name, device, max_batch, arguments...))
+        : Interface(make_runner<Op>(name, device, max_batch, arguments...))
     {
     }
 
 protected:
+    explicit op_block(std::unique_ptr<runner> made) : Interface(std::move(made)) {}
+
     //! Calls `function` with the op, between launches, and one call at a time.
     template <class Function>
     auto with_op(const Function& function) const
     {
-        return this->drive().template with_op<Op>(function);
-    }
-
-    //! Goes over to a new op, made of these.
-    template <class... Arguments>
-    void rebuild(const Arguments&... arguments)
-    {
-        this->drive().replace_op(
-            [&](const opencl::queue& queue) { return std::make_unique<Op>(queue, arguments...); });
+        return this->get_runner().template with_op<Op>(function);
     }
 
     //! Calls `obey`, and logs the failure if `message` is not what it takes.

@@ -2,8 +2,7 @@
 #include "compat/adapters.h"
 #include "compat/correlation_magnitude.h"
 #include "compat/lag_search.h"
-#include "compat/skipping.h"
-#include "driver/driver.h"
+#include "runtime/runner.h"
 
 #include <gnuradio/io_signature.h>
 
@@ -22,7 +21,7 @@ constexpr size_t patience = 8;
 class lag_correlator_impl : public lag_correlator
 {
 public:
-    lag_correlator_impl(std::unique_ptr<driver> made, size_t others, size_t frame,
+    lag_correlator_impl(std::unique_ptr<runner> made, size_t others, size_t frame,
                         size_t decimation, std::optional<double> backlog_seconds)
         : lag_correlator(std::move(made)),
           d_others(others),
@@ -50,27 +49,24 @@ private:
                         d_decimation);
     }
 
-    size_t before_launch(size_t offered) override
+    size_t before_launch(launch& next) override
     {
         if (!d_backlog_seconds) {
-            return offered;
+            return next.inputs;
         }
-        size_t waiting = waiting_at(drive(), 0) / d_frame;
+        size_t waiting = next.input(0).backlog / d_frame;
         for (size_t port = 1; port <= d_others; ++port) {
-            waiting = std::min(waiting, waiting_at(drive(), port) / d_frame);
+            waiting = std::min(waiting, next.input(port).backlog / d_frame);
         }
         const size_t kept = frames_done_in(*d_backlog_seconds);
         d_lagging_launches = waiting > kept ? d_lagging_launches + 1 : 0;
-        // A frame that is partly on the device must be finished first.
-        if (d_lagging_launches > patience && nitems_read(0) % d_frame == 0) {
-            for (size_t port = 0; port <= d_others; ++port) {
-                discard(drive(), port, (waiting - kept) * d_frame);
-            }
+        for (size_t port = 0; port <= d_others && d_lagging_launches > patience; ++port) {
+            next.discard(port, (waiting - kept) * d_frame);
         }
-        return std::min(offered, kept * d_frame);
+        return std::min(next.inputs, kept * d_frame);
     }
 
-    void after_launch(size_t outputs, const void* results) override
+    void take_results(size_t outputs, const void* results) override
     {
         const auto* next = static_cast<const lag_search::finding*>(results);
         std::vector<float> scores(d_others);
@@ -104,7 +100,7 @@ auto lag_correlator::make(bool real, int inputs, int frame_length, int first_lag
                           const std::string& device, int max_batch) -> sptr
 {
     return gnuradio::make_block_sptr<lag_correlator_impl>(
-        drive_op<lag_search>("clXCorrelate", device, max_batch,
+        make_runner<lag_search>("clXCorrelate", device, max_batch,
                              real ? ops::samples::real : ops::samples::complex, inputs,
                              frame_length, first_lag, last_lag, decimation),
         inputs - 1, frame_length, decimation, backlog_seconds);
@@ -113,7 +109,7 @@ auto lag_correlator::make(bool real, int inputs, int frame_length, int first_lag
 auto vector_correlator::make(int size, int inputs, bool from_spectra, const std::string& device,
                              int max_batch) -> sptr
 {
-    return make_plain_block<vector_correlator>(drive_op<correlation_magnitude>(
+    return make_plain_block<vector_correlator>(make_runner<correlation_magnitude>(
         "clxcorrelate_fft_vcf", device, max_batch, size, inputs, from_spectra));
 }
 

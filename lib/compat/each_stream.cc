@@ -26,9 +26,9 @@ void each_stream::run(const ops::job& work)
                         { { &d_out, out.item_size, 1, items } },
                         work.size };
     for (size_t port = 0; port < in.count; ++port) {
-        d_copier.copy(*in.memory, in.offset(port), d_in, 0, items * in.item_size);
+        d_copier.run({ { in.memory, in.offset(port), &d_in, 0, items * in.item_size } });
         d_one->run(one);
-        d_copier.copy(d_out, 0, *out.memory, out.offset(port), items * out.item_size);
+        d_copier.run({ { &d_out, 0, out.memory, out.offset(port), items * out.item_size } });
     }
 }
 

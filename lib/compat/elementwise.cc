@@ -2,7 +2,7 @@
 #include "ops/elementwise/elementwise.h"
 #include "compat/adapters.h"
 #include "compat/kernel_file.h"
-#include "driver/driver.h"
+#include "runtime/runner.h"
 
 #include <atomic>
 #include <cmath>
@@ -67,11 +67,11 @@ opencl::argument encode(int type, const std::vector<double>& constants)
     return int32_t(k);
 }
 
-std::unique_ptr<driver> drive_formula(const std::string& name, const std::string& function,
+std::unique_ptr<runner> drive_formula(const std::string& name, const std::string& function,
                                       int type, const std::vector<double>& constants,
                                       const std::string& device, int max_batch)
 {
-    return driver::make(name, device, max_batch, [&](const opencl::queue& queue) {
+    return runner::make(name, device, max_batch, [&](const opencl::queue& queue) {
         return std::make_unique<ops::elementwise>(queue, formula_for(function, type), 1,
                                                   encode(type, constants));
     });
@@ -80,7 +80,7 @@ std::unique_ptr<driver> drive_formula(const std::string& name, const std::string
 class with_constant_impl : public with_constant
 {
 public:
-    with_constant_impl(std::unique_ptr<driver> made, int type, double k)
+    with_constant_impl(std::unique_ptr<runner> made, int type, double k)
         : with_constant(std::move(made)), d_type(type), d_k(k)
     {
     }
@@ -89,7 +89,7 @@ public:
 
     void set_k(double k) override
     {
-        drive().with_op<ops::elementwise>([&](ops::elementwise& op) {
+        get_runner().with_op<ops::elementwise>([&](ops::elementwise& op) {
             op.set_constant(encode(d_type, { k }));
             d_k = k;
         });

@@ -71,7 +71,7 @@ auto signal_source::make(int type, double rate, bool sine, double frequency, dou
                            : type == float_items ? wave_of<float>
                                                  : wave_of<int32_t>;
     return make_plain_block<signal_source>(
-        driver::make("clSignalSource", device, max_batch, [&](const opencl::queue& queue) {
+        runner::make("clSignalSource", device, max_batch, [&](const opencl::queue& queue) {
             return make_wave(queue, rate, sine, frequency, amplitude);
         }));
 }
@@ -80,13 +80,13 @@ auto costas_loop::make(float bandwidth, unsigned order, const std::string& devic
     -> sptr
 {
     struct one_output : costas_loop {
-        explicit one_output(std::unique_ptr<driver> made) : costas_loop(std::move(made))
+        explicit one_output(std::unique_ptr<runner> made) : costas_loop(std::move(made))
         {
             set_output_signature(gr::io_signature::make(1, 1, sizeof(gr_complex)));
         }
     };
     return gnuradio::make_block_sptr<one_output>(
-        drive_op<ops::costas_loop>("clCostasLoop", device, max_batch, bandwidth, order, false));
+        make_runner<ops::costas_loop>("clCostasLoop", device, max_batch, bandwidth, order, false));
 }
 
 auto kernel::make(int inputs, const std::string& type, const std::string& function,
@@ -94,7 +94,7 @@ auto kernel::make(int inputs, const std::string& type, const std::string& functi
 {
     const std::string name = "clKernel" + std::to_string(inputs) + "To1";
     return make_plain_block<kernel>(
-        driver::make(name, device, max_batch, [&](const opencl::queue& queue) {
+        runner::make(name, device, max_batch, [&](const opencl::queue& queue) {
             ops::user_kernel_design design{ ops::user_source::from_file(path),
                                             function,
                                             std::vector<std::string>(inputs, type),
@@ -116,7 +116,7 @@ auto fft::make(bool real, int size, bool forward, const std::vector<float>& wind
         }
         return std::make_unique<each_stream>(queue, std::move(one), count);
     };
-    return make_plain_block<fft>(driver::make("clFFT", device, max_batch, make_op));
+    return make_plain_block<fft>(runner::make("clFFT", device, max_batch, make_op));
 }
 
 auto channelizer::make(const std::vector<float>& taps, int channels, int hop,
@@ -124,7 +124,7 @@ auto channelizer::make(const std::vector<float>& taps, int channels, int hop,
     -> sptr
 {
     return make_plain_block<channelizer>(
-        driver::make("clPolyphaseChannelizer", device, max_batch, [&](const opencl::queue& queue) {
+        runner::make("clPolyphaseChannelizer", device, max_batch, [&](const opencl::queue& queue) {
             ops::count_in_range("the length of ch_map", map.size(), 1, ops::max_channels);
             const ops::channelizer_design design{
                 ops::in_range("num_channels", channels, 1, ops::max_channels),

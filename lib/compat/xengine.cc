@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "ops/arrays/xengine.h"
 #include "compat/adapters.h"
-#include "compat/skipping.h"
 #include "compat/synchroniser.h"
-#include "driver/driver.h"
+#include "runtime/runner.h"
 #include "files/visibility_writer.h"
 
 #include <gnuradio/io_signature.h>
@@ -31,7 +30,7 @@ float scale_of(ops::sample_format format)
 class xengine_impl : public xengine
 {
 public:
-    xengine_impl(std::unique_ptr<driver> made, const visibility_info& info, float scale,
+    xengine_impl(std::unique_ptr<runner> made, const visibility_info& info, float scale,
                  bool synchronise, bool send, std::unique_ptr<files::visibility_writer> writer)
         : xengine(std::move(made)),
           d_info(info),
@@ -48,7 +47,7 @@ public:
 
     bool start() override
     {
-        d_begun = false;
+        d_begun = d_dropped = false;
         d_sequence.reset();
         d_integrations = 0;
         if (d_synchronise) {
@@ -57,42 +56,41 @@ public:
         return block::start();
     }
 
-    int general_work(int noutput_items, gr_vector_int& ninput_items,
-                     gr_vector_const_void_star& input_items,
-                     gr_vector_void_star& output_items) override
+    bool stop() override
     {
-        if (d_synchroniser && d_synchroniser->failure().empty() && last_error().empty()) {
-            if (d_synchroniser->is_aligned()) {
-                d_synchroniser->count_agreeing(waiting());
-            }
-            if (!d_synchroniser->is_aligned()) {
-                align(*d_synchroniser);
-                return 0;
-            }
+        block::stop();
+        // A stream that ends with nothing correlated must not look like a success.
+        if (get_runner().with_op<ops::xengine>([&](const ops::xengine& /*op*/) { return d_dropped && !d_begun; }) &&
+            last_error().empty()) {
+            get_runner().fail("the inputs never reached the same sequence number");
         }
-        return block::general_work(noutput_items, ninput_items, input_items, output_items);
+        return true;
     }
 
 private:
-    std::vector<synchroniser::waiting> waiting()
+    static std::vector<synchroniser::waiting> waiting(const launch& next)
     {
-        std::vector<synchroniser::waiting> all(input_signature()->min_streams());
+        std::vector<synchroniser::waiting> all(next.port_count());
         for (size_t port = 0; port < all.size(); ++port) {
-            all[port] = { nitems_read(port), waiting_at(drive(), port) };
-            get_tags_in_window(all[port].tags, port, 0, all[port].items);
+            const launch::port& input = next.input(port);
+            all[port] = { uint64_t(input.next), input.waiting, tags_in(next, port, input.waiting) };
         }
         return all;
     }
 
     //! One step toward having the same sequence number at the head of every port.
-    void align(synchroniser& ports)
+    void align(synchroniser& ports, launch& next)
     {
-        const std::vector<uint64_t> drops = ports.align(waiting());
+        const std::vector<uint64_t> drops = ports.align(waiting(next));
         for (size_t port = 0; port < drops.size(); ++port) {
-            if (drops[port] > 0 && !ports.has_number(port) && nitems_read(port) == 0) {
+            if (drops[port] > 0 && !ports.has_number(port) && next.input(port).next == 0) {
                 d_logger->warn("waiting for a tag with a sequence number on input {}", port);
             }
-            discard(drive(), port, drops[port]);
+            next.discard(port, drops[port]);
+            d_dropped |= drops[port] > 0;
+        }
+        if (!ports.failure().empty()) {
+            throw std::runtime_error(ports.failure());
         }
         if (ports.is_aligned()) {
             if (d_begun) {
@@ -104,12 +102,11 @@ private:
     }
 
     //! The lowest number that any tag has among the first items of the X ports.
-    sequence_number lowest_number(size_t items)
+    sequence_number lowest_number(const launch& next) const
     {
         sequence_number lowest;
         for (int port = 0; port < d_info.num_antennas; ++port) {
-            get_tags_in_window(d_tags, port, 0, items);
-            for (const gr::tag_t& tag : d_tags) {
+            for (const gr::tag_t& tag : tags_in(next, port, next.inputs)) {
                 if (const auto number = whole_number_in(tag);
                     number && (!lowest || number < lowest)) {
                     lowest = number;
@@ -119,19 +116,18 @@ private:
         return lowest;
     }
 
-    size_t before_launch(size_t offered) override
+    size_t before_launch(launch& next) override
     {
+        size_t offered = next.inputs;
         if (d_synchroniser) {
-            if (!d_synchroniser->failure().empty()) {
-                throw std::runtime_error(d_synchroniser->failure());
+            if (!d_synchroniser->is_aligned()) {
+                align(*d_synchroniser, next);
+                return 0;
             }
-            // This is 0 only if a gap has arrived since general_work() looked.
-            offered = d_synchroniser->is_aligned()
-                          ? std::min<uint64_t>(offered, d_synchroniser->count_agreeing(waiting()))
-                          : 0;
+            offered = std::min<uint64_t>(offered, d_synchroniser->count_agreeing(waiting(next)));
         }
         if (!std::exchange(d_begun, true)) {
-            d_sequence = d_synchroniser ? d_synchroniser->number_of(0) : lowest_number(offered);
+            d_sequence = d_synchroniser ? d_synchroniser->number_of(0) : lowest_number(next);
             if (d_writer) {
                 d_writer->begin_integration(d_sequence);
             }
@@ -139,7 +135,7 @@ private:
         return offered;
     }
 
-    void after_launch(size_t outputs, const void* results) override
+    void take_results(size_t outputs, const void* results) override
     {
         const auto* next = static_cast<const gr_complex*>(results);
         for (size_t i = 0; i < outputs; i += d_info.num_channels, next += d_matrix.size()) {
@@ -180,11 +176,11 @@ private:
     const std::unique_ptr<files::visibility_writer> d_writer;
 
     std::vector<gr_complex> d_matrix;
-    std::vector<gr::tag_t> d_tags;
     std::optional<synchroniser> d_synchroniser;
     sequence_number d_sequence;  //!< Of the current integration
     uint64_t d_integrations = 0; //!< That the synchroniser has numbered
     bool d_begun = false;
+    bool d_dropped = false; //!< Whether aligning has passed over any item
 };
 
 } // namespace
@@ -194,12 +190,12 @@ auto xengine::make(const visibility_info& info, const std::string& sample_format
                    const std::string& device, int max_batch) -> sptr
 {
     const ops::sample_format format = ops::parse_sample_format(sample_format);
-    auto made = drive_op<ops::xengine>(block_name, device, max_batch,
+    auto made = make_runner<ops::xengine>(block_name, device, max_batch,
                                        ops::array_shape{ info.num_antennas, info.num_polarizations,
                                                          info.num_channels, info.integration,
                                                          format, info.full_matrix, true });
     // Last, so that a block that is refused makes no file.
-    auto writer = driver::naming_errors(block_name, [&] {
+    auto writer = runner::naming_errors(block_name, [&] {
         return file_base ? std::make_unique<files::visibility_writer>(
                                *file_base, info, rollover_size_mb, files::earlier::replace_own_kind)
                          : nullptr;

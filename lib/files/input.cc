@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "files/input.h"
 
-#include "opencl/team.h"
+#include "opencl/thread_pool.h"
 #include "opencl/text.h"
 
 #include <fcntl.h>
@@ -20,12 +20,12 @@ constexpr int pipe_wait_ms = 50;
 constexpr int pipe_bytes = 1 << 20; //!< The most that Linux grants anybody
 
 //! One thread copies 3.6 GB/s out of the page cache, and eight 18.
-opencl::team& reading_team()
+opencl::thread_pool& reading_pool()
 {
     // A second core is better left to the next block, unless the reads are as long as a GPU's.
     static const size_t slice = std::thread::hardware_concurrency() > 2 ? 256 << 10 : 1 << 20;
     // Never destroyed, since a flowgraph may still be running when the process exits.
-    static auto& readers = *new opencl::team(opencl::team::helpers_within(11), slice);
+    static auto& readers = *new opencl::thread_pool(opencl::thread_pool::helpers_within(11), slice);
     return readers;
 }
 
@@ -68,7 +68,7 @@ public:
         std::mutex trouble;
         size_t good = bytes;
         int code = 0;
-        reading_team().share(bytes, [&](size_t at, size_t count) {
+        reading_pool().share(bytes, [&](size_t at, size_t count) {
             for (const size_t end = at + count; at < end;) {
                 const ssize_t got = pread(d_file.number(), static_cast<char*>(to) + at, end - at,
                                           off_t(position + at));

@@ -65,9 +65,6 @@ buffer::~buffer()
         d_queue->d_allocated_bytes -= d_size;
     }
     if (d_handle() != nullptr) {
-        if (d_queue->shared()) { // The driver keeps it alive only for commands that it has.
-            d_queue->d_line->commands->issue();
-        }
         const std::lock_guard lock(d_queue->context().map_table_mutex());
         clReleaseMemObject(std::exchange(d_handle(), nullptr));
     }

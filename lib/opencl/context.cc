@@ -8,11 +8,12 @@
 
 namespace gr::cldsp::opencl {
 
-context::context(const opencl::device& target, std::optional<kernel_style> style)
+context::context(const opencl::device& target, std::optional<kernel_style> style, bool shared)
     : d_device(target),
       d_style(style.value_or(target.type == device_type::cpu && !target.emulated_gpu()
                                  ? kernel_style::cpu
-                                 : kernel_style::gpu))
+                                 : kernel_style::gpu)),
+      d_shared(shared)
 {
     cl_int status = CL_SUCCESS;
     d_handle = cl::Context(clCreateContext(nullptr, 1, &d_device.id, nullptr, nullptr, &status));
@@ -21,16 +22,26 @@ context::context(const opencl::device& target, std::optional<kernel_style> style
 
 cl::Program context::program(const std::string& source, const std::string& options, bool aside)
 {
-    const std::lock_guard lock(d_programs_mutex);
-    const auto key = std::make_pair(options, source);
-    auto found = d_programs.find(key);
-    if (found == d_programs.end()) {
-        if (aside && (d_device.pocl_driver() || d_device.nvidia_driver())) {
-            opencl::precompile(d_device, source, options, {});
-        }
-        found = d_programs.emplace(key, build(source, options)).first;
+    if (std::optional<cl::Program> found = find_program(source, options)) {
+        return *found;
     }
-    return found->second;
+    if (aside && (d_device.pocl_driver() || d_device.nvidia_driver())) {
+        opencl::precompile(d_device, source, options, {});
+    }
+    // Drivers embed compilers that were not all written for several threads.
+    static auto& compiler_mutex = *new std::mutex;
+    const std::lock_guard compiling(compiler_mutex);
+    std::optional<cl::Program> built = find_program(source, options);
+    built = built ? *built : build(source, options);
+    const std::lock_guard lock(d_programs_mutex);
+    return d_programs.emplace(std::pair(options, source), *built).first->second;
+}
+
+std::optional<cl::Program> context::find_program(const std::string& source, const std::string& options)
+{
+    const std::lock_guard lock(d_programs_mutex);
+    const auto found = d_programs.find({ options, source });
+    return found != d_programs.end() ? std::optional(found->second) : std::nullopt;
 }
 
 size_t context::programs_built()
@@ -52,10 +63,6 @@ void context::precompile(cl_program built, const std::array<size_t, 3>& group)
 
 cl::Program context::build(const std::string& source, const std::string& options) const
 {
-    // Drivers embed compilers that were not all written for several threads.
-    static std::mutex compiler_mutex;
-    const std::lock_guard lock(compiler_mutex);
-
     cl_int status = CL_SUCCESS;
     cl::Program program(d_handle, source, false, &status);
     check_handle(program(), status, "clCreateProgramWithSource", d_device.name);

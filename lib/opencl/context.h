@@ -21,15 +21,20 @@ enum class kernel_style { gpu, cpu };
 class context : public std::enable_shared_from_this<context>
 {
 public:
-    //! Without a `style`, the device's type decides.
-    explicit context(const opencl::device& target, std::optional<kernel_style> style = {});
+    //! Without a `style`, the device's type decides. A `shared` one is for several blocks.
+    explicit context(const opencl::device& target, std::optional<kernel_style> style = {},
+                     bool shared = false);
 
     const opencl::device& device() const { return d_device; }
     const cl::Context& handle() const { return d_handle; }
     kernel_style style() const { return d_style; }
+    bool shared() const { return d_shared; }
 
     //! Builds `source`, or finds it built. With `aside`, a second process goes first.
     cl::Program program(const std::string& source, const std::string& options, bool aside = false);
+
+    //! It never waits for a compiler.
+    std::optional<cl::Program> find_program(const std::string& source, const std::string& options);
 
     size_t programs_built();
 
@@ -49,6 +54,7 @@ private:
 
     opencl::device d_device;
     kernel_style d_style;
+    bool d_shared;
     cl::Context d_handle;
     std::mutex d_map_table_mutex;
     std::mutex d_programs_mutex;

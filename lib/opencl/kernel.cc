@@ -81,25 +81,19 @@ void kernel::launch_groups(size_t groups, size_t group_size, size_t rows,
     if (groups == 0 || rows == 0) {
         return;
     }
-    std::vector<argument> values = arguments;
-    for (argument& each : values) {
+    for (cl_uint i = 0; i < arguments.size(); ++i) {
+        const argument& each = arguments[i];
         if (each.d_buffer != nullptr) {
             d_queue->check_range(*each.d_buffer, 0, each.d_size, "a kernel's access");
-            each.d_size = sizeof(cl_mem);
-            std::memcpy(each.d_value.data(), &each.d_buffer->handle()(), each.d_size);
         }
+        d_queue->check(each.d_buffer != nullptr
+                           ? clSetKernelArg(d_handle(), i, sizeof(cl_mem), &each.d_buffer->handle()())
+                           : clSetKernelArg(d_handle(), i, each.d_size, each.d_value.data()),
+                       "clSetKernelArg");
     }
-    auto set_arguments = [target = d_handle(), values = std::move(values)] {
-        outcome result{ CL_SUCCESS, "clSetKernelArg" };
-        for (cl_uint i = 0; i < values.size() && result.status == CL_SUCCESS; ++i) {
-            result.status = clSetKernelArg(target, i, values[i].d_size, values[i].d_value.data());
-        }
-        return result;
-    };
     const std::array<size_t, 2> global{ groups * group_size, rows };
     const std::array<size_t, 2> local{ group_size, 1 };
-    d_queue->launch(d_handle(), d_widest, rows > 1 ? 2 : 1, global.data(), local.data(),
-                    std::move(set_arguments));
+    d_queue->launch(d_handle(), d_widest, rows > 1 ? 2 : 1, global.data(), local.data());
 }
 
 } // namespace gr::cldsp::opencl

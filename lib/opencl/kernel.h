@@ -63,8 +63,7 @@ private:
     std::string d_options = "-cl-std=CL1.2";
 };
 
-//! A compiled kernel on one queue. One thread at a time may launch it, and it must outlive its
-//! launches.
+//! A compiled kernel on one queue. One thread at a time may launch it.
 class kernel
 {
 public:

@@ -8,7 +8,7 @@
 
 namespace gr::cldsp::opencl {
 
-queue::line::line(const opencl::context& where, bool many_users)
+queue::line::line(const opencl::context& where)
     : gated(where.device().runs_on_pocl())
 {
     // The C++ constructor would call OpenCL 2.0 where the headers declare it.
@@ -19,9 +19,6 @@ queue::line::line(const opencl::context& where, bool many_users)
     if (gated) {
         launch_gate::instance().add(handle());
     }
-    if (many_users) {
-        commands.emplace(handle(), where.device());
-    }
 }
 
 queue::line::~line()
@@ -31,50 +28,41 @@ queue::line::~line()
     }
 }
 
-queue::queue(std::shared_ptr<opencl::context> context, bool shared)
-    : d_context(std::move(context)), d_line(std::make_shared<line>(*d_context, shared))
+queue::queue(std::shared_ptr<opencl::context> context)
+    : d_context(std::move(context)), d_line(std::make_shared<line>(*d_context))
 {
 }
 
 cl::Program queue::program(const std::string& source, const std::string& options) const
 {
-    return d_context->program(source, options, d_compiles_aside);
+    if (d_building == build_mode::compile || d_building == build_mode::aside) {
+        return d_context->program(source, options, d_building == build_mode::aside);
+    }
+    const std::optional<cl::Program> found = d_context->find_program(source, options);
+    if (!found) {
+        throw not_compiled();
+    }
+    return *found;
 }
 
-void queue::submit(command_list::command next, bool at_once) const
-{
-    if (!shared()) {
-        check(next());
-        return;
-    }
-    d_line->commands->add(std::move(next));
-    if (at_once) {
-        flush();
-    }
-}
-
-void queue::write(const buffer& to, size_t offset, const void* from, size_t bytes) const
+void queue::write(const buffer& to, size_t offset, const void* from, size_t bytes, cl::Event* done) const
 {
     check_range(to, offset, bytes, "a write");
-    submit([=, line = handle()(), memory = to.handle()(), table = &d_context->map_table_mutex()] {
-        const std::lock_guard lock(*table);
-        return outcome{ clEnqueueWriteBuffer(line, memory, CL_FALSE, offset, bytes, from, 0,
-                                             nullptr, nullptr),
-                        "clEnqueueWriteBuffer" };
-    });
+    std::unique_lock lock(d_context->map_table_mutex());
+    const cl_int status = handle().enqueueWriteBuffer(to.handle(), CL_FALSE, offset, bytes, from, nullptr, done);
+    lock.unlock();
+    check(status, "clEnqueueWriteBuffer");
 }
 
-void queue::read(const buffer& from, size_t offset, void* to, size_t bytes, cl::Event* done) const
+void queue::read(const buffer& from, size_t offset, void* to, size_t bytes, cl::Event* done, const cl::Event* after) const
 {
     check_range(from, offset, bytes, "a read");
-    submit(
-        [=, line = handle()(), memory = from.handle()(), table = &d_context->map_table_mutex()] {
-            const std::lock_guard lock(*table);
-            return outcome{ clEnqueueReadBuffer(line, memory, CL_FALSE, offset, bytes, to, 0,
-                                                nullptr, done != nullptr ? &(*done)() : nullptr),
-                            "clEnqueueReadBuffer" };
-        },
-        done != nullptr);
+    const std::vector<cl::Event> earlier(after, after + (after != nullptr ? 1 : 0));
+    std::unique_lock lock(d_context->map_table_mutex());
+    const cl_int status =
+        handle().enqueueReadBuffer(from.handle(), CL_FALSE, offset, bytes, to, &earlier, done);
+    lock.unlock();
+    check(status, "clEnqueueReadBuffer");
 }
 
 void queue::copy(const buffer& from, size_t from_offset, const buffer& to, size_t to_offset,
@@ -85,62 +73,64 @@ void queue::copy(const buffer& from, size_t from_offset, const buffer& to, size_
     }
     check_range(from, from_offset, bytes, "a copy");
     check_range(to, to_offset, bytes, "a copy");
-    submit([=, line = handle()(), source = from.handle()(), target = to.handle()()] {
-        return outcome{ clEnqueueCopyBuffer(line, source, target, from_offset, to_offset, bytes, 0,
-                                            nullptr, nullptr),
-                        "clEnqueueCopyBuffer" };
-    });
+    check(handle().enqueueCopyBuffer(from.handle(), to.handle(), from_offset, to_offset, bytes),
+          "clEnqueueCopyBuffer");
 }
 
-void queue::zero(const buffer& target, size_t offset, size_t bytes) const
+void queue::fill(const buffer& target, size_t offset, size_t bytes, const void* pattern, size_t width) const
 {
     if (bytes == 0) {
         return;
     }
     check_range(target, offset, bytes, "a fill");
-    submit([=, line = handle()(), memory = target.handle()()] {
-        // Some drivers fill one pattern at a time, so take the widest that divides the range.
-        const cl_uint16 zeros{};
-        size_t width = sizeof(zeros);
-        while ((offset | bytes) % width != 0) {
-            width /= 2;
-        }
-        return outcome{ clEnqueueFillBuffer(line, memory, &zeros, width, offset, bytes, 0, nullptr,
-                                            nullptr),
-                        "clEnqueueFillBuffer" };
-    });
+    check(clEnqueueFillBuffer(handle()(), target.handle()(), pattern, width, offset, bytes, 0, nullptr, nullptr),
+          "clEnqueueFillBuffer");
+}
+
+void queue::zero(const buffer& target, size_t offset, size_t bytes) const
+{
+    // Some drivers fill one pattern at a time, so take the widest that divides the range.
+    const cl_uint16 zeros{};
+    size_t width = sizeof(zeros);
+    while ((offset | bytes) % width != 0) {
+        width /= 2;
+    }
+    fill(target, offset, bytes, &zeros, width);
+}
+
+cl::Event queue::mark() const
+{
+    cl::Event reached;
+    check(clEnqueueMarkerWithWaitList(handle()(), 0, nullptr, &reached()),
+          "clEnqueueMarkerWithWaitList");
+    flush();
+    return reached;
+}
+
+void queue::start_after(const cl::Event& event) const
+{
+    check(clEnqueueBarrierWithWaitList(handle()(), 1, &event(), nullptr),
+          "clEnqueueBarrierWithWaitList");
 }
 
 void queue::launch(cl_kernel kernel, widest_launch& widest, cl_uint dimensions,
-                   const size_t* global, const size_t* local,
-                   command_list::command set_arguments) const
+                   const size_t* global, const size_t* local) const
 {
-    const bool gated = d_line->gated;
-    const bool alone = gated && widest.passed_by(dimensions, global, local);
-    if (alone && d_compiles_aside) {
+    const bool alone = d_line->gated && widest.passed_by(dimensions, global, local);
+    if (alone && d_building == build_mode::aside) {
         cl_program built = nullptr;
         check(clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), &built, nullptr),
               "clGetKernelInfo");
         d_context->precompile(built, widest.group());
     }
-    std::array<std::array<size_t, 3>, 2> sizes{};
-    std::copy_n(global, dimensions, sizes[0].begin());
-    std::copy_n(local, dimensions, sizes[1].begin());
-    const bool at_once = !set_arguments;
-    if (set_arguments) {
-        submit(std::move(set_arguments));
+    const auto gate =
+        d_line->gated ? launch_gate::instance().hold(alone) : std::unique_lock<std::mutex>();
+    check(clEnqueueNDRangeKernel(handle()(), kernel, dimensions, nullptr, global, local, 0, nullptr,
+                                 nullptr),
+          "clEnqueueNDRangeKernel");
+    if (alone) {
+        finish();
     }
-    submit(
-        [=, line = handle()()] {
-            const auto gate =
-                gated ? launch_gate::instance().hold(alone) : std::unique_lock<std::mutex>();
-            const cl_int status =
-                clEnqueueNDRangeKernel(line, kernel, dimensions, nullptr, sizes[0].data(),
-                                       sizes[1].data(), 0, nullptr, nullptr);
-            return alone && status == CL_SUCCESS ? outcome{ clFinish(line), "clFinish" }
-                                                 : outcome{ status, "clEnqueueNDRangeKernel" };
-        },
-        at_once);
 }
 
 void* queue::map(const buffer& target, cl_map_flags access, size_t offset, size_t bytes) const
@@ -159,16 +149,16 @@ std::vector<void*> queue::map(const buffer& target, cl_map_flags access,
             lock.lock();
         }
         const part& next = parts[pointers.size()];
-        outcome result{ CL_SUCCESS, "clEnqueueMapBuffer" };
+        cl_int status = CL_SUCCESS;
         pointers.push_back(handle().enqueueMapBuffer(
             target.handle(), CL_FALSE, access, next.offset, next.bytes, nullptr,
-            &next == &parts.back() ? &done : nullptr, &result.status));
-        return result;
+            &next == &parts.back() ? &done : nullptr, &status));
+        return status;
     };
     try {
         for (const part& each : parts) {
             check_range(target, each.offset, each.bytes, "a map");
-            submit(enqueue, true);
+            check(enqueue(), "clEnqueueMapBuffer");
             check_handle(pointers.back(), CL_SUCCESS, "clEnqueueMapBuffer", device().name);
         }
         wait(done);
@@ -186,35 +176,36 @@ std::vector<void*> queue::map(const buffer& target, cl_map_flags access,
 
 void queue::unmap(const buffer& mapped, const std::vector<void*>& pointers) const
 {
-    submit([=, line = handle()(), memory = mapped.handle()()] {
-        outcome result{ CL_SUCCESS, "clEnqueueUnmapMemObject" };
-        for (void* const each : pointers) { // One failure must not leave the rest mapped.
-            const cl_int status = clEnqueueUnmapMemObject(line, memory, each, 0, nullptr, nullptr);
-            result.status = status != CL_SUCCESS ? status : result.status;
-        }
-        return result;
-    });
+    cl_int failure = CL_SUCCESS;
+    for (void* const each : pointers) { // One failure must not leave the rest mapped.
+        const cl_int status = handle().enqueueUnmapMemObject(mapped.handle(), each);
+        failure = status != CL_SUCCESS ? status : failure;
+    }
+    check(failure, "clEnqueueUnmapMemObject");
 }
 
-void queue::flush() const
-{
-    check(shared() ? d_line->commands->issue() : outcome{ handle().flush(), "clFlush" });
-}
+void queue::flush() const { check(handle().flush(), "clFlush"); }
 
 void queue::wait(const cl::Event& event) const { check(event.wait(), "clWaitForEvents"); }
 
-void queue::finish() const
+std::pair<cl_int, const char*> queue::finish_all() const
 {
-    check(shared() ? d_line->commands->finish() : finish_all(handle()(), device()));
+    // Mesa 22.3's clFinish waits only if a command has come since the last flush.
+    const cl_int marked = device().rusticl_driver()
+                              ? clEnqueueMarkerWithWaitList(handle()(), 0, nullptr, nullptr)
+                              : CL_SUCCESS;
+    const cl_int finished = clFinish(handle()());
+    return marked != CL_SUCCESS ? std::pair(marked, "clEnqueueMarkerWithWaitList")
+                                : std::pair(finished, "clFinish");
 }
 
-void queue::drain() const noexcept
+void queue::finish() const
 {
-    if (shared()) {
-        d_line->commands->finish();
-    }
-    finish_all(handle()(), device());
+    const auto [status, call] = finish_all();
+    check(status, call);
 }
+
+void queue::drain() const noexcept { finish_all(); }
 
 void queue::check(cl_int status, const char* call) const
 {

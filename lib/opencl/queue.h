@@ -1,19 +1,28 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "opencl/command_list.h"
 #include "opencl/context.h"
 #include "opencl/launch_gate.h"
 
 #include <atomic>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
 namespace gr::cldsp::opencl {
 
 class buffer;
+
+//! What is done about a program that the context has not built yet.
+enum class build_mode {
+    compile,
+    aside,   //!< It takes longer to be ready, but does not stop other queues meanwhile.
+    cached,  //!< not_compiled is thrown.
+    general, //!< Likewise, and ops are to choose kernels that every context has from the start.
+};
+
+struct not_compiled : std::exception {
+};
 
 /*!
  * An in-order command queue whose commands are checked against the size of their buffers.
@@ -29,11 +38,7 @@ public:
         size_t bytes;
     };
 
-    /*!
-     * A `shared` one is for several threads, each of which has an object of its own. Its commands
-     * stay in a command_list until somebody flushes or waits, and so do their errors.
-     */
-    explicit queue(std::shared_ptr<opencl::context> context, bool shared = false);
+    explicit queue(std::shared_ptr<opencl::context> context);
 
     //! Another object, with its own count of bytes, for the same OpenCL queue.
     queue(const queue& other) : d_context(other.d_context), d_line(other.d_line) {}
@@ -42,13 +47,11 @@ public:
     //! Goes over to the OpenCL queue of `other`, in the same context. It waits for nothing.
     void run_on(const queue& other) { d_line = other.d_line; }
 
-    //! While on, new kernels take longer to be ready, but do not stop other queues meanwhile.
-    void compile_aside(bool on) { d_compiles_aside = on; }
+    build_mode building() const { return d_building; }
+    void set_building(build_mode mode) { d_building = mode; }
 
     //! Builds `source`, or finds it built. Throws a build_error that holds the log.
     cl::Program program(const std::string& source, const std::string& options) const;
-
-    bool shared() const { return d_line->commands.has_value(); }
 
     opencl::context& context() const { return *d_context; }
     const opencl::device& device() const { return d_context->device(); }
@@ -57,22 +60,32 @@ public:
     //! The size of all buffers that were allocated for this queue and are still alive.
     size_t allocated_bytes() const { return d_allocated_bytes; }
 
-    // These return at once. Host memory must stay untouched until a later wait() or finish().
-    void write(const buffer& to, size_t offset, const void* from, size_t bytes) const;
+    // These return at once. Host memory, but for a pattern, must stay untouched until a later wait() or finish().
+    void write(const buffer& to, size_t offset, const void* from, size_t bytes, cl::Event* done = nullptr) const;
     void read(const buffer& from, size_t offset, void* to, size_t bytes,
-              cl::Event* done = nullptr) const;
+              cl::Event* done = nullptr, const cl::Event* after = nullptr) const;
     void copy(const buffer& from, size_t from_offset, const buffer& to, size_t to_offset,
               size_t bytes) const;
+    void fill(const buffer& target, size_t offset, size_t bytes, const void* pattern, size_t width) const;
     void zero(const buffer& target, size_t offset, size_t bytes) const;
     void unmap(const buffer& mapped, const std::vector<void*>& pointers) const;
     void flush() const;
 
+    // On NVIDIA's driver these two wait their turn behind every queue's kernels. So a transfer that
+    // is to overlap kernels must carry its events itself.
+
+    //! An event for all that has been enqueued so far, which it sends off to the device.
+    cl::Event mark() const;
+
+    //! Holds later commands back until `event`, from another queue's mark(), has passed.
+    void start_after(const cl::Event& event) const;
+
     /*!
-     * Enqueues `kernel`, whose own record is `widest`. On PoCL it may wait, at the launch_gate.
-     * Without `set_arguments`, it runs with those that it has now.
+     * Enqueues `kernel` with the arguments that it has now. `widest` is its own record. On PoCL this
+     * may wait, at the launch_gate.
      */
     void launch(cl_kernel kernel, widest_launch& widest, cl_uint dimensions, const size_t* global,
-                const size_t* local, command_list::command set_arguments = {}) const;
+                const size_t* local) const;
 
     // These wait for the device.
     void* map(const buffer& target, cl_map_flags access, size_t offset, size_t bytes) const;
@@ -94,23 +107,21 @@ private:
     friend class buffer;
 
     struct line {
-        line(const opencl::context& where, bool many_users);
+        explicit line(const opencl::context& where);
         line(const line&) = delete;
         line& operator=(const line&) = delete;
         ~line();
 
         cl::CommandQueue handle;
         const bool gated;
-        std::optional<command_list> commands; //!< If it is shared
     };
 
-    //! With `at_once`, the command has been given to the driver when this returns.
-    void submit(command_list::command next, bool at_once = false) const;
-    void check(outcome result) const { check(result.status, result.call); }
+    //! Waits for all commands. Returns the first status that is not success, and its call.
+    std::pair<cl_int, const char*> finish_all() const;
 
     std::shared_ptr<opencl::context> d_context;
     std::shared_ptr<line> d_line;
-    bool d_compiles_aside = false;
+    build_mode d_building = build_mode::compile;
     mutable std::atomic<size_t> d_allocated_bytes{ 0 };
 };
 

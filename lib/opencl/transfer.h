@@ -33,7 +33,8 @@ struct host_range {
     size_t bytes;
 };
 
-//! Moves samples between host and device. A launch is one upload(), kernels, then one download().
+//! Moves samples between host and device. A round is upload(), start_download() and
+//! finish_download(), in that order.
 class transfer
 {
 public:
@@ -50,16 +51,18 @@ public:
     //! Announces the memory that pieces come from, in place of any earlier. Nobody may be using it.
     virtual void attach(const std::vector<host_range>& /*rings*/) {}
 
-    //! Starts the copies. The host memory must stay as it is until download() returns.
-    virtual void upload(const std::vector<piece>& pieces) = 0;
+    //! Starts the copies. The host memory must stay as it is until finish_download() returns. If
+    //! there are any pieces, `done` becomes an event for the last, unless it is null.
+    virtual void upload(const std::vector<piece>& pieces, cl::Event* done) = 0;
 
-    //! Copies the results back and returns with nothing left in flight. `pieces` may be empty.
-    virtual void download(const std::vector<piece>& pieces) = 0;
+    //! Enqueues as much of the copies back as it can without waiting. `pieces` may be empty.
+    //! They follow `after`, an event of another queue, unless that is null.
+    virtual void start_download(const std::vector<piece>& pieces, const cl::Event* after) = 0;
+
+    //! Completes them, and returns with nothing left in flight on the queue.
+    virtual void finish_download() = 0;
 };
 
 std::unique_ptr<transfer> make_transfer(const queue& owner, strategy kind);
-
-//! How much `direct` page-locks for a ring.
-size_t locked_bytes(size_t ring_bytes);
 
 } // namespace gr::cldsp::opencl

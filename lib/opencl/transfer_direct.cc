@@ -7,6 +7,7 @@
 #include <array>
 #include <cstring>
 #include <numeric>
+#include <utility>
 
 // No specification promises any of this. NVIDIA's driver was measured to page-lock the memory of a
 // mapped CL_MEM_USE_HOST_PTR buffer, to leave its contents alone, and then to copy by DMA from any
@@ -24,6 +25,11 @@ constexpr size_t most_locked_bytes = size_t{ 1 } << 30;
  * mapping, and a transfer that goes further is cut in two.
  */
 constexpr size_t most_locked_twice = size_t{ 4 } << 20;
+
+size_t locked_bytes(size_t ring_bytes)
+{
+    return ring_bytes + std::min(ring_bytes, most_locked_twice);
+}
 
 //! Two contexts that lock or unlock one ring at the same moment both fail.
 std::mutex& locking_mutex()
@@ -125,20 +131,22 @@ public:
         }
     }
 
-    void upload(const std::vector<piece>& pieces) override
+    void upload(const std::vector<piece>& pieces, cl::Event* done) override
     {
-        for (const piece& each : within_locks(pieces)) {
-            d_queue.write(*each.memory, each.offset, each.host, each.bytes);
+        const std::vector<piece> parts = within_locks(pieces);
+        for (const piece& each : parts) {
+            d_queue.write(*each.memory, each.offset, each.host, each.bytes, &each == &parts.back() ? done : nullptr);
         }
     }
 
-    void download(const std::vector<piece>& pieces) override
+    void start_download(const std::vector<piece>& pieces, const cl::Event* after) override
     {
         for (const piece& each : within_locks(pieces)) {
-            d_queue.read(*each.memory, each.offset, each.host, each.bytes);
+            d_queue.read(*each.memory, each.offset, each.host, each.bytes, nullptr, std::exchange(after, nullptr));
         }
-        d_queue.finish();
     }
+
+    void finish_download() override { d_queue.finish(); }
 
 private:
     std::vector<piece> within_locks(const std::vector<piece>& pieces) const
@@ -168,11 +176,6 @@ private:
 };
 
 } // namespace
-
-size_t locked_bytes(size_t ring_bytes)
-{
-    return ring_bytes + std::min(ring_bytes, most_locked_twice);
-}
 
 std::unique_ptr<transfer> make_direct_transfer(const queue& owner)
 {

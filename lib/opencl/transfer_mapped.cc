@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "opencl/transfer_strategies.h"
 
-#include "opencl/team.h"
+#include "opencl/thread_pool.h"
 
 #include <algorithm>
 
@@ -19,7 +19,7 @@ public:
 
     //! A plain map for writing would first read the buffer back, on rusticl. What lies between
     //! the pieces must stay, so each has a map of its own.
-    void upload(const std::vector<piece>& pieces) override
+    void upload(const std::vector<piece>& pieces, cl::Event* done) override
     {
         for (const std::vector<piece>& group : by_buffer(pieces)) {
             const buffer& memory = *group.front().memory;
@@ -29,22 +29,33 @@ public:
             });
             const auto places = d_queue.map(memory, CL_MAP_WRITE_INVALIDATE_REGION, parts);
             for (size_t i = 0; i < group.size(); ++i) {
-                copy_together(copying_team(), places[i], group[i].host, group[i].bytes,
+                copy_together(copying_pool(), places[i], group[i].host, group[i].bytes,
                               landing::cache);
             }
             d_queue.unmap(memory, places);
         }
+        if (done != nullptr && !pieces.empty()) {
+            *done = d_queue.mark();
+        }
     }
 
-    void download(const std::vector<piece>& pieces) override
+    void start_download(const std::vector<piece>& pieces, const cl::Event* after) override
     {
-        for (const std::vector<piece>& group : by_buffer(pieces)) {
+        d_wanted = pieces;
+        if (after != nullptr && !pieces.empty()) {
+            d_queue.start_after(*after);
+        }
+    }
+
+    void finish_download() override
+    {
+        for (const std::vector<piece>& group : by_buffer(d_wanted)) {
             const buffer& memory = *group.front().memory;
             const size_t first = group.front().offset;
             const size_t bytes = group.back().offset + group.back().bytes - first;
             auto* const window = static_cast<char*>(d_queue.map(memory, CL_MAP_READ, first, bytes));
             for (const piece& each : group) {
-                copy_together(copying_team(), each.host, window + (each.offset - first), each.bytes,
+                copy_together(copying_pool(), each.host, window + (each.offset - first), each.bytes,
                               landing::cache);
             }
             d_queue.unmap(memory, { window });
@@ -67,6 +78,7 @@ private:
     }
 
     const queue& d_queue;
+    std::vector<piece> d_wanted;
 };
 
 } // namespace

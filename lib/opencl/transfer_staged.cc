@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "opencl/team.h"
+#include "opencl/thread_pool.h"
 #include "opencl/transfer_strategies.h"
 
 #include <gnuradio/cldsp/error.h>
@@ -67,42 +67,46 @@ public:
         d_inbound.reserve(d_queue, download_bytes);
     }
 
-    void upload(const std::vector<piece>& pieces) override
+    void upload(const std::vector<piece>& pieces, cl::Event* done) override
     {
-        for (const chunk& each : d_outbound.lay_out(pieces)) {
-            copy_together(copying_team(), each.staged, each.host, each.bytes, landing::memory);
-            d_queue.write(*each.memory, each.offset, each.staged, each.bytes);
+        const std::vector<chunk> chunks = d_outbound.lay_out(pieces);
+        for (const chunk& each : chunks) {
+            copy_together(copying_pool(), each.staged, each.host, each.bytes, landing::memory);
+            d_queue.write(*each.memory, each.offset, each.staged, each.bytes, &each == &chunks.back() ? done : nullptr);
             if (each.bytes == chunk_bytes) {
                 d_queue.flush();
             }
         }
     }
 
-    void download(const std::vector<piece>& pieces) override
+    void start_download(const std::vector<piece>& pieces, const cl::Event* after) override
     {
-        const std::vector<chunk> chunks = d_inbound.lay_out(pieces);
-        const bool all_at_once = chunks.empty() || d_queue.shared();
-        std::vector<cl::Event> arrived(chunks.size());
-        for (size_t i = 0; i < chunks.size(); ++i) {
-            d_queue.read(*chunks[i].memory, chunks[i].offset, chunks[i].staged, chunks[i].bytes,
-                         all_at_once ? nullptr : &arrived[i]);
+        d_coming = d_inbound.lay_out(pieces);
+        d_arrivals.assign(d_coming.size(), {});
+        for (size_t i = 0; i < d_coming.size(); ++i) {
+            const chunk& each = d_coming[i];
+            d_queue.read(*each.memory, each.offset, each.staged, each.bytes, &d_arrivals[i], i == 0 ? after : nullptr);
         }
-        if (all_at_once) {
+    }
+
+    void finish_download() override
+    {
+        if (d_coming.empty()) {
             d_queue.finish();
         }
-        for (size_t i = 0; i < chunks.size(); ++i) {
-            if (!all_at_once) {
-                d_queue.wait(arrived[i]);
-            }
-            copy_together(copying_team(), chunks[i].host, chunks[i].staged, chunks[i].bytes,
-                          landing::memory);
+        for (size_t i = 0; i < d_coming.size(); ++i) {
+            d_queue.wait(d_arrivals[i]);
+            copy_together(copying_pool(), d_coming[i].host, d_coming[i].staged, d_coming[i].bytes, landing::memory);
         }
+        d_arrivals.clear();
     }
 
 private:
     const queue& d_queue;
     staging_area d_outbound;
     staging_area d_inbound;
+    std::vector<chunk> d_coming;
+    std::vector<cl::Event> d_arrivals; //!< For each of those
 };
 
 } // namespace

@@ -7,6 +7,8 @@ namespace gr::cldsp::ops {
 
 namespace {
 
+constexpr size_t copies_a_launch = 4;
+
 size_t widest_word_dividing(size_t bytes)
 {
     for (const size_t width : { 16, 8, 4 }) {
@@ -26,56 +28,30 @@ copier::copier(const opencl::queue& owner) : d_queue(owner)
     }
 }
 
-void copier::copy(const opencl::buffer& from, size_t from_offset, const opencl::buffer& to,
-                  size_t to_offset, size_t bytes)
+void copier::run(const std::vector<device_copy>& copies)
 {
     if (!d_kernel) {
-        d_queue.copy(from, from_offset, to, to_offset, bytes);
+        for (const device_copy& each : copies) {
+            d_queue.copy(*each.from, each.from_offset, *each.to, each.to_offset, each.bytes);
+        }
         return;
     }
-    launch({ from, from_offset, 0 }, { to, to_offset, 0 }, 1, bytes, 0);
-}
-
-void copier::copy(const lanes& from, size_t from_item, const lanes& to, size_t to_item,
-                  size_t items)
-{
-    const size_t count = std::min(from.count, to.count);
-    const size_t size = from.item_size;
-    if (d_kernel && count > 1) {
-        launch({ *from.memory, from.offset(0, from_item), from.pitch * size },
-               { *to.memory, to.offset(0, to_item), to.pitch * size }, count, items * size, 0);
-        return;
+    for (size_t first = 0; first < copies.size(); first += copies_a_launch) {
+        std::vector<opencl::argument> arguments;
+        size_t words = 0;
+        for (size_t i = first; i < first + copies_a_launch; ++i) {
+            const device_copy& each = copies[std::min(i, copies.size() - 1)];
+            const size_t bytes = i < copies.size() ? each.bytes : 0;
+            const size_t width = widest_word_dividing(each.from_offset | each.to_offset | bytes);
+            arguments.emplace_back(*each.from, each.from_offset + bytes);
+            arguments.emplace_back(*each.to, each.to_offset + bytes);
+            arguments.emplace_back(
+                cl_uint4{ { cl_uint(each.from_offset / width), cl_uint(each.to_offset / width),
+                            cl_uint(bytes / width), cl_uint(width) } });
+            words += bytes / width;
+        }
+        d_kernel->launch(opencl::to_uint(words), arguments);
     }
-    for (size_t port = 0; port < count; ++port) {
-        copy(*from.memory, from.offset(port, from_item), *to.memory, to.offset(port, to_item),
-             items * size);
-    }
-}
-
-void copier::keep_and_append(const opencl::buffer& to, size_t kept_at, size_t kept,
-                             const opencl::buffer& from, size_t from_offset, size_t bytes)
-{
-    if (d_kernel) {
-        launch({ from, from_offset, 0 }, { to, kept, 0 }, 1, bytes, kept_at);
-    } else {
-        copy(to, kept_at, to, 0, kept);
-        copy(from, from_offset, to, kept, bytes);
-    }
-}
-
-void copier::launch(const rows& from, const rows& to, size_t count, size_t bytes, size_t kept_at)
-{
-    const size_t width =
-        widest_word_dividing(from.offset | from.pitch | to.offset | to.pitch | bytes | kept_at);
-    const size_t group = d_kernel->default_group();
-    const size_t reach = std::max(bytes, kept_at);
-    d_kernel->launch_groups(divide_up(reach / width, group), group, count,
-                            { { from.memory, from.offset + (count - 1) * from.pitch + bytes },
-                              { to.memory, to.offset + (count - 1) * to.pitch + reach },
-                              cl_ulong2{ { from.offset / width, from.pitch / width } },
-                              cl_ulong2{ { to.offset / width, to.pitch / width } },
-                              cl_ulong2{ { bytes / width, kept_at / width } },
-                              opencl::to_uint(width) });
 }
 
 } // namespace gr::cldsp::ops

@@ -7,39 +7,29 @@
 
 namespace gr::cldsp::ops {
 
+//! A copy within the device. Offsets are in bytes.
+struct device_copy {
+    const opencl::buffer* from;
+    size_t from_offset;
+    const opencl::buffer* to;
+    size_t to_offset;
+    size_t bytes;
+};
+
 /*!
- * Copies within the device, between launches of kernels. On a GPU it is a kernel too: NVIDIA's own
- * copy command costs a chain of linked blocks a fifth of its rate. One thread at a time.
+ * Copies within the device, between launches of kernels. On a GPU it is a kernel too, which makes
+ * several copies at once: NVIDIA's own copy command costs a chain a fifth of its rate. One thread
+ * at a time may use it.
  */
 class copier
 {
 public:
     explicit copier(const opencl::queue& owner);
 
-    //! Enqueues the copy. Offsets are in bytes, and the two ranges must not overlap.
-    void copy(const opencl::buffer& from, size_t from_offset, const opencl::buffer& to,
-              size_t to_offset, size_t bytes);
-
-    //! The same for `items` of every port that both have, by item. On a GPU it is one launch.
-    void copy(const lanes& from, size_t from_item, const lanes& to, size_t to_item, size_t items);
-
-    /*!
-     * Moves `kept` bytes of `to` from `kept_at`, which is no less, to its start, and puts `bytes`
-     * of `from` after them. On a GPU it is one launch.
-     */
-    void keep_and_append(const opencl::buffer& to, size_t kept_at, size_t kept,
-                         const opencl::buffer& from, size_t from_offset, size_t bytes);
+    //! Enqueues the copies. None may write what another reads or writes.
+    void run(const std::vector<device_copy>& copies);
 
 private:
-    //! Rows of bytes in a buffer.
-    struct rows {
-        const opencl::buffer& memory;
-        size_t offset;
-        size_t pitch;
-    };
-
-    void launch(const rows& from, const rows& to, size_t count, size_t bytes, size_t kept_at);
-
     const opencl::queue& d_queue;
     std::optional<opencl::kernel> d_kernel;
 };

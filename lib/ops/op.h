@@ -84,9 +84,6 @@ struct stream_shape {
     //! Whether its one output is the very bytes of its one input. Then it is never run.
     bool passes_through = false;
 
-    //! Whether a launch may have something to tell even if it made no outputs.
-    bool reports = false;
-
     //! The fewest outputs that there must be room for.
     size_t least_outputs() const { return elastic ? 1 : most_outputs(frame); }
 
@@ -135,7 +132,7 @@ struct lanes {
 
 //! A tag on input i of the next launch goes to its output (first + i * up) / down, if there is one.
 struct tag_map {
-    __int128_t first = 0;
+    int64_t first = 0;
     uint64_t up = 1;
     uint64_t down = 1;
 };
@@ -185,7 +182,7 @@ public:
     //! For an elastic op, and any other once its rate has changed.
     virtual tag_map tag_places() const
     {
-        return { d_shape.decimation / 2, d_shape.interpolation, d_shape.decimation };
+        return { int64_t(d_shape.decimation / 2), d_shape.interpolation, d_shape.decimation };
     }
 
     //! Moves the op's place in the stream past a launch. Trial launches do not call this.

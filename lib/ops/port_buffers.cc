@@ -6,19 +6,43 @@
 
 namespace gr::cldsp::ops {
 
-port_buffers::port_buffers(const opencl::queue& owner, const std::vector<port_group>& groups,
-                           size_t items, opencl::placement where)
+port_layout::port_layout(const port_group& group, size_t items)
+    : item_size(group.item_size), count(group.count)
 {
     constexpr size_t alignment = 128;
-    d_buffers.reserve(groups.size()); // Lanes point into it.
+    const size_t step = count == 1 ? 1 : alignment / std::gcd(alignment, item_size);
+    pitch = divide_up(items, step) * step;
+    bytes = divide_up(((count - 1) * pitch + items) * item_size, alignment) * alignment;
+}
+
+port_buffers::port_buffers(const opencl::queue& owner, const std::vector<port_group>& groups,
+                           size_t items)
+{
+    d_buffers.reserve(groups.size()); // The lanes point into it.
     for (const port_group& group : groups) {
-        const size_t count = group.count;
-        const size_t step = count == 1 ? 1 : alignment / std::gcd(alignment, group.item_size);
-        const size_t pitch = divide_up(items, step) * step;
-        const size_t bytes = ((count - 1) * pitch + items) * group.item_size;
-        d_buffers.emplace_back(owner, divide_up(bytes, alignment) * alignment, where);
-        d_groups.push_back({ &d_buffers.back(), group.item_size, count, pitch });
+        const port_layout layout(group, items);
+        d_groups.push_back(layout.in(d_buffers.emplace_back(owner, layout.bytes)));
     }
+}
+
+size_t port_count(const std::vector<port_group>& groups)
+{
+    size_t count = 0;
+    for (const port_group& group : groups) {
+        count += group.count;
+    }
+    return count;
+}
+
+size_t item_size_of(const std::vector<port_group>& groups, size_t port)
+{
+    for (const port_group& group : groups) {
+        if (port < group.count) {
+            return group.item_size;
+        }
+        port -= group.count;
+    }
+    throw std::logic_error("there is no such port");
 }
 
 lanes port_of(const std::vector<lanes>& groups, size_t port)

@@ -75,7 +75,7 @@ template <class Owner>
 void bind_last_error(const char* doc = "Why the stream ended early since the last start, or ''.")
 {
     const auto ask = [](const Owner& self) {
-        const std::string error = self.last_error();
+        std::string error = self.last_error();
         if (!error.empty()) {
             acknowledge_failures();
         }

@@ -42,6 +42,12 @@ def wait_until(condition):
         time.sleep(0.002)
 
 
+def bytes_while_running(graph, *watched):
+    """Each block's buffer_bytes once the flowgraph has started. Its source must not end."""
+    with support.running(graph):
+        return [each.stats()["buffer_bytes"] for each in watched]
+
+
 def send(block, port, message, obeyed):
     block._post(pmt.intern(port), message)
     wait_until(obeyed)

@@ -17,6 +17,7 @@ from gnuradio import blocks, cldsp, gr
 import cases
 import layer
 import support
+from live import hand_fed_source, wait_until
 from table import BLOCKS
 
 STRATEGY = os.environ.get("CLDSP_TRANSFER", "mapped")
@@ -279,9 +280,13 @@ class qa_faults(support.TestCase):
         x, sizes = support.noise(1000), []
         for fault in ("", "alloc:1"):
             block = cldsp.fir_filter_ccf(1, TAPS)
-            with armed(fault):
-                self.assert_close(support.run(block, x), support.convolve(x, TAPS))
-            sizes.append(block.stats()["buffer_bytes"])
+            graph, source, sink = gr.top_block(), hand_fed_source(), support.sink(x.dtype)
+            graph.connect(source, block, sink)
+            with armed(fault), support.running(graph):
+                source.given.put(x)
+                wait_until(lambda: sink.nitems_read(0) == len(x))
+                sizes.append(block.stats()["buffer_bytes"])
+            self.assert_close(sink.data(), support.convolve(x, TAPS))
         self.assertAlmostEqual(sizes[1] / sizes[0], 0.5, delta=0.01)
 
     def test_a_lack_of_memory_names_the_cure(self):

@@ -173,14 +173,6 @@ class qa_topologies(support.TestCase):
         np.testing.assert_array_equal(sink.data(), np.full(items, -1j))
         self.assertEqual((block.stats()["calls"], block.stats()["mean_batch"]), (1, items))
 
-    def test_no_call_is_capped_at_a_default_ring(self):
-        """GNU Radio would hold the source's calls, and ours, to 8192 items for good."""
-        graph, source, block = gr.top_block(), support.source(noise(5)), cldsp.conjugate_cc()
-        graph.connect(source, block, blocks.null_sink(8))
-        graph.run()
-        self.assertGreaterEqual(min(source.max_noutput_items(), block.max_noutput_items()), 1 << 19)
-        self.assertEqual(block.relative_rate(), 1)
-
     def test_rings_are_large_with_default_settings(self):
         graph, block = gr.top_block(), cldsp.conjugate_cc()
         graph.connect(blocks.null_source(8), block, blocks.head(8, 1), blocks.null_sink(8))

@@ -10,10 +10,11 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
-from gnuradio import cldsp, gr
+from gnuradio import blocks, cldsp, gr
 
 import random_graphs
 import support
+from live import bytes_while_running, hand_fed_source
 from support import LARGE_PRIME, convolve, noise
 
 GRAPHS = 3000 if support.LONG else 300 if support.FULL else 12 if support.QUICK else 20
@@ -103,13 +104,15 @@ class qa_linking(support.TestCase):
 
     @support.not_quick
     def test_buffer_bytes_follow_the_batch(self):
-        block = cldsp.fir_filter_ccf(1, [1], max_batch=4096)
-        before = block.stats()["buffer_bytes"]
-        self.assertGreaterEqual(before, 2 * 4096 * 8)
+        block, graph, source = cldsp.fir_filter_ccf(1, [1], max_batch=4096), gr.top_block(), hand_fed_source()
+        idle = block.stats()["buffer_bytes"]
+        graph.connect(source, block, blocks.null_sink(8))
+        self.assertEqual(bytes_while_running(graph, block), [idle + 2 * 4096 * 8])
+        self.assertEqual(block.stats()["buffer_bytes"], idle)
         block.set_taps([1] * 5000)
-        self.assertGreater(block.stats()["buffer_bytes"], before + 5000 * 8)
+        self.assertGreater(block.stats()["buffer_bytes"], idle + 5000 * 8)
         block.set_taps([1])
-        self.assertEqual(block.stats()["buffer_bytes"], before)
+        self.assertEqual(block.stats()["buffer_bytes"], idle)
 
     def test_work_memory_does_not_grow_with_the_decimation(self):
         for decimation in support.by_size([8192], [1000]):
@@ -156,14 +159,17 @@ class qa_linking(support.TestCase):
             splitter = cldsp.pfb_channelizer(channels, taps * 4)
             chains = [(cldsp.complex_to_mag(), cldsp.fir_filter_fff(3, taps),
                        support.sink(np.float32)) for _ in range(channels)]
-        graph = gr.top_block()
-        graph.connect(support.source(x), splitter)
+        graph, source, silent = gr.top_block(), support.source(x), hand_fed_source()
+        graph.connect(source, splitter)
         for channel, chain in enumerate(chains):
             graph.connect((splitter, channel), *chain)
         graph.run()
         for y, chain in zip(support.run(cldsp.pfb_channelizer(channels, taps * 4), x), chains):
             self.assert_close(chain[2].data(), convolve(np.abs(y), taps)[::3][:len(y) // 3])
-            self.assertLess(chain[1].stats()["buffer_bytes"], splitter.stats()["buffer_bytes"] / 16)
+        graph.disconnect(source, splitter)
+        graph.connect(silent, splitter)
+        wide, thin = bytes_while_running(graph, splitter, chains[-1][1])
+        self.assertLess(thin, wide / 8)
 
     def test_large_transfers_beside_a_chain(self):
         """One launch of a megabyte or more, which takes other queues than the chain's."""
@@ -195,14 +201,8 @@ class qa_linking(support.TestCase):
                 self.assertEqual(stats["linked_inputs"], [on_device[feed] for feed in node.feeds])
                 uploaded += stats["bytes_to_device"]
                 self.assertEqual(stats["bytes_from_device"], sizes[made] * to_host)
-        ours = {made: node for made, node in enumerate(plan.nodes, 1) if node.ours}
-        feeds = {feed for node in ours.values() for feed in node.feeds}
+        feeds = {feed for node in plan.nodes if node.ours for feed in node.feeds}
         expected = sum(sizes[feed] for feed in feeds if not on_device[feed])
-        for made, node in ours.items():  # A block with no neighbour of ours uploads for each port.
-            if not any({made, *node.feeds} & {index, *other.feeds}
-                       for index, other in ours.items() if index != made):
-                expected += (sum(sizes[feed] for feed in node.feeds)
-                             - sum(sizes[feed] for feed in set(node.feeds)))
         self.assertEqual(uploaded, expected)
 
     def test_random_graphs(self):

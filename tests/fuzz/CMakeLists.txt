@@ -3,7 +3,7 @@
 set(lib ${PROJECT_SOURCE_DIR}/lib)
 file(GLOB parsers CONFIGURE_DEPENDS ${lib}/files/*.cc)
 list(FILTER parsers EXCLUDE REGEX "/(output_file|side_file|visibility_writer)[.]cc$")
-add_executable(cldsp-fuzz EXCLUDE_FROM_ALL recordings.cc ${parsers} ${lib}/opencl/team.cc
+add_executable(cldsp-fuzz EXCLUDE_FROM_ALL recordings.cc ${parsers} ${lib}/opencl/thread_pool.cc
                ${lib}/opencl/text.cc ${lib}/ops/numbers.cc
                ${lib}/ops/recordings/packing.cc)
 set_source_files_properties(recordings.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -3,6 +3,7 @@
 
 #include <gnuradio/block.h>
 #include <gnuradio/cldsp/api.h>
+#include <gnuradio/cldsp/block_stats.h>
 #include <gnuradio/cldsp/error.h>
 
 #include <cstdint>
@@ -12,21 +13,8 @@
 
 namespace gr::cldsp {
 
-class driver;
-
-//! Where a block's time and bytes have gone since the flowgraph last started.
-struct block_stats {
-    uint64_t calls = 0;             //!< Trips to the device
-    double mean_batch = 0;          //!< Input items a trip; output items for a source
-    uint64_t bytes_to_device = 0;   //!< Over the bus. Linked ports add nothing.
-    uint64_t bytes_from_device = 0; //!< Likewise
-    double transfer_seconds = 0;    //!< The split between these two is sampled; their sum is exact
-    double kernel_seconds = 0;
-    uint64_t buffer_bytes = 0;        //!< The OpenCL buffers that the block holds
-    std::string transfer;             //!< "staged", "mapped" or "direct"
-    std::vector<bool> linked_inputs;  //!< Which inputs come straight from a block on the device
-    std::vector<bool> linked_outputs; //!< Which outputs go straight to one
-};
+class launch;
+class runner;
 
 /*!
  * \brief The base of every block that runs on an OpenCL device.
@@ -63,32 +51,33 @@ public:
                      gr_vector_void_star& output_items) override;
 
 protected:
-    explicit block(std::unique_ptr<driver> made);
+    explicit block(std::unique_ptr<runner> made);
 
-    driver& drive() const { return *d_driver; }
+    runner& get_runner() const { return *d_runner; }
 
-    /*!
-     * Called before each launch with the items on offer (output items for a source); returns how
-     * many of them, at least 1, it may take. For changes that must land on an exact item.
-     */
-    virtual size_t before_launch(size_t offered) { return offered; }
+    // The thread of the block's region calls these four. The first two may call the block's setters.
 
     /*!
-     * For a block without stream outputs: called while the device is making `outputs` results, for
-     * work on the host that need not wait for them. It may call neither a setter nor stats().
+     * Returns how many of the inputs on offer the next launch may take. This is for changes that must
+     * land on an exact item.
      */
-    virtual void during_launch(size_t /*outputs*/) {}
+    virtual size_t before_launch(launch& next);
 
-    /*!
-     * Called after each launch that made or gated outputs, before they are passed on. A block
-     * without stream outputs finds them in `results`.
-     */
-    virtual void after_launch(size_t /*outputs*/, const void* /*results*/) {}
+    //! The launch's counts are known, so this is where to add tags.
+    virtual void after_launch(launch& /*last*/) {}
+
+    //! For a block without stream outputs: the device is making so many results.
+    virtual void expect_results(size_t /*count*/) {}
+
+    //! They have arrived.
+    virtual void take_results(size_t /*count*/, const void* /*results*/) {}
 
 private:
-    friend class driver;
+    friend class runner;
 
-    std::unique_ptr<driver> d_driver;
+    void handle_messages();
+
+    std::unique_ptr<runner> d_runner;
 };
 
 //! \brief A block that makes one output of so many inputs, as a gr::sync_decimator does.

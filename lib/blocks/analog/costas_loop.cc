@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "ops/analog/costas_loop.h"
 
-#include "driver/driver.h"
+#include "runtime/runner.h"
 
 #include <gnuradio/cldsp/costas_loop_cc.h>
 
@@ -17,7 +17,7 @@ class costas_impl : public costas_loop_cc
     using op = ops::costas_loop;
 
 public:
-    explicit costas_impl(std::unique_ptr<driver> made) : costas_loop_cc(std::move(made))
+    explicit costas_impl(std::unique_ptr<runner> made) : costas_loop_cc(std::move(made))
     {
         const pmt::pmt_t port = pmt::intern("noise");
         message_port_register_in(port);
@@ -66,28 +66,28 @@ public:
     }
     void set_frequency(float freq) override
     {
-        drive().with_op<op>([&](op& loop) { loop.set_frequency(freq); });
+        get_runner().with_op<op>([&](op& loop) { loop.set_frequency(freq); });
     }
     void set_phase(float phase) override
     {
-        drive().with_op<op>([&](op& loop) { loop.set_phase(phase); });
+        get_runner().with_op<op>([&](op& loop) { loop.set_phase(phase); });
     }
 
 private:
     float read(op::variable which) const
     {
-        return drive().with_op<op>([&](const op& loop) { return loop.read(which); });
+        return get_runner().with_op<op>([&](const op& loop) { return loop.read(which); });
     }
 
     op::tuning tuning() const
     {
-        return drive().with_op<op>([](const op& loop) { return loop.current_tuning(); });
+        return get_runner().with_op<op>([](const op& loop) { return loop.current_tuning(); });
     }
 
     template <class Change>
     void retune(const Change& change)
     {
-        drive().with_op<op>([&](op& loop) {
+        get_runner().with_op<op>([&](op& loop) {
             op::tuning next = loop.current_tuning();
             change(next);
             loop.retune(next);
@@ -106,13 +106,11 @@ private:
     }
 
     //! Each launch starts at a phase estimate or stops short of the next.
-    size_t before_launch(size_t offered) override
+    size_t before_launch(launch& next) override
     {
-        const uint64_t now = nitems_read(0);
-        uint64_t end = now + std::min(offered, op::longest_launch);
-        std::vector<gr::tag_t> estimates;
-        get_tags_in_range(estimates, 0, now, end, d_estimate_key);
-        for (const gr::tag_t& each : estimates) {
+        const uint64_t now = next.first_input;
+        uint64_t end = now + next.inputs;
+        for (const gr::tag_t& each : tags_in(next, 0, next.inputs, d_estimate_key)) {
             if (each.offset > now) {
                 end = std::min(end, each.offset);
             } else if (const pmt::pmt_t& value = each.value;
@@ -135,7 +133,7 @@ auto costas_loop_cc::make(float loop_bw, unsigned order, bool use_snr, const std
                           int max_batch) -> sptr
 {
     return gnuradio::make_block_sptr<costas_impl>(
-        drive_op<ops::costas_loop>("costas_loop_cc", device, max_batch, loop_bw, order, use_snr));
+        make_runner<ops::costas_loop>("costas_loop_cc", device, max_batch, loop_bw, order, use_snr));
 }
 
 } // namespace gr::cldsp

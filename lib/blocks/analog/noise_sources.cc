@@ -15,7 +15,7 @@ using gr::analog::noise_type_t;
 
 ops::distribution distribution_of(const std::string& name, noise_type_t type)
 {
-    return driver::naming_errors(name, [&] {
+    return runner::naming_errors(name, [&] {
         return ops::distribution(
             ops::in_range("type", type, gr::analog::GR_UNIFORM, gr::analog::GR_IMPULSE) -
             gr::analog::GR_UNIFORM);
@@ -58,7 +58,7 @@ public:
         : noise_block<fastnoise_source<T>>(
               name, device, max_batch, ops::samples_of<T>, distribution_of(name, type), amplitude,
               seed,
-              driver::naming_errors(name,
+              runner::naming_errors(name,
                                     [&] { return ops::in_range("samples", count, 1, 1 << 28); })),
           d_count(count),
           d_random(seed)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "ops/analog/oscillators.h"
 
-#include "driver/driver.h"
+#include "runtime/runner.h"
 
 #include <gnuradio/cldsp/rotator_cc.h>
 #include <gnuradio/cldsp/sig_source.h>
@@ -27,7 +27,7 @@ class sig_source_impl : public sig_source<T>
     using design = ops::signal_design<T>;
 
 public:
-    explicit sig_source_impl(std::unique_ptr<driver> made) : sig_source<T>(std::move(made))
+    explicit sig_source_impl(std::unique_ptr<runner> made) : sig_source<T>(std::move(made))
     {
         const pmt::pmt_t port = pmt::intern("cmd");
         this->message_port_register_in(port);
@@ -53,7 +53,7 @@ public:
     void set_offset(T offset) override { set(&design::offset, offset); }
     void set_waveform(gr_waveform_t waveform) override
     {
-        set(&design::form, driver::naming_errors(this->name(), [&] { return wave_of(waveform); }));
+        set(&design::form, runner::naming_errors(this->name(), [&] { return wave_of(waveform); }));
     }
     void set_phase(float phase) override
     {
@@ -64,7 +64,7 @@ private:
     template <class Function>
     auto with_op(const Function& function) const
     {
-        return this->drive().template with_op<op>(function);
+        return this->get_runner().template with_op<op>(function);
     }
 
     design current() const
@@ -129,7 +129,7 @@ private:
 class rotator_impl : public rotator_cc
 {
 public:
-    rotator_impl(std::unique_ptr<driver> made, bool tag_updates)
+    rotator_impl(std::unique_ptr<runner> made, bool tag_updates)
         : rotator_cc(std::move(made)), d_tag_updates(tag_updates)
     {
         const pmt::pmt_t port = pmt::intern("cmd");
@@ -137,9 +137,15 @@ public:
         set_msg_handler(port, [this](const pmt::pmt_t& message) { schedule(message); });
     }
 
+    bool start() override
+    {
+        d_position = 0;
+        return block::start();
+    }
+
     void set_phase_inc(double phase_inc) override
     {
-        drive().with_op<ops::rotator>([&](auto& op) { op.set_radians_per_item(phase_inc); });
+        get_runner().with_op<ops::rotator>([&](auto& op) { op.set_radians_per_item(phase_inc); });
     }
 
 private:
@@ -150,22 +156,23 @@ private:
             if (pmt::is_null(increment)) {
                 throw std::invalid_argument("it must be a dict with the key inc");
             }
-            const pmt::pmt_t offset =
-                pmt::dict_ref(message, pmt::intern("offset"), pmt::from_uint64(nitems_read(0)));
-            d_updates.emplace(pmt::to_uint64(offset),
-                              ops::finite("inc", pmt::to_double(increment)));
+            const pmt::pmt_t offset = pmt::dict_ref(message, pmt::intern("offset"), pmt::PMT_NIL);
+            const double radians = ops::finite("inc", pmt::to_double(increment));
+            get_runner().with_op<ops::rotator>([&](const ops::rotator& /*op*/) {
+                d_updates.emplace(pmt::is_null(offset) ? d_position : pmt::to_uint64(offset), radians);
+            });
         } catch (const std::exception& error) {
             d_logger->warn("ignored {}: {}", pmt::write_string(message), error.what());
         }
     }
 
-    size_t before_launch(size_t offered) override
+    size_t before_launch(launch& coming) override
     {
-        const uint64_t now = nitems_read(0);
+        const uint64_t now = coming.first_input;
         for (auto next = d_updates.begin(); next != d_updates.end(); next = d_updates.erase(next)) {
             const auto [offset, increment] = *next;
             if (offset > now) {
-                return std::min<uint64_t>(offered, offset - now);
+                return std::min<uint64_t>(coming.inputs, offset - now);
             }
             if (offset < now) {
                 d_logger->warn("the update for item {} came too late, at item {}", offset, now);
@@ -173,14 +180,19 @@ private:
             }
             set_phase_inc(increment);
             if (d_tag_updates) {
-                add_item_tag(0, now, pmt::intern("rot_phase_inc"), pmt::from_float(increment));
+                add_tag(coming, 0, now, pmt::intern("rot_phase_inc"), pmt::from_float(increment));
             }
         }
-        return offered;
+        return coming.inputs;
     }
 
+    void after_launch(launch& last) override { d_position = last.first_input + last.inputs; }
+
     const bool d_tag_updates;
-    std::multimap<uint64_t, double> d_updates; //!< Messages and launches share the block's thread.
+
+    // The launch lock guards these.
+    std::multimap<uint64_t, double> d_updates;
+    uint64_t d_position = 0; //!< The first item that has not been launched
 };
 
 } // namespace
@@ -190,7 +202,7 @@ auto sig_source<T>::make(double sampling_freq, gr_waveform_t waveform, double wa
                          double ampl, T offset, float phase, const std::string& device,
                          int max_batch) -> sptr
 {
-    return gnuradio::make_block_sptr<sig_source_impl<T>>(driver::make(
+    return gnuradio::make_block_sptr<sig_source_impl<T>>(runner::make(
         typed_name<T>("sig_source"), device, max_batch, [&](const opencl::queue& queue) {
             const ops::signal_design<T> design{ sampling_freq, wave_of(waveform), wave_freq, ampl,
                                                 offset };
@@ -202,7 +214,7 @@ auto rotator_cc::make(double phase_inc, bool tag_inc_updates, const std::string&
                       int max_batch) -> sptr
 {
     return gnuradio::make_block_sptr<rotator_impl>(
-        drive_op<ops::rotator>("rotator_cc", device, max_batch, phase_inc), tag_inc_updates);
+        make_runner<ops::rotator>("rotator_cc", device, max_batch, phase_inc), tag_inc_updates);
 }
 
 template class sig_source<gr_complex>;

@@ -28,22 +28,15 @@ public:
         return with_op([](const ops::beamformer& op) { return op.weights_shape(); });
     }
 
-    int general_work(int noutput_items, gr_vector_int& ninput_items,
-                     gr_vector_const_void_star& input_items,
-                     gr_vector_void_star& output_items) override
+private:
+    void after_launch(launch& last) override
     {
-        const uint64_t first = nitems_read(0);
-        const int made =
-            block::general_work(noutput_items, ninput_items, input_items, output_items);
-        std::vector<gr::tag_t> tags;
-        get_tags_in_range(tags, 0, first, nitems_read(0));
-        for (gr::tag_t& tag : tags) {
+        for (gr::tag_t& tag : tags_in(last, 0, last.inputs)) {
             tag.offset /= relative_rate_d();
-            for (size_t port = 0; port < output_items.size(); ++port) {
-                add_item_tag(port, tag);
+            for (int port = 0; port < output_signature()->max_streams(); ++port) {
+                add_tag(last, port, tag);
             }
         }
-        return made;
     }
 };
 
@@ -53,7 +46,7 @@ auto beamformer::make(int num_antennas, int num_polarizations, int num_channels,
                       int integration, const std::string& sample_format, const std::string& device,
                       int max_batch) -> sptr
 {
-    const auto format = driver::naming_errors(
+    const auto format = runner::naming_errors(
         "beamformer", [&] { return ops::parse_sample_format(sample_format); });
     return gnuradio::make_block_sptr<beamformer_impl>(
         ops::beams_design{ num_antennas, num_polarizations, num_channels, num_beams, integration,

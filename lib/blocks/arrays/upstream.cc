@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "blocks/arrays/upstream.h"
 
-#include <gnuradio/block_detail.h>
-#include <gnuradio/buffer.h>
-#include <gnuradio/buffer_reader.h>
+#include "scheduler/topology.h"
+
 #include <gnuradio/cldsp/f_engine.h>
 #include <gnuradio/cldsp/pfb_channelizer.h>
 #include <gnuradio/cldsp/sequence_aligner.h>
@@ -15,11 +14,7 @@ namespace gr::cldsp {
 
 namespace {
 
-gr::block* writer_of(gr::block& reader, int port = 0)
-{
-    const gr::block_detail_sptr detail = reader.detail();
-    return port < detail->ninputs() ? detail->input(port)->buffer()->link().get() : nullptr;
-}
+using scheduler::writer_of;
 
 //! In cycles an input sample. Empty for any other block.
 std::vector<double> channel_offsets(gr::block& block)
@@ -41,7 +36,7 @@ std::vector<double> channel_offsets(gr::block& block)
 upstream_facts::upstream_facts(gr::block& engine, int port)
 {
     bool aligned = false;
-    for (gr::block* each = writer_of(engine, port); !each->detail()->source_p();
+    for (gr::block* each = writer_of(engine, port); scheduler::has_inputs(*each);
          each = writer_of(*each)) {
         if (!aligned && dynamic_cast<sequence_aligner*>(each) != nullptr) {
             aligned = true;

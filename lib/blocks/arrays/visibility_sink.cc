@@ -109,7 +109,7 @@ private:
         }
     }
 
-    //! Not in start(), where some blocks still declare a false rate.
+    //! Not in start(), where rings are still being replaced.
     void look_upstream()
     {
         gr::block* const engine = engine_ahead_of(*this);

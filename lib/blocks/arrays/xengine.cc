@@ -3,7 +3,7 @@
 #include "blocks/arrays/array_tags.h"
 #include "blocks/arrays/losses.h"
 #include "blocks/arrays/upstream.h"
-#include "driver/driver.h"
+#include "runtime/runner.h"
 
 #include <gnuradio/cldsp/xengine.h>
 
@@ -14,7 +14,7 @@ namespace {
 class xengine_impl : public xengine
 {
 public:
-    xengine_impl(std::unique_ptr<driver> made, const ops::array_shape& array)
+    xengine_impl(std::unique_ptr<runner> made, const ops::array_shape& array)
         : xengine(std::move(made)),
           d_channels(array.channels),
           d_integration(array.integration),
@@ -28,7 +28,7 @@ public:
 
     bool uses_tensor_cores() const override
     {
-        return drive().with_op<ops::xengine>(
+        return get_runner().with_op<ops::xengine>(
             [](ops::xengine& op) { return op.uses_tensor_cores(); });
     }
 
@@ -38,43 +38,33 @@ public:
         return block::start();
     }
 
-    int general_work(int noutput_items, gr_vector_int& ninput_items,
-                     gr_vector_const_void_star& input_items,
-                     gr_vector_void_star& output_items) override
+private:
+    void after_launch(launch& last) override
     {
-        const uint64_t first = nitems_read(0);
-        const int made =
-            block::general_work(noutput_items, ninput_items, input_items, output_items);
-        if (nitems_read(0) > first) {
-            pass_tags(first, nitems_read(0));
-            count_losses(int(input_items.size()), first, nitems_read(0));
+        for (uint64_t item = last.first_output; item < last.first_output + last.outputs; item += d_channels) {
+            add_tag(last, 0, item, d_key, pmt::from_uint64(item / d_channels * d_integration), alias_pmt());
         }
-        return made;
+        pass_tags(last);
+        count_losses(last);
     }
 
-private:
-    void pass_tags(uint64_t first, uint64_t end)
+    void pass_tags(launch& last)
     {
-        std::vector<gr::tag_t> tags;
-        get_tags_in_range(tags, 0, first, end);
-        for (gr::tag_t& tag : tags) {
+        for (gr::tag_t& tag : tags_in(last, 0, last.inputs)) {
             const uint64_t spectrum =
                 std::exchange(tag.offset, tag.offset / d_integration * d_channels);
-            add_item_tag(0, tag);
+            add_tag(last, 0, tag);
             if (pmt::eq(tag.key, d_time_key)) {
-                add_item_tag(0, tag.offset, pmt::intern(timed_tag),
-                             pmt::make_tuple(pmt::from_uint64(spectrum), tag.value), alias_pmt());
+                add_tag(last, 0, tag.offset, pmt::intern(timed_tag),
+                        pmt::make_tuple(pmt::from_uint64(spectrum), tag.value), alias_pmt());
             }
         }
     }
 
-    void count_losses(int ports, uint64_t first, uint64_t end)
+    void count_losses(launch& last)
     {
-        std::vector<gr::tag_t> tags;
-        for (int port = 0; port < ports; ++port) {
-            get_tags_in_range(tags, port, first, end);
-            std::stable_sort(tags.begin(), tags.end(), gr::tag_t::offset_compare);
-            for (const gr::tag_t& tag : tags) {
+        for (int port = 0; port < int(last.port_count()); ++port) {
+            for (const gr::tag_t& tag : tags_in(last, port, last.inputs)) {
                 if (pmt::eq(tag.key, d_filled_key)) {
                     d_losses.add(port, double(tag.offset),
                                  real_in(tag.value).value_or(0) /
@@ -84,22 +74,14 @@ private:
                 }
             }
         }
-        for (uint64_t result = first / d_integration; result < end / d_integration; ++result) {
+        const uint64_t end = last.first_input + last.inputs;
+        for (uint64_t result = last.first_input / d_integration; result < end / d_integration; ++result) {
             const std::vector<float> counts = d_losses.counts(double(result * d_integration),
                                                               double((result + 1) * d_integration));
             if (!counts.empty()) {
-                add_item_tag(0, result * d_channels, pmt::intern(counts_tag),
-                             pmt::init_f32vector(counts.size(), counts), alias_pmt());
+                add_tag(last, 0, result * d_channels, pmt::intern(counts_tag),
+                        pmt::init_f32vector(counts.size(), counts), alias_pmt());
             }
-        }
-    }
-
-    void after_launch(size_t outputs, const void* /*results*/) override
-    {
-        const uint64_t first = drive().items_made();
-        for (uint64_t item = first; item < first + outputs; item += d_channels) {
-            add_item_tag(0, item, d_key, pmt::from_uint64(item / d_channels * d_integration),
-                         alias_pmt());
         }
     }
 
@@ -123,11 +105,11 @@ auto xengine::make(int num_antennas, int num_polarizations, int num_channels, in
         num_polarizations,
         num_channels,
         integration,
-        driver::naming_errors("xengine", [&] { return ops::parse_sample_format(sample_format); }),
+        runner::naming_errors("xengine", [&] { return ops::parse_sample_format(sample_format); }),
         full_matrix
     };
     return gnuradio::make_block_sptr<xengine_impl>(
-        drive_op<ops::xengine>("xengine", device, max_batch, array), array);
+        make_runner<ops::xengine>("xengine", device, max_batch, array), array);
 }
 
 } // namespace gr::cldsp

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "ops/correlators/code_search.h"
 
-#include "driver/driver.h"
+#include "runtime/runner.h"
 
 #include <gnuradio/cldsp/code_search.h>
 #include <gnuradio/io_signature.h>
@@ -17,11 +17,11 @@ class code_search_impl : public code_search
     using row = ops::code_search::row;
 
 public:
-    code_search_impl(std::unique_ptr<driver> made, size_t codes, std::vector<double> dopplers)
+    code_search_impl(std::unique_ptr<runner> made, size_t codes, std::vector<double> dopplers)
         : code_search(std::move(made)),
           d_codes(codes),
           d_dopplers(std::move(dopplers)),
-          d_shape(drive().shape())
+          d_shape(get_runner().shape())
     {
         set_output_signature(gr::io_signature::make(0, 0, 0));
         message_port_register_out(d_port);
@@ -30,12 +30,12 @@ public:
     bool start() override
     {
         const bool started = block::start();
-        d_offset = drive().resumed() ? d_offset : 0;
+        d_offset = get_runner().resumed() ? d_offset : 0;
         return started;
     }
 
 private:
-    void after_launch(size_t outputs, const void* results) override
+    void take_results(size_t outputs, const void* results) override
     {
         const auto* rows = static_cast<const row*>(results);
         for (size_t i = 0; i < outputs; ++i, d_offset += d_shape.decimation) {
@@ -78,7 +78,7 @@ auto code_search::make(const std::vector<std::vector<gr_complex>>& codes, double
                        const std::string& device, int max_batch) -> sptr
 {
     return gnuradio::make_block_sptr<code_search_impl>(
-        drive_op<ops::code_search>("code_search", device, max_batch, codes, samp_rate, dopplers,
+        make_runner<ops::code_search>("code_search", device, max_batch, codes, samp_rate, dopplers,
                                    noncoherent, decimation),
         codes.size(), dopplers);
 }

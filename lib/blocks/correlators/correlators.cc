@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "driver/driver.h"
+#include "runtime/runner.h"
 #include "opencl/text.h"
 #include "ops/correlators/delay_finder.h"
 
@@ -25,7 +25,7 @@ template <class Sample>
 class xcorrelate_impl : public xcorrelate<Sample>
 {
 public:
-    xcorrelate_impl(std::unique_ptr<driver> made, size_t others, uint64_t stride)
+    xcorrelate_impl(std::unique_ptr<runner> made, size_t others, uint64_t stride)
         : xcorrelate<Sample>(std::move(made)), d_others(others), d_stride(stride)
     {
         this->set_output_signature(gr::io_signature::make(0, 0, 0));
@@ -50,7 +50,7 @@ private:
     };
 
     // Making and freeing a PDU takes a microsecond, in which a GPU could take in 50 kB.
-    void during_launch(size_t outputs) override
+    void expect_results(size_t outputs) override
     {
         d_reports.clear();
         for (size_t i = 0; i < outputs; ++i, d_offset += d_stride) {
@@ -64,7 +64,7 @@ private:
         }
     }
 
-    void after_launch(size_t /*outputs*/, const void* results) override
+    void take_results(size_t /*outputs*/, const void* results) override
     {
         const auto* next = static_cast<const finding*>(results);
         for (const report& each : d_reports) {
@@ -103,7 +103,7 @@ auto xcorrelate<Sample>::make(int num_inputs, int frame_length, int max_lag, int
                               const std::string& weighting, const std::string& device,
                               int max_batch) -> sptr
 {
-    auto made = driver::make(
+    auto made = runner::make(
         typed_name<Sample>("xcorrelate"), device, max_batch, [&](const opencl::queue& queue) {
             return std::make_unique<ops::delay_finder>(queue, ops::samples_of<Sample>, num_inputs,
                                                        frame_length, max_lag, decimation,
@@ -116,7 +116,7 @@ auto xcorrelate<Sample>::make(int num_inputs, int frame_length, int max_lag, int
 auto xcorrelate_vcc::make(int fft_size, int num_inputs, bool spectra, const std::string& device,
                           int max_batch) -> sptr
 {
-    return make_plain_block<xcorrelate_vcc>(drive_op<ops::circular_correlation>(
+    return make_plain_block<xcorrelate_vcc>(make_runner<ops::circular_correlation>(
         "xcorrelate_vcc", device, max_batch, fft_size, num_inputs, spectra));
 }
 

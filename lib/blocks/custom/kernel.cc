@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "driver/driver.h"
+#include "runtime/runner.h"
 #include "ops/custom/user_kernel.h"
 
 #include <gnuradio/cldsp/kernel.h>
@@ -30,23 +30,23 @@ class kernel_impl : public kernel
     using op = ops::user_kernel;
 
 public:
-    explicit kernel_impl(std::unique_ptr<driver> made) : kernel(std::move(made)) {}
+    explicit kernel_impl(std::unique_ptr<runner> made) : kernel(std::move(made)) {}
 
     std::vector<kernel_arg> args() const override
     {
-        return drive().with_op<op>([](const op& user) {
+        return get_runner().with_op<op>([](const op& user) {
             return std::vector<kernel_arg>(user.values().begin(), user.values().end());
         });
     }
 
     void set_args(const std::vector<kernel_arg>& args) override
     {
-        drive().with_op<op>([&](op& user) { user.set_values(values_of(args)); });
+        get_runner().with_op<op>([&](op& user) { user.set_values(values_of(args)); });
     }
 
     void set_arg(int index, const kernel_arg& value) override
     {
-        drive().with_op<op>([&](op& user) {
+        get_runner().with_op<op>([&](op& user) {
             if (index < 0 || size_t(index) >= user.values().size()) {
                 throw std::invalid_argument("index is " + std::to_string(index) +
                                             ", but args has " +
@@ -58,12 +58,12 @@ public:
 
     void set_arg(const std::string& name, const kernel_arg& value) override
     {
-        drive().with_op<op>([&](op& user) { replace(user, user.index_of(name), value); });
+        get_runner().with_op<op>([&](op& user) { replace(user, user.index_of(name), value); });
     }
 
     void set_table(int index, const std::vector<kernel_arg>& values) override
     {
-        drive().with_op<op>([&](op& user) {
+        get_runner().with_op<op>([&](op& user) {
             user.set_tables(
                 ops::in_range("the table's index", index, 0, int64_t(user.table_count()) - 1),
                 { values_of(values) });
@@ -72,7 +72,7 @@ public:
 
     void set_tables(const std::vector<std::vector<kernel_arg>>& tables) override
     {
-        drive().with_op<op>([&](op& user) {
+        get_runner().with_op<op>([&](op& user) {
             ops::count_in_range("the number of tables", tables.size(), user.table_count(),
                                 user.table_count());
             user.set_tables(0, tables_of(tables));
@@ -97,7 +97,7 @@ auto kernel::make(const std::string& source, const std::string& name,
                   const std::vector<std::vector<kernel_arg>>& tables) -> sptr
 {
     return gnuradio::make_block_sptr<kernel_impl>(
-        driver::make("kernel", device, max_batch, [&](const opencl::queue& queue) {
+        runner::make("kernel", device, max_batch, [&](const opencl::queue& queue) {
             return std::make_unique<ops::user_kernel>(
                 queue, ops::user_kernel_design{ ops::user_source::from_either(source), name,
                                                 input_types, output_types, values_of(args), history,

@@ -58,7 +58,7 @@ public:
              const std::string& device, int max_batch)
         : adjustable_block<Interface, packing>(
               name, unpacking<Pair>(vector_input), 1, device, max_batch,
-              { 0, driver::naming_errors(name, [&] { return scale_for(scale_factor); }),
+              { 0, runner::naming_errors(name, [&] { return scale_for(scale_factor); }),
                 float(swap) })
     {
     }
@@ -119,7 +119,7 @@ auto float_to_complex::make(size_t vlen, const std::string& device, int max_batc
 
 auto swap_iq::make(int datatype, int datasize, const std::string& device, int max_batch) -> sptr
 {
-    const formula what = driver::naming_errors("swap_iq", [&] {
+    const formula what = runner::naming_errors("swap_iq", [&] {
         const ops::element_type pair =
             std::array{ type_of<gr_complex>, type_of<cl_short2>,
                         type_of<cl_char2> }[ops::in_range("datatype", datatype, 1, 3) - 1];

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "driver/driver.h"
+#include "blocks/settings_block.h"
 #include "ops/elementwise/elementwise.h"
-
-#include <mutex>
 
 namespace gr::cldsp {
 
@@ -15,47 +13,46 @@ typename Interface::sptr make_elementwise(const std::string& name, const ops::fo
                                           const opencl::argument& constant = 0.0F)
 {
     return make_plain_block<Interface>(
-        drive_op<ops::elementwise>(name, device, max_batch, what, vlen, constant));
+        make_runner<ops::elementwise>(name, device, max_batch, what, vlen, constant));
 }
+
+template <class Constant>
+struct formula_settings {
+    ops::formula what;
+    size_t vlen;
+    Constant constant;
+
+    std::unique_ptr<ops::op> make_op(const opencl::queue& queue) const { return std::make_unique<ops::elementwise>(queue, what, vlen, constant); }
+};
 
 //! An element-wise block whose formula's constant can be read and changed while it runs.
 template <class Interface, class Constant>
-class adjustable_block : public Interface
+class adjustable_block : public settings_block<Interface, ops::elementwise, formula_settings<Constant>>
 {
+    using settings = formula_settings<Constant>;
+
 public:
     adjustable_block(const std::string& name, const ops::formula& what, size_t vlen,
                      const std::string& device, int max_batch, Constant value)
-        : Interface(drive_op<ops::elementwise>(name, device, max_batch, what, vlen, value)),
-          d_constant(value)
+        : settings_block<Interface, ops::elementwise, settings>(name, device, max_batch, { what, vlen, value })
     {
     }
 
 protected:
-    Constant constant() const
-    {
-        const std::lock_guard lock(d_mutex);
-        return d_constant;
-    }
+    Constant constant() const { return this->read(&settings::constant); }
 
-    //! Calls `change` on the constant.
-    template <class Change>
-    void adjust(const Change& change)
+    //! Calls `edit` on the constant.
+    template <class Edit>
+    void adjust(const Edit& edit)
     {
-        this->drive().template with_op<ops::elementwise>([&](ops::elementwise& op) {
-            const std::lock_guard lock(d_mutex);
-            change(d_constant);
-            op.set_constant(d_constant);
-        });
+        this->change([&](settings& next) { edit(next.constant); },
+                     [](ops::elementwise& op, const settings& next) { op.set_constant(next.constant); });
     }
 
     void set_constant(Constant value)
     {
         adjust([&](Constant& old) { old = value; });
     }
-
-private:
-    mutable std::mutex d_mutex;
-    Constant d_constant;
 };
 
 } // namespace gr::cldsp

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "blocks/elementwise/elementwise_block.h"
-#include "blocks/op_block.h"
 #include "ops/elementwise/reduction.h"
 
 #include <gnuradio/cldsp/argmax_fs.h>
@@ -11,16 +10,18 @@ namespace gr::cldsp {
 
 namespace {
 
+//! The samples, the decimation and the vector length.
+using integrator_settings = op_arguments<ops::integrator, ops::samples, int64_t, size_t>;
+
 template <class T>
-class integrate_impl : public op_block<integrate<T>, ops::integrator>
+class integrate_impl : public settings_block<integrate<T>, ops::integrator, integrator_settings>
 {
 public:
-    using op_block<integrate<T>, ops::integrator>::op_block;
+    using settings_block<integrate<T>, ops::integrator, integrator_settings>::settings_block;
 
     void set_decimation(unsigned decimation) override
     {
-        this->rebuild(ops::samples_of<T>, decimation,
-                      this->input_signature()->sizeof_stream_item(0) / sizeof(T));
+        this->change([&](integrator_settings& next) { std::get<1>(next.values) = decimation; });
     }
 };
 
@@ -30,14 +31,14 @@ template <class T>
 auto integrate<T>::make(int decim, unsigned vlen, const std::string& device, int max_batch) -> sptr
 {
     return gnuradio::make_block_sptr<integrate_impl<T>>(typed_name<T, T>("integrate"), device,
-                                                        max_batch, ops::samples_of<T>, decim, vlen);
+                                                        max_batch, integrator_settings{ { ops::samples_of<T>, decim, vlen } });
 }
 
 auto max_ff::make(size_t vlen, size_t vlen_out, const std::string& device, int max_batch) -> sptr
 {
     if (vlen_out == 1) {
         return make_plain_block<max_ff>(
-            drive_op<ops::peak_finder>("max_ff", device, max_batch, vlen, false));
+            make_runner<ops::peak_finder>("max_ff", device, max_batch, vlen, false));
     }
     if (vlen_out != vlen) {
         throw std::invalid_argument("cldsp.max_ff: vlen_out is " + std::to_string(vlen_out) +
@@ -51,7 +52,7 @@ auto max_ff::make(size_t vlen, size_t vlen_out, const std::string& device, int m
 auto argmax_fs::make(size_t vlen, const std::string& device, int max_batch) -> sptr
 {
     return make_plain_block<argmax_fs>(
-        drive_op<ops::peak_finder>("argmax_fs", device, max_batch, vlen, true));
+        make_runner<ops::peak_finder>("argmax_fs", device, max_batch, vlen, true));
 }
 
 template class integrate<gr_complex>;

@@ -133,20 +133,18 @@ private:
         return values;
     }
 
-    void after_launch(size_t outputs, const void* /*results*/) override
+    void after_launch(launch& last) override
     {
         if (this->tag_propagation_policy() != gr::block::TPP_CUSTOM) {
             return;
         }
-        const uint64_t first = this->drive().items_made();
-        std::vector<gr::tag_t> tags;
         for (size_t input = 0; input < d_columns; ++input) {
-            this->get_tags_in_range(tags, input, first, first + outputs);
+            const std::vector<gr::tag_t> tags = tags_in(last, input, last.inputs);
             const std::vector<T> weights = tags.empty() ? std::vector<T>() : this->table();
             for (const gr::tag_t& tag : tags) {
                 for (size_t output = 0; output < d_rows; ++output) {
                     if (weights[output * d_columns + input] != T()) {
-                        this->add_item_tag(output, tag);
+                        add_tag(last, output, tag);
                     }
                 }
             }
@@ -183,12 +181,11 @@ private:
     }
 
     //! A table in a tag holds from that item on.
-    size_t before_launch(size_t offered) override
+    size_t before_launch(launch& next) override
     {
-        const uint64_t first = this->nitems_read(0);
-        std::vector<gr::tag_t> tags;
-        this->get_tags_in_range(tags, 0, first, first + offered, d_key);
-        for (const gr::tag_t& tag : tags) {
+        const uint64_t first = next.first_input;
+        size_t offered = next.inputs;
+        for (const gr::tag_t& tag : tags_in(next, 0, offered, d_key)) {
             if (tag.offset == first) {
                 this->try_message(tag.value, obey());
             } else {

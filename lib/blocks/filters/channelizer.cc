@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "ops/filters/channelizer.h"
-#include "driver/driver.h"
+#include "blocks/settings_block.h"
 #include "ops/numbers.h"
 
 #include <gnuradio/cldsp/pfb_channelizer.h>
@@ -31,57 +31,36 @@ size_t hop_for(size_t channels, double oversample_rate)
     return size_t(hop);
 }
 
-class channelizer_impl : public pfb_channelizer
+struct channelizer_settings : ops::channelizer_design {
+    std::unique_ptr<ops::op> make_op(const opencl::queue& queue) const { return std::make_unique<ops::channelizer>(queue, *this); }
+};
+
+class channelizer_impl : public settings_block<pfb_channelizer, ops::channelizer, channelizer_settings>
 {
+    using design = ops::channelizer_design;
+
 public:
-    channelizer_impl(const ops::channelizer_design& design, const std::string& device,
-                     int max_batch)
-        : pfb_channelizer(drive_op<ops::channelizer>(block_name, device, max_batch, design)),
-          d_design(design)
-    {
-    }
+    using settings_block::settings_block;
 
-    int num_channels() const override
-    {
-        const std::lock_guard lock(d_mutex);
-        return int(d_design.channels);
-    }
+    int num_channels() const override { return int(read(&design::channels)); }
+    std::vector<float> taps() const override { return read(&design::taps); }
 
-    std::vector<float> taps() const override
-    {
-        const std::lock_guard lock(d_mutex);
-        return d_design.taps;
-    }
-
-    void set_taps(const std::vector<float>& taps) override
-    {
-        const std::lock_guard lock(d_mutex);
-        ops::channelizer_design design = d_design;
-        design.taps = taps;
-        drive().replace_op([&](const opencl::queue& queue) {
-            return std::make_unique<ops::channelizer>(queue, design);
-        });
-        d_design = std::move(design);
-    }
+    void set_taps(const std::vector<float>& taps) override { change([&](design& next) { next.taps = taps; }); }
 
     std::vector<int> channel_map() const override
     {
-        const std::lock_guard lock(d_mutex);
-        std::vector<int> all(d_design.channels);
-        std::iota(all.begin(), all.end(), 0);
-        return d_design.map.empty() ? all : d_design.map;
+        std::vector<int> map = read(&design::map);
+        if (map.empty()) {
+            map.resize(read(&design::channels));
+            std::iota(map.begin(), map.end(), 0);
+        }
+        return map;
     }
 
     void set_channel_map(const std::vector<int>& channel_map) override
     {
-        const std::lock_guard lock(d_mutex);
-        drive().with_op<ops::channelizer>([&](ops::channelizer& op) { op.set_map(channel_map); });
-        d_design.map = channel_map;
+        change([&](design& next) { next.map = channel_map; }, [](ops::channelizer& op, const design& next) { op.set_map(next.map); });
     }
-
-private:
-    mutable std::mutex d_mutex;
-    ops::channelizer_design d_design;
 };
 
 } // namespace
@@ -90,14 +69,14 @@ auto pfb_channelizer::make(int num_channels, const std::vector<float>& taps, dou
                            const std::vector<int>& channel_map, bool vector_output,
                            const std::string& device, int max_batch) -> sptr
 {
-    const auto design = driver::naming_errors(block_name, [&] {
+    const auto design = runner::naming_errors(block_name, [&] {
         const size_t channels = ops::in_range("num_channels", num_channels, 2, ops::max_channels);
         const size_t hop = hop_for(channels, oversample_rate);
         // Stock's timing: each output ends with its last input, and the mixers lead by this much.
         return ops::channelizer_design{ channels,      hop,     taps,   channel_map,
                                         vector_output, hop - 1, hop + 1 };
     });
-    return gnuradio::make_block_sptr<channelizer_impl>(design, device, max_batch);
+    return gnuradio::make_block_sptr<channelizer_impl>(block_name, device, max_batch, channelizer_settings{ design });
 }
 
 } // namespace gr::cldsp

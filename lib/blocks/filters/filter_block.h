@@ -1,16 +1,18 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "driver/driver.h"
+#include "blocks/settings_block.h"
 #include "ops/filters/fir.h"
-
-#include <mutex>
 
 namespace gr::cldsp {
 
 //! What a filter makes of such samples with such taps.
 template <class Sample, class Tap>
 using filtered = decltype(Sample() * Tap());
+
+struct fir_settings : ops::fir_design {
+    std::unique_ptr<ops::op> make_op(const opencl::queue& queue) const { return std::make_unique<ops::fir>(queue, *this); }
+};
 
 template <class Sample, class Tap, class Output = filtered<Sample, Tap>>
 ops::fir_design design_of(int64_t decimation, const std::vector<Tap>& taps, int channels = 1)
@@ -26,21 +28,18 @@ ops::fir_design design_of(int64_t decimation, const std::vector<Tap>& taps, int 
 
 //! What all filter blocks share: a design that can be changed while the stream runs.
 template <class Interface, class Tap>
-class filter_block : public Interface
+class filter_block : public settings_block<Interface, ops::fir, fir_settings>
 {
 public:
-    filter_block(const std::string& name, const ops::fir_design& design, const std::string& device,
-                 int max_batch)
-        : Interface(drive_op<ops::fir>(name, device, max_batch, design)), d_design(design)
+    filter_block(const std::string& name, const ops::fir_design& design, const std::string& device, int max_batch)
+        : settings_block<Interface, ops::fir, fir_settings>(name, device, max_batch, { design })
     {
     }
 
     std::vector<Tap> taps() const override
     {
-        const std::lock_guard lock(d_mutex);
         std::vector<Tap> values;
-        values.reserve(d_design.taps.size());
-        for (const gr_complex tap : d_design.taps) {
+        for (const gr_complex tap : this->read(&ops::fir_design::taps)) {
             if constexpr (std::is_same_v<Tap, float>) {
                 values.push_back(tap.real());
             } else {
@@ -52,48 +51,8 @@ public:
 
     void set_taps(const std::vector<Tap>& taps) override
     {
-        redesign([&](ops::fir_design& design) { design.taps.assign(taps.begin(), taps.end()); });
+        this->change([&](ops::fir_design& design) { design.taps.assign(taps.begin(), taps.end()); });
     }
-
-protected:
-    template <class Field>
-    Field read(Field ops::fir_design::*field) const
-    {
-        const std::lock_guard lock(d_mutex);
-        return d_design.*field;
-    }
-
-    //! Calls `change` on a copy of the design, and goes over to that if the op accepts it.
-    template <class Change>
-    void redesign(const Change& change, const std::optional<gr::tag_t>& announcement = {})
-    {
-        const std::lock_guard lock(d_mutex);
-        ops::fir_design design = d_design;
-        this->drive().replace_op(
-            [&](const opencl::queue& queue) {
-                change(design);
-                return std::make_unique<ops::fir>(queue, design);
-            },
-            announcement);
-        d_design = std::move(design);
-    }
-
-    //! The same for a `change` to one channel's centre, without building the others again.
-    template <class Change>
-    void retune_channel(size_t channel, const Change& change)
-    {
-        const std::lock_guard lock(d_mutex);
-        ops::fir_design design = d_design;
-        this->drive().template with_op<ops::fir>([&](ops::fir& op) {
-            change(design);
-            op.retune(channel, design);
-        });
-        d_design = std::move(design);
-    }
-
-private:
-    mutable std::mutex d_mutex;
-    ops::fir_design d_design;
 };
 
 template <class Interface, class Tap>
@@ -104,7 +63,7 @@ public:
 
     void set_decimation(unsigned decimation) override
     {
-        this->redesign([&](ops::fir_design& design) { design.decimation = decimation; });
+        this->change([&](ops::fir_design& design) { design.decimation = decimation; });
     }
 };
 

@@ -58,7 +58,7 @@ public:
 
     void set_interpolation(unsigned interpolation) override
     {
-        this->redesign([&](ops::fir_design& design) { design.interpolation = interpolation; });
+        this->change([&](ops::fir_design& design) { design.interpolation = interpolation; });
     }
 };
 
@@ -141,7 +141,7 @@ auto rational_resampler<Sample, Tap>::make(unsigned interpolation, unsigned deci
         const unsigned common = std::gcd(interpolation, decimation);
         design.interpolation /= common;
         design.decimation /= common;
-        const std::vector<float> designed = driver::naming_errors(name, [&] {
+        const std::vector<float> designed = runner::naming_errors(name, [&] {
             return resampling_taps(double(design.interpolation), double(design.decimation),
                                    fractional_bw);
         });

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "blocks/filters/filter_block.h"
-#include "blocks/op_block.h"
 
 #include <gnuradio/cldsp/dc_blocker.h>
 #include <gnuradio/cldsp/hilbert_fc.h>
@@ -14,58 +13,35 @@ namespace gr::cldsp {
 namespace {
 
 template <class T>
-class moving_average_impl : public op_block<moving_average<T>, ops::fir>
+struct average_settings {
+    int length;
+    T scale;
+    unsigned vlen;
+
+    std::unique_ptr<ops::op> make_op(const opencl::queue& queue) const
+    {
+        const std::vector<T> taps(ops::in_range("length", length, 1, ops::max_taps), scale);
+        return std::make_unique<ops::fir>(queue, design_of<T>(1, taps, int(ops::in_range("vlen", vlen, 1, ops::max_vlen))));
+    }
+};
+
+template <class T>
+class moving_average_impl : public settings_block<moving_average<T>, ops::fir, average_settings<T>>
 {
+    using settings = average_settings<T>;
+
 public:
-    moving_average_impl(const std::string& name, int length, T scale, unsigned vlen,
-                        const std::string& device, int max_batch)
-        : op_block<moving_average<T>, ops::fir>(name, device, max_batch,
-                                                boxcar(name, length, scale, vlen)),
-          d_vlen(vlen),
-          d_length(length),
-          d_scale(scale)
+    using settings_block<moving_average<T>, ops::fir, settings>::settings_block;
+
+    int length() const override { return this->read(&settings::length); }
+    T scale() const override { return this->read(&settings::scale); }
+
+    void set_length_and_scale(int length, T scale) override
     {
+        this->change([&](settings& next) { next = { length, scale, next.vlen }; });
     }
-
-    int length() const override
-    {
-        const std::lock_guard lock(d_mutex);
-        return d_length;
-    }
-
-    T scale() const override
-    {
-        const std::lock_guard lock(d_mutex);
-        return d_scale;
-    }
-
-    void set_length_and_scale(int length, T scale) override { set(length, scale); }
-    void set_length(int length) override { set(length, {}); }
-    void set_scale(T scale) override { set({}, scale); }
-
-private:
-    static ops::fir_design boxcar(const std::string& name, int length, T scale, unsigned vlen)
-    {
-        return driver::naming_errors(name, [&] {
-            return design_of<T>(
-                1, std::vector<T>(ops::in_range("length", length, 1, ops::max_taps), scale),
-                int(ops::in_range("vlen", vlen, 1, ops::max_vlen)));
-        });
-    }
-
-    void set(std::optional<int> length, std::optional<T> scale)
-    {
-        const std::lock_guard lock(d_mutex);
-        this->rebuild(
-            boxcar(this->name(), length.value_or(d_length), scale.value_or(d_scale), d_vlen));
-        d_length = length.value_or(d_length);
-        d_scale = scale.value_or(d_scale);
-    }
-
-    const unsigned d_vlen;
-    mutable std::mutex d_mutex;
-    int d_length;
-    T d_scale;
+    void set_length(int length) override { this->change([&](settings& next) { next.length = length; }); }
+    void set_scale(T scale) override { this->change([&](settings& next) { next.scale = scale; }); }
 };
 
 //! An impulse less its moving average over `length`, taken so many times.
@@ -94,7 +70,7 @@ class dc_blocker_impl : public op_block<dc_blocker<T>, ops::fir>
 public:
     using op_block<dc_blocker<T>, ops::fir>::op_block;
 
-    int group_delay() const override { return int(this->drive().shape().history / 2); }
+    int group_delay() const override { return int(this->get_runner().shape().history / 2); }
 };
 
 } // namespace
@@ -104,7 +80,7 @@ auto moving_average<T>::make(int length, T scale, int /*max_iter*/, unsigned vle
                              const std::string& device, int max_batch) -> sptr
 {
     return gnuradio::make_block_sptr<moving_average_impl<T>>(
-        typed_name<T, T>("moving_average"), length, scale, vlen, device, max_batch);
+        typed_name<T, T>("moving_average"), device, max_batch, average_settings<T>{ length, scale, vlen });
 }
 
 template <class T>
@@ -113,7 +89,7 @@ auto dc_blocker<T>::make(int D, bool long_form, const std::string& device, int m
 {
     const std::string name = typed_name<T, T>("dc_blocker");
     const size_t averages = long_form ? 4 : 2;
-    const size_t length = driver::naming_errors(
+    const size_t length = runner::naming_errors(
         name, [&] { return ops::in_range("D", D, 1, int64_t(ops::max_taps / averages)); });
     ops::fir_design design = design_of<T>(1, dc_blocking_taps(length, averages), channels);
     design.keeps_history = true;
@@ -123,7 +99,7 @@ auto dc_blocker<T>::make(int D, bool long_form, const std::string& device, int m
 auto hilbert_fc::make(unsigned ntaps, gr::fft::window::win_type window, double param,
                       const std::string& device, int max_batch) -> sptr
 {
-    const std::vector<float> shifting = driver::naming_errors("hilbert_fc", [&] {
+    const std::vector<float> shifting = runner::naming_errors("hilbert_fc", [&] {
         try {
             return gr::filter::firdes::hilbert(
                 ops::in_range("ntaps", ntaps, 2, ops::max_taps - 1) | 1, window, param);
@@ -136,7 +112,7 @@ auto hilbert_fc::make(unsigned ntaps, gr::fft::window::win_type window, double p
         taps[i] = { i == taps.size() / 2 ? 1.0F : 0.0F, shifting[i] };
     }
     return make_plain_block<hilbert_fc>(
-        drive_op<ops::fir>("hilbert_fc", device, max_batch, design_of<float>(1, taps)));
+        make_runner<ops::fir>("hilbert_fc", device, max_batch, design_of<float>(1, taps)));
 }
 
 template class moving_average<gr_complex>;

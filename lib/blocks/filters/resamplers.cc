@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "blocks/filters/mmse.h"
-#include "blocks/op_block.h"
+#include "blocks/settings_block.h"
 #include "ops/filters/fir.h"
 
 #include <gnuradio/cldsp/mmse_resampler.h>
@@ -47,15 +47,18 @@ ops::fractional_design mmse_design(ops::samples kind, float shift, float ratio)
 
 namespace {
 
+struct mmse_settings : ops::fractional_design {
+    std::unique_ptr<ops::op> make_op(const opencl::queue& queue) const { return std::make_unique<ops::fractional>(queue, *this); }
+};
+
 template <class T>
-class mmse_resampler_impl : public op_block<mmse_resampler<T>, ops::fractional>
+class mmse_resampler_impl : public settings_block<mmse_resampler<T>, ops::fractional, mmse_settings>
 {
 public:
     mmse_resampler_impl(const std::string& name, const ops::fractional_design& design,
                         const std::string& device, int max_batch)
-        : op_block<mmse_resampler<T>, ops::fractional>(name, device, max_batch, design),
-          d_phases(double(design.phases)),
-          d_design(design)
+        : settings_block<mmse_resampler<T>, ops::fractional, mmse_settings>(name, device, max_batch, { design }),
+          d_phases(double(design.phases))
     {
         this->listen("msg_in", [this](const pmt::pmt_t& message) {
             const pmt::pmt_t pairs =
@@ -82,25 +85,17 @@ public:
             [&](ops::fractional& op) { op.set_phase(ops::between("mu", mu, 0, 1) * d_phases); });
     }
 
-    float resamp_ratio() const override
-    {
-        const std::lock_guard lock(d_mutex);
-        return float(d_design.step / d_phases);
-    }
+    float resamp_ratio() const override { return float(this->read(&ops::fractional_design::step) / d_phases); }
 
     void set_resamp_ratio(float resamp_ratio) override
     {
-        const std::lock_guard lock(d_mutex);
-        driver::naming_errors(this->name(), [&] { checked_ratio("resamp_ratio", resamp_ratio); });
-        const ops::fractional_design design = with_step(d_design, d_phases * resamp_ratio);
-        this->rebuild(design);
-        d_design = design;
+        this->change([&](ops::fractional_design& next) {
+            next = with_step(next, d_phases * checked_ratio("resamp_ratio", resamp_ratio));
+        });
     }
 
 private:
     const double d_phases;
-    mutable std::mutex d_mutex;
-    ops::fractional_design d_design;
 };
 
 //! GNU Radio's own account of an arbitrary resampler: its steps, its phases' taps and its delay.
@@ -110,10 +105,11 @@ using stock_account =
                        gr::filter::kernel::pfb_arb_resampler_ccc>;
 
 template <class Tap>
-struct arbitrary_setting {
+struct arbitrary_settings {
     float rate;
     std::vector<Tap> taps;
     unsigned phases;
+    ops::fractional_design design; //!< It follows from the others by redesign().
 
     std::unique_ptr<stock_account<Tap>> account() const
     {
@@ -123,30 +119,28 @@ struct arbitrary_setting {
         return std::make_unique<stock_account<Tap>>(rate, taps, phases);
     }
 
-    ops::fractional_design design(ops::fractional_design earlier) const
+    void redesign()
     {
         const auto facts = account();
-        earlier.phases = phases;
-        earlier.taps.assign(taps.begin(), taps.end());
-        earlier.start = double(taps.size() / 2 % phases);
-        return with_step(earlier, double(facts->decimation_rate()) + facts->fractional_rate());
+        design.phases = phases;
+        design.taps.assign(taps.begin(), taps.end());
+        design.complex_taps = !std::is_same_v<Tap, float>;
+        design.start = double(taps.size() / 2 % phases);
+        design = with_step(design, double(facts->decimation_rate()) + facts->fractional_rate());
     }
+
+    std::unique_ptr<ops::op> make_op(const opencl::queue& queue) const { return std::make_unique<ops::fractional>(queue, design); }
 };
 
 template <class Sample, class Tap>
-class pfb_arb_resampler_impl : public op_block<pfb_arb_resampler<Sample, Tap>, ops::fractional>
+class pfb_arb_resampler_impl : public settings_block<pfb_arb_resampler<Sample, Tap>, ops::fractional, arbitrary_settings<Tap>>
 {
-    using setting = arbitrary_setting<Tap>;
+    using settings = arbitrary_settings<Tap>;
 
 public:
-    pfb_arb_resampler_impl(const std::string& name, const setting& wanted,
-                           const ops::fractional_design& design, const std::string& device,
-                           int max_batch)
-        : op_block<pfb_arb_resampler<Sample, Tap>, ops::fractional>(name, device, max_batch,
-                                                                    design),
-          d_radians_a_phase(2 * M_PI / wanted.phases),
-          d_setting(wanted),
-          d_design(design)
+    pfb_arb_resampler_impl(const std::string& name, const settings& wanted, const std::string& device, int max_batch)
+        : settings_block<pfb_arb_resampler<Sample, Tap>, ops::fractional, settings>(name, device, max_batch, wanted),
+          d_radians_a_phase(2 * M_PI / wanted.phases)
     {
     }
 
@@ -162,8 +156,8 @@ public:
         return account()->phase_offset(freq, fs);
     }
 
-    void set_taps(const std::vector<Tap>& taps) override { set(&setting::taps, taps); }
-    void set_rate(float rate) override { set(&setting::rate, rate); }
+    void set_taps(const std::vector<Tap>& taps) override { set(&settings::taps, taps); }
+    void set_rate(float rate) override { set(&settings::rate, rate); }
 
     float phase() const override
     {
@@ -182,29 +176,18 @@ public:
     }
 
 private:
-    auto account() const
-    {
-        const std::lock_guard lock(d_mutex);
-        return d_setting.account();
-    }
+    auto account() const { return this->read(&settings::account); }
 
     template <class Field>
-    void set(Field setting::*field, const Field& value)
+    void set(Field settings::*field, const Field& value)
     {
-        const std::lock_guard lock(d_mutex);
-        setting wanted = d_setting;
-        wanted.*field = value;
-        const ops::fractional_design design =
-            driver::naming_errors(this->name(), [&] { return wanted.design(d_design); });
-        this->rebuild(design);
-        d_setting = wanted;
-        d_design = design;
+        this->change([&](settings& next) {
+            next.*field = value;
+            next.redesign();
+        });
     }
 
     const double d_radians_a_phase;
-    mutable std::mutex d_mutex;
-    setting d_setting;
-    ops::fractional_design d_design;
 };
 
 } // namespace
@@ -214,7 +197,7 @@ auto mmse_resampler<T>::make(float phase_shift, float resamp_ratio, const std::s
                              int max_batch) -> sptr
 {
     const std::string name = typed_name<T, T>("mmse_resampler");
-    const ops::fractional_design design = driver::naming_errors(name, [&] {
+    const ops::fractional_design design = runner::naming_errors(name, [&] {
         checked_ratio("resamp_ratio", resamp_ratio);
         return mmse_design(ops::samples_of<T>, phase_shift, resamp_ratio);
     });
@@ -227,11 +210,9 @@ auto pfb_arb_resampler<Sample, Tap>::make(float rate, const std::vector<Tap>& ta
                                           int max_batch) -> sptr
 {
     const std::string name = typed_name<Sample, Sample, Tap>("pfb_arb_resampler");
-    const arbitrary_setting<Tap> wanted{ rate, taps, filter_size };
-    const ops::fractional_design design =
-        driver::naming_errors(name, [&] { return wanted.design({ ops::samples_of<Sample> }); });
-    return gnuradio::make_block_sptr<pfb_arb_resampler_impl<Sample, Tap>>(name, wanted, design,
-                                                                          device, max_batch);
+    arbitrary_settings<Tap> wanted{ rate, taps, filter_size, { ops::samples_of<Sample> } };
+    runner::naming_errors(name, [&] { wanted.redesign(); });
+    return gnuradio::make_block_sptr<pfb_arb_resampler_impl<Sample, Tap>>(name, wanted, device, max_batch);
 }
 
 template class mmse_resampler<gr_complex>;

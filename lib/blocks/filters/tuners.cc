@@ -35,24 +35,34 @@ protected:
         return values;
     }
 
-    //! A change to a design.
-    auto tuning(int channel, double frequency) const
+    //! If there is an `announcement`, it is put on the first retuned output.
+    void tune(int channel, double frequency, const std::optional<gr::tag_t>& announcement = {})
     {
-        return [=](ops::fir_design& design) {
+        retune([&](ops::fir_design& design) {
             const auto last = int64_t(design.centres.size()) - 1;
             design.centres[ops::in_range("channel", channel, 0, last)] = cycles(frequency, d_rate);
-        };
+        }, announcement);
     }
 
     void tune_all(const std::vector<double>& frequencies)
     {
-        this->redesign([&](ops::fir_design& design) {
-            design.centres =
-                cycles(frequencies, d_rate, design.centres.size(), design.centres.size());
-        });
+        retune([&](ops::fir_design& design) {
+            design.centres = cycles(frequencies, d_rate, design.centres.size(), design.centres.size());
+        }, {});
     }
 
 private:
+    template <class Edit>
+    void retune(const Edit& edit, const std::optional<gr::tag_t>& announcement)
+    {
+        this->change(edit, [&](ops::fir& op, const ops::fir_design& design) {
+            op.retune(design.centres);
+            if (announcement) {
+                this->get_runner().announce(*announcement);
+            }
+        });
+    }
+
     static long double cycles(double frequency, double rate)
     {
         return static_cast<long double>(ops::finite("the centre frequency", frequency)) /
@@ -73,7 +83,7 @@ private:
                                         const std::vector<double>& frequencies, double rate)
     {
         design.centres =
-            driver::naming_errors(name, [&] { return cycles(frequencies, rate, 1, max_tuners); });
+            runner::naming_errors(name, [&] { return cycles(frequencies, rate, 1, max_tuners); });
         return design;
     }
 
@@ -102,20 +112,20 @@ public:
         tag.key = d_key;
         tag.value = pmt::from_double(center_freq);
         tag.srcid = this->alias_pmt();
-        this->redesign(this->tuning(0, center_freq), tag);
+        this->tune(0, center_freq, tag);
     }
 
 private:
     void handle(const pmt::pmt_t& message)
     {
         if (pmt::is_pair(message) && !pmt::is_pair(pmt::car(message))) {
-            retune(pmt::cdr(message));
+            obey(pmt::cdr(message));
         } else if (pmt::is_dict(message) && pmt::dict_has_key(message, d_key)) {
-            retune(pmt::dict_ref(message, d_key, pmt::PMT_NIL));
+            obey(pmt::dict_ref(message, d_key, pmt::PMT_NIL));
         }
     }
 
-    void retune(const pmt::pmt_t& value)
+    void obey(const pmt::pmt_t& value)
     {
         try {
             set_center_freq(pmt::to_double(value));
@@ -139,7 +149,7 @@ public:
     }
     void set_center_freq(int channel, double center_freq) override
     {
-        retune_channel(channel, tuning(channel, center_freq));
+        tune(channel, center_freq);
     }
 };
 

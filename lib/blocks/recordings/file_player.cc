@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "blocks/recordings/file_player.h"
 
-#include "driver/driver.h"
+#include "runtime/runner.h"
 #include "ops/reshaping/gather.h"
 #include "runtime/failures.h"
 
@@ -58,7 +58,7 @@ void file_player::play(programme next)
 void file_player::open(const std::filesystem::path& filename, bool repeat, uint64_t offset,
                        uint64_t len)
 {
-    driver::naming_errors(name(), [&] {
+    runner::naming_errors(name(), [&] {
         programme next{ filename, files::open_file(filename), {}, repeat, offset, len };
         if (const auto size = next.bytes->size()) {
             next.items = *size / d_item_size;
@@ -197,7 +197,7 @@ auto file_source::make(size_t itemsize, const std::filesystem::path& filename, b
                        uint64_t offset, uint64_t len, const std::string& /*device*/, int max_batch)
     -> sptr
 {
-    const auto made = driver::naming_errors("file_source", [&] {
+    const auto made = runner::naming_errors("file_source", [&] {
         return gnuradio::make_block_sptr<file_player>("file_source", itemsize, max_batch);
     });
     made->open(filename, repeat, offset, len);

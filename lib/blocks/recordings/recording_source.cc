@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "blocks/recordings/file_player.h"
-#include "driver/driver.h"
+#include "runtime/runner.h"
 #include "files/recording.h"
 #include "ops/recordings/unpacker.h"
 #include "runtime/failures.h"
@@ -75,7 +75,7 @@ public:
     void add(const files::dataset& samples, programme wanted, const std::vector<int>& ports,
              const std::vector<cl_uint>& channels, const std::string& device, int max_batch)
     {
-        const auto player = driver::naming_errors(name(), [&] {
+        const auto player = runner::naming_errors(name(), [&] {
             auto made =
                 gnuradio::make_block_sptr<file_player>(name(), samples.frame_bytes(), max_batch);
             made->play(std::move(wanted));
@@ -96,7 +96,7 @@ public:
             using sptr = std::shared_ptr<unpacking>;
             using block::block;
         };
-        d_unpackers.push_back(make_plain_block<unpacking>(drive_op<ops::unpacker>(
+        d_unpackers.push_back(make_plain_block<unpacking>(make_runner<ops::unpacker>(
             name(), device, max_batch, format, samples.channels, channels)));
         connect(player, 0, d_unpackers.back(), 0);
         for (size_t i = 0; i < ports.size(); ++i) {
@@ -163,7 +163,7 @@ auto recording_source::make(const std::filesystem::path& path, const std::string
                             int max_batch, const std::vector<int>& channels) -> sptr
 {
     const auto named = [](const auto& step) {
-        return driver::naming_errors("recording_source", step);
+        return runner::naming_errors("recording_source", step);
     };
     const auto all = named([&] { return files::find_datasets(path, format); });
     std::vector<int> wanted = channels;

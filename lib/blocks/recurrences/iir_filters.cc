@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "blocks/op_block.h"
-#include "ops/recurrences/linear.h"
+#include "blocks/settings_block.h"
+#include "ops/recurrences/general_iir.h"
 
 #include <gnuradio/cldsp/iir_filter.h>
 #include <gnuradio/cldsp/rms.h>
@@ -12,7 +12,7 @@ namespace {
 
 ops::iir_design smoothing(const std::string& name, double alpha)
 {
-    return driver::naming_errors(name, [&] { return ops::iir_design::one_pole(alpha); });
+    return runner::naming_errors(name, [&] { return ops::iir_design::one_pole(alpha); });
 }
 
 template <class T>
@@ -40,25 +40,30 @@ public:
     }
 };
 
+struct iir_settings {
+    ops::samples kind;
+    ops::iir_design design;
+    size_t channels;
+
+    std::unique_ptr<ops::op> make_op(const opencl::queue& queue) const { return ops::general_iir::make(queue, kind, design, channels); }
+};
+
 template <class Sample, class Tap>
-class iir_filter_impl : public op_block<iir_filter<Sample, Tap>, ops::linear>
+class iir_filter_impl : public settings_block<iir_filter<Sample, Tap>, ops::op, iir_settings>
 {
 public:
     iir_filter_impl(const std::string& name, const std::vector<Tap>& forward,
                     const std::vector<Tap>& feedback, bool oldstyle, size_t channels,
                     const std::string& device, int max_batch)
-        : op_block<iir_filter<Sample, Tap>, ops::linear>(
-              name, device, max_batch, ops::linear::filter, ops::samples_of<Sample>,
-              design(forward, feedback, oldstyle), channels),
-          d_oldstyle(oldstyle),
-          d_channels(channels)
+        : settings_block<iir_filter<Sample, Tap>, ops::op, iir_settings>(
+              name, device, max_batch, { ops::samples_of<Sample>, design(forward, feedback, oldstyle), channels }),
+          d_oldstyle(oldstyle)
     {
     }
 
     void set_taps(const std::vector<Tap>& fftaps, const std::vector<Tap>& fbtaps) override
     {
-        this->rebuild(ops::linear::filter, ops::samples_of<Sample>,
-                      design(fftaps, fbtaps, d_oldstyle), d_channels);
+        this->change([&](iir_settings& next) { next.design = design(fftaps, fbtaps, d_oldstyle); });
     }
 
 private:
@@ -76,7 +81,6 @@ private:
     }
 
     const bool d_oldstyle;
-    const size_t d_channels;
 };
 
 } // namespace
@@ -86,7 +90,7 @@ auto single_pole_iir_filter<T>::make(double alpha, unsigned vlen, const std::str
                                      int max_batch) -> sptr
 {
     const std::string name = typed_name<T, T>("single_pole_iir_filter");
-    driver::naming_errors(name, [&] { ops::in_range("vlen", vlen, 1, ops::max_vlen); });
+    runner::naming_errors(name, [&] { ops::in_range("vlen", vlen, 1, ops::max_vlen); });
     return gnuradio::make_block_sptr<single_pole_impl<T>>(name, device, max_batch,
                                                           ops::linear::filter, ops::samples_of<T>,
                                                           smoothing(name, alpha), vlen);

@@ -13,7 +13,7 @@ namespace {
 std::vector<opencl::argument> modulation(const std::string& name, double sensitivity, double rate,
                                          double amplitude, bool leading)
 {
-    return driver::naming_errors(name, [&] {
+    return runner::naming_errors(name, [&] {
         const long double radians =
             static_cast<long double>(ops::finite("the sensitivity", sensitivity)) / rate;
         ops::positive("the size of sampling_rate", std::abs(rate));
@@ -61,7 +61,7 @@ auto vco_c::make(double sampling_rate, double sensitivity, double amplitude,
                  const std::string& device, int max_batch) -> sptr
 {
     return make_plain_block<vco_c>(
-        drive_op<ops::scanned>("vco_c", device, max_batch, ops::modulator_recurrence(), 1,
+        make_runner<ops::scanned>("vco_c", device, max_batch, ops::modulator_recurrence(), 1,
                                modulation("vco_c", sensitivity, sampling_rate, amplitude, false)));
 }
 

@@ -54,10 +54,10 @@ public:
     }
 
 private:
-    void after_launch(size_t /*outputs*/, const void* /*results*/) override
+    void after_launch(launch& last) override
     {
         for (const auto& each : this->with_op([](ops::squelch& op) { return op.take_events(); })) {
-            this->add_item_tag(0, this->drive().items_made() + each.output,
+            add_tag(last, 0, last.first_output + each.output,
                                each.end ? d_end : d_start, pmt::PMT_NIL);
         }
     }
@@ -110,7 +110,7 @@ auto simple_squelch_cc::make(double threshold_db, double alpha, const std::strin
     const std::string name = "simple_squelch_cc";
     return gnuradio::make_block_sptr<simple_squelch_impl>(
         name, device, max_batch, ops::linear::gate, ops::samples::complex,
-        driver::naming_errors(name, [&] { return ops::iir_design::one_pole(alpha); }), 1,
+        runner::naming_errors(name, [&] { return ops::iir_design::one_pole(alpha); }), 1,
         threshold_db);
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "driver/driver.h"
+#include "runtime/runner.h"
 #include "ops/reshaping/gather.h"
 
 #include <gnuradio/cldsp/deinterleave.h>
@@ -22,7 +22,7 @@ template <class Interface>
 auto make_commutator(const std::string& name, const ops::commutator::design& wanted,
                      const std::string& device, int max_batch)
 {
-    return make_plain_block<Interface>(drive_op<ops::commutator>(name, device, max_batch, wanted));
+    return make_plain_block<Interface>(make_runner<ops::commutator>(name, device, max_batch, wanted));
 }
 
 } // namespace
@@ -30,14 +30,14 @@ auto make_commutator(const std::string& name, const ops::commutator::design& wan
 auto stream_to_vector::make(size_t itemsize, size_t nitems_per_block, const std::string& device,
                             int max_batch) -> sptr
 {
-    return make_plain_block<stream_to_vector>(drive_op<ops::regroup>(
+    return make_plain_block<stream_to_vector>(make_runner<ops::regroup>(
         "stream_to_vector", device, max_batch, itemsize, nitems_per_block, false));
 }
 
 auto vector_to_stream::make(size_t itemsize, size_t nitems_per_block, const std::string& device,
                             int max_batch) -> sptr
 {
-    return make_plain_block<vector_to_stream>(drive_op<ops::regroup>(
+    return make_plain_block<vector_to_stream>(make_runner<ops::regroup>(
         "vector_to_stream", device, max_batch, itemsize, nitems_per_block, true));
 }
 

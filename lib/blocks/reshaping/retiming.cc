@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "ops/reshaping/retiming.h"
 
-#include "blocks/op_block.h"
+#include "blocks/settings_block.h"
 
 #include <gnuradio/cldsp/delay.h>
 #include <gnuradio/cldsp/keep_m_in_n.h>
@@ -23,7 +23,7 @@ class delay_impl : public op_block<delay, ops::shifter>
 public:
     delay_impl(size_t item_size, int64_t items, const std::string& device, int max_batch)
         : op_block("delay", device, max_batch, item_size,
-                   driver::naming_errors("delay", [&] { return checked_delay(items); }), true)
+                   runner::naming_errors("delay", [&] { return checked_delay(items); }), true)
     {
         listen("dly", [this](const pmt::pmt_t& message) { set(pmt::to_long(value_in(message))); });
     }
@@ -42,53 +42,59 @@ private:
     }
 };
 
-class keep_one_in_n_impl : public op_block<keep_one_in_n, ops::thinner>
+//! An item's size, and a factor.
+template <class Op>
+using factor_settings = op_arguments<Op, size_t, int64_t>;
+
+class keep_one_in_n_impl : public settings_block<keep_one_in_n, ops::thinner, factor_settings<ops::thinner>>
 {
 public:
-    using op_block::op_block;
+    using settings_block::settings_block;
 
-    void set_n(int n) override { rebuild(input_signature()->sizeof_stream_item(0), n); }
+    void set_n(int n) override { change([&](auto& next) { std::get<1>(next.values) = n; }); }
 };
 
-class keep_m_in_n_impl : public op_block<keep_m_in_n, ops::excerpt>
+struct excerpt_settings : ops::excerpt::design {
+    //! A callback in the editor sets all three numbers in turn, and only the last makes them agree.
+    bool cut_to_fit = false;
+
+    std::unique_ptr<ops::op> make_op(const opencl::queue& queue) const
+    {
+        const design fitted{ item_size, std::min(kept, period), period, std::min(offset, period - 1) };
+        return std::make_unique<ops::excerpt>(queue, cut_to_fit ? fitted : design(*this));
+    }
+};
+
+class keep_m_in_n_impl : public settings_block<keep_m_in_n, ops::excerpt, excerpt_settings>
 {
     using design = ops::excerpt::design;
 
 public:
-    keep_m_in_n_impl(const design& wanted, const std::string& device, int max_batch)
-        : op_block("keep_m_in_n", device, max_batch, wanted), d_design(wanted)
-    {
-    }
+    using settings_block::settings_block;
 
     void set_m(int m) override { set(&design::kept, m); }
     void set_n(int n) override { set(&design::period, n); }
     void set_offset(int offset) override { set(&design::offset, offset); }
 
 private:
-    //! A callback in the editor sets all three in turn, and only the last makes them agree.
     void set(int64_t design::*field, int value)
     {
-        const std::lock_guard lock(d_mutex);
-        design wanted = d_design;
-        wanted.*field = value;
-        rebuild(design{ wanted.item_size, std::min(wanted.kept, wanted.period), wanted.period,
-                        std::min(wanted.offset, wanted.period - 1) });
-        d_design = wanted;
-        if (wanted.kept > wanted.period || wanted.offset >= wanted.period) {
-            d_logger->warn("m = {} and offset = {} are cut to fit n = {}, until that grows",
-                           wanted.kept, wanted.offset, wanted.period);
+        change([&](excerpt_settings& next) {
+            next.*field = value;
+            next.cut_to_fit = true;
+        });
+        const design now = read([](const design& all) { return all; });
+        if (now.kept > now.period || now.offset >= now.period) {
+            d_logger->warn("m = {} and offset = {} are cut to fit n = {}, until that grows", now.kept, now.offset, now.period);
         }
     }
-
-    std::mutex d_mutex;
-    design d_design;
 };
 
-class repeat_impl : public op_block<repeat, ops::repeater>
+class repeat_impl : public settings_block<repeat, ops::repeater, factor_settings<ops::repeater>>
 {
 public:
     repeat_impl(size_t item_size, int times, const std::string& device, int max_batch)
-        : op_block("repeat", device, max_batch, item_size, times)
+        : settings_block("repeat", device, max_batch, { { item_size, times } })
     {
         listen("interpolation",
                [this](const pmt::pmt_t& message) { set(pmt::to_long(value_in(message))); });
@@ -97,7 +103,7 @@ public:
     void set_interpolation(unsigned interpolation) override { set(interpolation); }
 
 private:
-    void set(int64_t times) { rebuild(input_signature()->sizeof_stream_item(0), times); }
+    void set(int64_t times) { change([&](auto& next) { std::get<1>(next.values) = times; }); }
 };
 
 } // namespace
@@ -112,20 +118,19 @@ auto skiphead::make(size_t itemsize, uint64_t nitems_to_skip, const std::string&
 {
     const auto later = -int64_t(std::min(nitems_to_skip, uint64_t{ 1 } << 62));
     return make_plain_block<skiphead>(
-        drive_op<ops::shifter>("skiphead", device, max_batch, itemsize, later, false));
+        make_runner<ops::shifter>("skiphead", device, max_batch, itemsize, later, false));
 }
 
 auto keep_one_in_n::make(size_t itemsize, int n, const std::string& device, int max_batch) -> sptr
 {
-    return gnuradio::make_block_sptr<keep_one_in_n_impl>("keep_one_in_n", device, max_batch,
-                                                         itemsize, n);
+    return gnuradio::make_block_sptr<keep_one_in_n_impl>("keep_one_in_n", device, max_batch, factor_settings<ops::thinner>{ { itemsize, n } });
 }
 
 auto keep_m_in_n::make(size_t itemsize, int m, int n, int offset, const std::string& device,
                        int max_batch) -> sptr
 {
     return gnuradio::make_block_sptr<keep_m_in_n_impl>(
-        ops::excerpt::design{ itemsize, m, n, offset }, device, max_batch);
+        "keep_m_in_n", device, max_batch, excerpt_settings{ { itemsize, m, n, offset } });
 }
 
 auto repeat::make(size_t itemsize, int times, const std::string& device, int max_batch) -> sptr

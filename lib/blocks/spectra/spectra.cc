@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "driver/driver.h"
+#include "runtime/runner.h"
 #include "ops/spectra/fft.h"
 #include "ops/spectra/power_spectrum.h"
 
@@ -18,7 +18,7 @@ class fft_impl : public fft_v<Sample>
 public:
     fft_impl(int fft_size, bool forward, const std::vector<float>& window, bool shift, int nthreads,
              const std::string& device, int max_batch)
-        : fft_v<Sample>(drive_op<ops::fft>(std::string("fft_v") + type_letter<Sample> + "c", device,
+        : fft_v<Sample>(make_runner<ops::fft>(std::string("fft_v") + type_letter<Sample> + "c", device,
                                            max_batch, ops::samples_of<Sample>, fft_size, forward,
                                            window, shift)),
           d_nthreads(nthreads)
@@ -28,7 +28,7 @@ public:
     bool set_window(const std::vector<float>& window) override
     {
         try {
-            this->drive().template with_op<ops::fft>([&](ops::fft& op) { op.set_window(window); });
+            this->get_runner().template with_op<ops::fft>([&](ops::fft& op) { op.set_window(window); });
             return true;
         } catch (const std::invalid_argument& error) {
             this->d_logger->warn("{}", error.what());
@@ -57,7 +57,7 @@ auto power_spectrum_cf::make(int fft_size, const std::vector<float>& window, int
                              int average, bool db, bool peak_hold, const std::string& device,
                              int max_batch) -> sptr
 {
-    return make_plain_block<power_spectrum_cf>(drive_op<ops::power_spectrum>(
+    return make_plain_block<power_spectrum_cf>(make_runner<ops::power_spectrum>(
         "power_spectrum_cf", device, max_batch, fft_size, window, overlap, average, db, peak_hold));
 }
 

@@ -11,9 +11,13 @@ channel::channel(const opencl::queue& owner, const fractional_design& clock,
     : d_queue(owner),
       d_clock(owner, clock),
       d_echoes(owner, { samples::complex, echoes }),
+      d_copier(owner),
+      d_history(owner, d_copier, sizeof(complex)),
       d_impair(owner, kernel_source({ "noise" }), defines_for(samples::complex), "impair"),
       d_key(key_of_seed(seed))
 {
+    d_history.reserve(2 * d_echoes.shape().history);
+    d_history.reset(d_echoes.shape().history);
     set_noise(voltage);
     set_offset(cycles);
     d_shape = d_clock.shape();
@@ -32,15 +36,8 @@ void channel::set_offset(double cycles_a_sample)
 
 void channel::reserve(amount capacity)
 {
-    const amount between{ capacity.outputs, capacity.outputs };
-    auto space = std::make_unique<workspace>(d_queue, d_echoes.shape(), between,
-                                             opencl::placement::device, false);
-    if (d_between) {
-        space->take_over(*d_between);
-        d_queue.finish();
-    }
-    d_echoes.reserve(between);
-    d_between = std::move(space);
+    d_between = opencl::buffer(d_queue, divide_up((d_history.size() + capacity.outputs) * sizeof(complex), 128) * 128);
+    d_echoes.reserve({ capacity.outputs, capacity.outputs });
 }
 
 void channel::run(const job& work)
@@ -49,11 +46,15 @@ void channel::run(const job& work)
     if (count == 0) {
         return;
     }
-    d_between->settle();
-    lanes fresh = d_between->inputs().front();
-    fresh.first = d_between->held();
+    const size_t history = d_history.size();
+    const lanes all{ &d_between, sizeof(complex), 1, history + count };
+    lanes fresh = all;
+    fresh.first = history;
     d_clock.run({ work.inputs, { fresh }, work.size });
-    d_echoes.run({ d_between->inputs(), work.outputs, { count, count } });
+    std::vector<device_copy> copies;
+    d_history.step(fresh, count, all, history + count, count, copies);
+    d_copier.run(copies);
+    d_echoes.run({ { all }, work.outputs, { count, count } });
     d_impair.launch(count, { work.outputs.front().reach(count), opencl::to_uint(count), d_key,
                              d_made, d_amplitude, d_phase, d_step });
 }
@@ -61,9 +62,6 @@ void channel::run(const job& work)
 void channel::advance(amount done)
 {
     d_clock.advance(done);
-    if (done.outputs > 0) {
-        d_between->advance(done.outputs, done.outputs);
-    }
     d_made += done.outputs;
     d_phase += done.outputs * d_step;
 }
@@ -71,15 +69,14 @@ void channel::advance(amount done)
 void channel::restart()
 {
     d_clock.restart();
-    d_between->restart();
+    d_history.reset(d_history.size());
 }
 
 void channel::succeed(const op& previous)
 {
     const auto& before = dynamic_cast<const channel&>(previous);
     d_clock.succeed(before.d_clock);
-    d_between->restart(); // A trial launch has been through it.
-    d_between->take_over(*before.d_between);
+    d_history.assign_newest(before.d_history, d_history.size(), 2 * d_history.size());
     d_made = before.d_made;
     d_phase = before.d_phase;
 }

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "ops/delay_line.h"
 #include "ops/filters/fir.h"
 #include "ops/filters/fractional.h"
-#include "ops/workspace.h"
 
 namespace gr::cldsp::ops {
 
@@ -30,7 +30,9 @@ private:
     const opencl::queue& d_queue;
     fractional d_clock;
     fir d_echoes;
-    std::unique_ptr<workspace> d_between; //!< The clock's outputs, behind the echoes' history
+    copier d_copier;
+    delay_line d_history;     //!< Of the echoes
+    opencl::buffer d_between; //!< The clock's outputs, behind that history
     opencl::kernel d_impair;
     const cl_ulong d_key;
     float d_amplitude = 0;

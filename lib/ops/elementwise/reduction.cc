@@ -74,7 +74,7 @@ void integrator::run(const job& work)
 
 tag_map integrator::tag_places() const
 {
-    return { d_filled + d_shape.decimation / 2, 1, d_shape.decimation };
+    return { int64_t(d_filled + d_shape.decimation / 2), 1, d_shape.decimation };
 }
 
 void integrator::advance(amount done)

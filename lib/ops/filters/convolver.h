@@ -8,7 +8,7 @@
 
 namespace gr::cldsp::ops {
 
-//! A bank of FIR filters on one input, as the two methods of convolution take it.
+//! A bank of FIR filters on one input, as the methods of convolution take it.
 struct filter_bank {
     samples kind;
     bool complex_taps;
@@ -16,7 +16,7 @@ struct filter_bank {
     size_t decimation;
     size_t interpolation;
     size_t length;             //!< Taps of one channel, a multiple of the interpolation
-    std::vector<complex> taps; //!< Channel after channel
+    std::vector<complex> taps; //!< Channel after channel, before any is tuned
     bool real_input;           //!< Although the outputs are complex
     size_t vlen;               //!< Streams in an item, if there is one channel
     bool vector_output;        //!< Whether the channels make one item
@@ -49,6 +49,8 @@ struct filter_position {
     }
 };
 
+class tap_shifter;
+
 //! One method of applying a filter bank.
 class convolver
 {
@@ -56,22 +58,11 @@ public:
     virtual ~convolver() = default;
     virtual void reserve(amount /*capacity*/) {}
 
-    //! Gives one channel the taps of `one`, a bank of just that. Changes nothing if it throws.
-    virtual void set_channel(size_t channel, const filter_bank& one) = 0;
+    //! Enqueues the move of one channel's taps to the centre `step`. It follows reserve().
+    virtual void tune(size_t channel, tap_shifter& taps, cl_ulong step) = 0;
 
     virtual void run(const job& work, const filter_position& at) = 0;
 };
-
-//! A copy of `whole`, in which piece number `index` of the size of `piece` is that.
-inline opencl::buffer with_piece(const opencl::queue& owner, const opencl::buffer& whole,
-                                 size_t index, const opencl::buffer& piece)
-{
-    opencl::buffer changed(owner, whole.size());
-    owner.copy(whole, 0, changed, 0, whole.size());
-    owner.copy(piece, 0, changed, index * piece.size(), piece.size());
-    owner.finish();
-    return changed;
-}
 
 //! For banks that do not interpolate.
 std::unique_ptr<convolver> make_overlap_save(const opencl::queue& owner, const filter_bank& bank);

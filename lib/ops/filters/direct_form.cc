@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "ops/filters/direct_form.h"
 
+#include "ops/filters/general_form.h"
 #include "ops/kernel_source.h"
 #include "ops/numbers.h"
 
@@ -100,9 +101,10 @@ opencl::kernel direct_form::build(const filter_bank& bank, bool listed) const
              "fir_direct" };
 }
 
-void direct_form::set_channel(size_t channel, const filter_bank& one)
+void direct_form::tune(size_t channel, tap_shifter& taps, cl_ulong step)
 {
-    d_taps = with_piece(d_queue, d_taps, channel, upload_taps(d_queue, one));
+    const size_t length = d_history + 1;
+    taps.run(step, { length, int(d_history), -1, length }, d_taps, channel * length);
 }
 
 //! The kernel's DIRECT_PARAMETERS.

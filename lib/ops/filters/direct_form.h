@@ -40,7 +40,7 @@ public:
 
     const direct_layout& layout() const { return d_layout; }
 
-    void set_channel(size_t channel, const filter_bank& one) override;
+    void tune(size_t channel, tap_shifter& taps, cl_ulong step) override;
     void run(const job& work, const filter_position& at) override;
 
     //! Makes the outputs of the listed tiles, and leaves the others as they are.

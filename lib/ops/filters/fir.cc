@@ -12,23 +12,10 @@ namespace gr::cldsp::ops {
 
 namespace {
 
-constexpr size_t max_bank_taps = size_t{ 1 } << 24;
+//! This keeps the launches of the general kernel short, so that the fitted one can take over soon.
+constexpr double general_slowness = 64;
 
-//! The taps moved up to each centre frequency, so that the mixer can run at the output rate.
-std::vector<complex> band_pass_taps(const fir_design& design)
-{
-    std::vector<complex> taps;
-    for (const long double centre : design.centres) {
-        const uint64_t step = phase_of_turns(centre);
-        uint64_t phase = 0;
-        for (const complex tap : design.taps) {
-            const double radians = 2 * M_PI * std::ldexp(static_cast<double>(phase), -64);
-            taps.emplace_back(std::complex<double>(tap) * std::polar(1.0, radians));
-            phase += step;
-        }
-    }
-    return taps;
-}
+constexpr size_t max_bank_taps = size_t{ 1 } << 24;
 
 //! The phase that moving symmetric taps up by `centre` adds. The mixer takes it out, as stock's
 //! does.
@@ -53,8 +40,10 @@ filter_bank bank_for(const fir_design& design)
     count_in_range("the number of taps times the number of channels",
                    length * std::max(design.centres.size(), bank.vlen), 1, max_bank_taps);
     bank.length = length * bank.interpolation;
-    bank.taps = bank.tuned ? band_pass_taps(design) : design.taps;
-    bank.taps.resize(bank.length * std::max<size_t>(design.centres.size(), 1));
+    for (size_t channel = 1; channel <= std::max<size_t>(design.centres.size(), 1); ++channel) {
+        bank.taps.insert(bank.taps.end(), design.taps.begin(), design.taps.end());
+        bank.taps.resize(channel * bank.length);
+    }
     // A tuner always counts as complex, so that tuning away from zero compiles nothing.
     bank.complex_taps = bank.tuned || bank.real_input ||
                         std::any_of(bank.taps.begin(), bank.taps.end(),
@@ -71,12 +60,24 @@ fir::fir(const opencl::queue& owner, const fir_design& design)
       d_keeps_history(design.keeps_history)
 {
     const filter_bank bank = bank_for(design);
-    const auto method = design.method == fir_design::cheapest
-                            ? cheaper_method(bank, owner.context().style())
-                            : design.method;
-    d_convolver = method == fir_design::direct_form ? std::make_unique<direct_form>(owner, bank)
-                                                    : make_overlap_save(owner, bank);
+    const bool general = owner.building() == opencl::build_mode::general && general_form::can_apply(bank, owner.device());
+    const auto method = general ? fir_design::direct_form
+                        : design.method == fir_design::cheapest ? cheaper_method(bank, owner.context().style())
+                                                                : design.method;
+    general_form::prepare(owner);
+    if (general) {
+        d_convolver = std::make_unique<general_form>(owner, bank);
+    } else if (method == fir_design::direct_form) {
+        d_convolver = std::make_unique<direct_form>(owner, bank);
+    } else {
+        d_convolver = make_overlap_save(owner, bank);
+    }
 
+    // The taps are moved up to each centre frequency, so that the mixer can run at the output rate.
+    if (bank.tuned) {
+        d_shifter.emplace(owner, std::vector(bank.taps.begin(), bank.taps.begin() + ptrdiff_t(bank.length)));
+        d_stale.assign(d_centres.size(), true);
+    }
     d_oscillators.resize(bank.channels());
     for (size_t channel = 0; channel < d_centres.size(); ++channel) {
         d_oscillators[channel] = { -delay_phase(d_centres[channel], bank.history()),
@@ -99,7 +100,7 @@ fir::fir(const opencl::queue& owner, const fir_design& design)
     d_shape.work = method == fir_design::overlap_save
                        ? 4 * (double(bank.channels()) + transform_work(4 * bank.length))
                        : double(bank.taps.size()) / double(bank.decimation);
-    d_shape.work *= double(d_vlen);
+    d_shape.work *= double(d_vlen) * (general ? general_slowness : 1);
 }
 
 fir_design::method_type fir::cheaper_method(const filter_bank& bank, opencl::kernel_style style)
@@ -128,8 +129,20 @@ amount fir::fit(amount limit) const
     return { inputs, inputs * up > d_offset ? divide_up(inputs * up - d_offset, down) : 0 };
 }
 
+void fir::update_channels()
+{
+    for (size_t channel = 0; channel < d_stale.size(); ++channel) {
+        if (d_stale[channel]) {
+            d_convolver->tune(channel, d_shifter.value(), phase_of_turns(d_centres[channel]));
+            d_queue.fill(d_device_oscillators, channel * sizeof(oscillator), sizeof(oscillator), &d_oscillators[channel], sizeof(oscillator));
+            d_stale[channel] = false;
+        }
+    }
+}
+
 void fir::run(const job& work)
 {
+    update_channels();
     const size_t channels = d_oscillators.size();
     const lanes& out = work.outputs.front();
     d_convolver->run(
@@ -162,22 +175,19 @@ void fir::succeed(const op& previous)
     for (size_t channel = 0; channel < d_centres.size(); ++channel) {
         d_oscillators[channel] = before.retuned(channel, d_centres[channel], d_shape);
     }
-    d_device_oscillators.store(d_oscillators.data(), d_device_oscillators.size());
+    d_stale.assign(d_centres.size(), true);
 }
 
-void fir::retune(size_t channel, const fir_design& design)
+void fir::retune(const std::vector<long double>& centres)
 {
-    fir_design one = design;
-    one.centres = { design.centres.at(channel) };
-    std::vector<oscillator> mixers = d_oscillators;
-    mixers[channel] = retuned(channel, one.centres.front(), d_shape);
-    mixers[channel].phase -= d_elapsed * mixers[channel].step; // Kernels add it again.
-    opencl::buffer on_device(d_queue, mixers);
-    d_convolver->set_channel(channel, bank_for(one));
-
-    d_device_oscillators = std::move(on_device);
-    d_oscillators = std::move(mixers);
-    d_centres[channel] = one.centres.front();
+    for (size_t channel = 0; channel < d_centres.size(); ++channel) {
+        if (centres.at(channel) != d_centres[channel]) {
+            oscillator& mixer = d_oscillators[channel] = retuned(channel, centres[channel], d_shape);
+            mixer.phase -= d_elapsed * mixer.step; // Kernels add it again.
+            d_centres[channel] = centres[channel];
+            d_stale[channel] = true;
+        }
+    }
 }
 
 } // namespace gr::cldsp::ops

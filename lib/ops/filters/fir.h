@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "ops/filters/convolver.h"
+#include "ops/filters/general_form.h"
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 namespace gr::cldsp::ops {
@@ -52,9 +53,9 @@ public:
     static fir_design::method_type cheaper_method(const filter_bank& bank,
                                                   opencl::kernel_style style);
 
-    //! Gives one channel its centre in `design`, which is otherwise this filter's, and leaves the
-    //! other channels' taps alone. Changes nothing if it throws.
-    void retune(size_t channel, const fir_design& design);
+    //! Gives the channels other centres, with continuous phases. The next launch moves the taps of
+    //! those that have changed, so this waits for nothing.
+    void retune(const std::vector<long double>& centres);
 
     amount fit(amount limit) const override;
     void reserve(amount capacity) override { d_convolver->reserve(capacity); }
@@ -71,12 +72,15 @@ private:
         cl_ulong step;
     };
 
+    void update_channels();
     oscillator retuned(size_t channel, long double centre, const stream_shape& next) const;
 
     const opencl::queue& d_queue;
     std::vector<long double> d_centres;
     std::vector<oscillator> d_oscillators;
     opencl::buffer d_device_oscillators;
+    std::vector<bool> d_stale; //!< For each channel, whether the device lacks its centre
+    std::optional<tap_shifter> d_shifter;
     std::unique_ptr<convolver> d_convolver;
     size_t d_vlen;
     bool d_keeps_history;

@@ -15,12 +15,6 @@ namespace {
 
 int64_t place_of(double phases) { return std::llround(std::ldexp(phases, 32)); }
 
-bool has_complex_taps(const fractional_design& design)
-{
-    return std::any_of(design.taps.begin(), design.taps.end(),
-                       [](complex tap) { return tap.imag() != 0; });
-}
-
 size_t taps_a_phase(const fractional_design& design)
 {
     const size_t taps = count_in_range("the number of taps", design.taps.size(), 1, max_taps);
@@ -32,7 +26,7 @@ std::vector<float> fractional_table(const fractional_design& design, bool by_row
 {
     const size_t length = taps_a_phase(design);
     const size_t rows = design.phases + 1;
-    const bool pairs = has_complex_taps(design);
+    const bool pairs = design.complex_taps;
     std::vector<float> table;
     for (size_t i = 0; i < rows * length; ++i) {
         const size_t k = by_row ? i % length : i / rows;
@@ -63,7 +57,7 @@ fractional::fractional(const opencl::queue& owner, const fractional_design& desi
       d_table(owner, fractional_table(design, d_by_row)),
       d_kernel(owner, kernel_source({ "fractional" }),
                defines_for(design.kind)
-                   .set("COMPLEX_TAPS", has_complex_taps(design))
+                   .set("COMPLEX_TAPS", design.complex_taps)
                    .set("NEAREST", design.nearest),
                "fractional")
 {

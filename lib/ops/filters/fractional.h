@@ -29,6 +29,9 @@ struct fractional_design {
 
     //! The longest step that it has had, if the op replaces another.
     double longest_step = 0;
+
+    //! Whether a tap may be complex. It goes by the block's type, so new taps need no new kernel.
+    bool complex_taps = false;
 };
 
 //! Resamples by any ratio. Unlike other ops, it writes from its output's `first` on.

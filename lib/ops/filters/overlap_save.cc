@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
+#include "ops/filters/general_form.h"
 #include "ops/filters/rounding_guard.h"
 #include "ops/numbers.h"
 #include "ops/spectra/fft.h"
@@ -59,7 +60,13 @@ public:
           d_guard(owner, bank, d_cut.points),
           d_outputs_per_block(bank.kind == samples::real ? 2 * d_cut.hop : d_cut.hop)
     {
-        d_responses = responses_of(bank);
+        d_responses = fft::spectra_of(d_plan, padded_phases(bank, d_cut.points));
+        if (bank.tuned) {
+            d_retuning.emplace(d_plan);
+        }
+        if (d_channels > 1) {
+            d_one_response = opencl::buffer(owner, response_points() * sizeof(complex));
+        }
 
         const std::vector<std::string> files{ "fir_common", "fir_guard", "fir_overlap_save",
                                               "fir_inspect", "fir_runs" };
@@ -77,16 +84,17 @@ public:
     {
         d_plan.reserve(blocks(capacity) * std::max(d_decimation, d_channels));
         d_spectra = opencl::buffer(d_plan.queue(),
-                                   std::max<size_t>(spectra_points(capacity), 1) * sizeof(complex));
+                                   std::max(spectra_points(capacity), d_retuning ? response_points() : 1) * sizeof(complex));
         d_guard.reserve(capacity.outputs, blocks(capacity));
     }
 
-    void set_channel(size_t channel, const filter_bank& one) override
+    void tune(size_t channel, tap_shifter& taps, cl_ulong step) override
     {
-        opencl::buffer changed =
-            with_piece(d_plan.queue(), d_responses, channel, responses_of(one));
-        d_guard.set_channel(channel, one);
-        d_responses = std::move(changed);
+        const size_t count = response_points();
+        taps.run(step, { count, 0, int(d_decimation), d_cut.points, 1 / float(d_cut.points) }, d_spectra, 0);
+        d_retuning.value().run(d_spectra, d_channels > 1 ? d_one_response : d_responses, d_decimation);
+        d_plan.queue().copy(d_one_response, 0, d_responses, channel * d_one_response.size(), d_one_response.size());
+        d_guard.tune(channel, taps, step);
     }
 
     void run(const job& work, const filter_position& at) override
@@ -118,10 +126,8 @@ public:
     }
 
 private:
-    opencl::buffer responses_of(const filter_bank& bank)
-    {
-        return fft::spectra_of(d_plan, padded_phases(bank, d_cut.points));
-    }
+    //! Of one channel.
+    size_t response_points() const { return d_decimation * d_cut.points; }
 
     size_t blocks(amount size) const
     {
@@ -142,7 +148,9 @@ private:
     rounding_guard d_guard;
     size_t d_outputs_per_block;
     opencl::buffer d_responses;
+    opencl::buffer d_one_response; //!< For a retune, if there are several channels
     opencl::buffer d_spectra;
+    std::optional<plain_fft> d_retuning;
     std::optional<fft_pass> d_forward;
     std::optional<fft_pass> d_last;
 };

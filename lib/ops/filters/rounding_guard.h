@@ -31,8 +31,8 @@ public:
 
     void reserve(size_t outputs, size_t blocks);
 
-    //! The taps must have the magnitudes that they had, as those of a retuned channel do.
-    void set_channel(size_t channel, const filter_bank& one) { d_sums.set_channel(channel, one); }
+    //! Tuning leaves the magnitudes of the taps as they are, and so the limits too.
+    void tune(size_t channel, tap_shifter& taps, cl_ulong step) { d_sums.tune(channel, taps, step); }
 
     //! The GUARD_PARAMETERS of the transforms.
     std::vector<opencl::argument> arguments(size_t outputs, size_t blocks) const;

@@ -147,6 +147,12 @@ void scan::run(const opencl::argument& in, const opencl::argument& out, size_t i
            { all(d_states[0]), out, all(d_states[1]), all(d_before[1]) });
 }
 
+void scan::continue_from(const opencl::buffer& states, const opencl::buffer& before)
+{
+    d_queue.copy(states, 0, d_states[0], 0, d_states[0].size());
+    d_queue.copy(before, 0, d_before[0], 0, d_before[0].size());
+}
+
 void scan::advance()
 {
     std::swap(d_states[0], d_states[1]);

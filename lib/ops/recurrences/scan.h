@@ -69,6 +69,9 @@ public:
         std::swap(d_states[0], d_states[1]);
     }
 
+    //! Enqueues copies of another's states, and of the inputs that it would look back at.
+    void continue_from(const opencl::buffer& states, const opencl::buffer& before);
+
     size_t channels() const { return d_channels; }
 
 private:

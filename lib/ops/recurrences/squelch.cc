@@ -28,7 +28,6 @@ squelch::squelch(const opencl::queue& owner, samples kind, double threshold_db, 
     set_ramp(ramp);
     d_shape.inputs = d_shape.outputs = d_power.shape().inputs;
     d_shape.work = 2 * d_power.shape().work;
-    d_shape.reports = channels == 1;
     d_shape.input_limit = d_stages.longest_launch(false);
 }
 
@@ -75,7 +74,7 @@ void squelch::reserve(amount capacity)
     d_power.reserve(capacity);
     d_stages.reserve(capacity.inputs);
     d_flags = opencl::buffer(d_queue, count);
-    d_events = opencl::buffer(d_queue, ((d_shape.reports ? count : 0) + 2) * sizeof(cl_uint));
+    d_events = opencl::buffer(d_queue, ((reports() ? count : 0) + 2) * sizeof(cl_uint));
 }
 
 void squelch::run(const job& work)
@@ -85,15 +84,15 @@ void squelch::run(const job& work)
     const lanes flags{ &d_flags, d_stages.channels(), 1, items };
     d_power.run({ work.inputs, { flags }, work.size });
     d_stages.run(flags.reach(items), work.outputs.front().reach(items), items,
-                 { to_uint(d_ramp), cl_uint(d_gate), cl_uint(d_shape.reports),
-                   opencl::reach<cl_uint>(d_events, d_shape.reports ? count + 2 : 0),
+                 { to_uint(d_ramp), cl_uint(d_gate), cl_uint(reports()),
+                   opencl::reach<cl_uint>(d_events, reports() ? count + 2 : 0),
                    work.inputs.front().reach(items) },
                  d_ramp == 0);
 }
 
 size_t squelch::yield(amount launched)
 {
-    if (!d_shape.reports) {
+    if (!reports()) {
         return launched.outputs;
     }
     const auto last = d_stages.state<state>(true);

@@ -42,6 +42,9 @@ public:
     void advance(amount done) override;
 
 private:
+    //! Whether it tells of bursts, which several channels would have on different items.
+    bool reports() const { return d_stages.channels() == 1; }
+
     //! As in kernels/recurrences/squelch.cl.
     struct state {
         cl_uint stage;

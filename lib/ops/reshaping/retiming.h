@@ -38,7 +38,7 @@ public:
     thinner(const opencl::queue& owner, size_t item_size, int64_t period);
 
     amount fit(amount limit) const override;
-    tag_map tag_places() const override { return { d_seen, 1, d_shape.decimation }; }
+    tag_map tag_places() const override { return { int64_t(d_seen), 1, d_shape.decimation }; }
     void advance(amount done) override { d_seen = (d_seen + done.inputs) % d_shape.decimation; }
 
 private:
@@ -55,7 +55,7 @@ public:
 
     amount fit(amount limit) const override;
     bool owes() const override { return d_owed > 0; }
-    tag_map tag_places() const override { return { d_owed, d_shape.interpolation, 1 }; }
+    tag_map tag_places() const override { return { int64_t(d_owed), d_shape.interpolation, 1 }; }
     void advance(amount done) override;
     void restart() override { d_owed = 0; }
     void succeed(const op& previous) override;

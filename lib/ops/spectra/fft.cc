@@ -38,14 +38,23 @@ void fft::run(const job& work)
                          work.outputs.front().reach(count) });
 }
 
+plain_fft::plain_fft(fft_plan& plan)
+    : d_size(plan.size()), d_pass(plan, fft_pass::forward, { "fft" }, defines_for(samples::complex))
+{
+}
+
+void plain_fft::run(const opencl::buffer& in, const opencl::buffer& out, size_t count)
+{
+    const cl_uint none = 0;
+    d_pass.run(count, { opencl::reach<complex>(in, count * d_size), { in, 0 }, none, none, none, opencl::reach<complex>(out, count * d_size) });
+}
+
 opencl::buffer fft::spectra_of(fft_plan& plan, const std::vector<complex>& values)
 {
     const opencl::buffer in(plan.queue(), values);
     opencl::buffer out(plan.queue(), in.size());
-    fft_pass pass(plan, fft_pass::forward, { "fft" }, defines_for(samples::complex));
-    const cl_uint none = 0;
-    pass.run(values.size() / plan.size(),
-             { { in, in.size() }, { in, 0 }, none, none, none, { out, in.size() } });
+    plain_fft transform(plan);
+    transform.run(in, out, values.size() / plan.size());
     plan.queue().finish();
     return out;
 }

@@ -8,6 +8,19 @@
 
 namespace gr::cldsp::ops {
 
+//! Forward transforms of complex values from one buffer to another, and nothing more.
+class plain_fft
+{
+public:
+    explicit plain_fft(fft_plan& plan);
+
+    void run(const opencl::buffer& in, const opencl::buffer& out, size_t count);
+
+private:
+    size_t d_size;
+    fft_pass d_pass;
+};
+
 //! Unscaled transforms of vectors, with GNU Radio's window and shift.
 class fft : public op
 {

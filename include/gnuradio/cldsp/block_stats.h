@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace gr::cldsp {
+
+//! Where a block's time and bytes have gone since the flowgraph last started.
+struct block_stats {
+    uint64_t calls = 0;             //!< Trips to the device
+    double mean_batch = 0;          //!< Input items a trip; output items for a source
+    uint64_t bytes_to_device = 0;   //!< Over the bus. Linked ports add nothing.
+    uint64_t bytes_from_device = 0; //!< Likewise
+    double transfer_seconds = 0;    //!< The split between these two is sampled; their sum is exact
+    double kernel_seconds = 0;
+    uint64_t buffer_bytes = 0;        //!< The OpenCL buffers that the block holds
+    std::string transfer;             //!< "staged", "mapped" or "direct"
+    std::vector<bool> linked_inputs;  //!< Which inputs come straight from a block on the device
+    std::vector<bool> linked_outputs; //!< Which outputs go straight to one
+};
+
+} // namespace gr::cldsp

@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "graph/sizes.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+
+namespace gr::cldsp {
+
+namespace {
+
+using requests = std::vector<std::optional<sizes::request>>;
+
+//! Blocks' declared rates can be wrong, so no launch is held to less than this.
+constexpr size_t least_launch_bytes = size_t{ 128 } << 10;
+
+//! Shared among the reconvergent edges, whose branches may have to run far apart.
+constexpr size_t reconvergent_bytes = size_t{ 512 } << 20;
+
+double knob(const char* name, double usual) // KNOB
+{ const char* v = std::getenv(name); return v ? std::atof(v) : usual; } // KNOB
+
+/*!
+ * The bytes of one port in a launch. A bus reaches its speed only with megabytes a transfer. On a
+ * CPU each launch wakes the driver's threads several times, which must be spread over much work,
+ * but not over more than fits the cache.
+ */
+size_t port_bytes(const opencl::device& target)
+{
+    if (target.discrete()) {
+        return size_t{ 16 } << 20;
+    }
+    return target.type == opencl::device_type::cpu ? size_t{ 4 } << 20 : size_t{ 2 } << 20;
+}
+
+//! The items of which no port has more than `bytes`, and all together no more than 16 times that.
+size_t items_within(const std::vector<ops::port_group>& groups, size_t bytes)
+{
+    size_t largest = 0;
+    size_t total = 0;
+    for (const ops::port_group& group : groups) {
+        largest = std::max(largest, group.item_size);
+        total += group.item_size * group.count;
+    }
+    return largest == 0 ? bytes : std::min(bytes / largest, 16 * bytes / total);
+}
+
+//! The bytes on an edge for each item on edge 0.
+double width_of(const graph::edge& edge) { return edge.share * double(edge.item_size); }
+
+/*!
+ * Each edge costs launches, transfers and threads to wake, however little it carries. So where a
+ * stream is split into many thin ones, or crosses the bus packed, a GPU's batches are up to eight
+ * times as long. Other graphs would gain a few per cent at best, and lose more behind a stock
+ * source, which is slower to fill a larger ring. They get only `part` of that.
+ */
+double widening(const graph& shape, const opencl::device& target, double part)
+{
+    double edges = 0;
+    double total = 0;
+    double widest = 0;
+    double widest_on_host = 0;
+    for (size_t index = 0; index < shape.edges.size(); ++index) {
+        if (const graph::edge& each = shape.edges[index]; each.managed) {
+            ++edges;
+            total += width_of(each);
+            widest = std::max(widest, width_of(each));
+            widest_on_host = std::max(widest_on_host, shape.on_host(index) ? width_of(each) : 0);
+        }
+    }
+    if (target.type == opencl::device_type::cpu || widest_on_host == 0) {
+        return part;
+    }
+    const double split = std::floor(edges * widest / total / 2);
+    const double packed = std::min(std::floor(widest / widest_on_host), 4.0);
+    const double wanted = std::max(split > 1 ? split : 0, part * packed);
+    return std::clamp(std::min(wanted, double(target.global_memory >> 30)), part, 8.0);
+}
+
+//! The batch, in items on edge 0, for the block that is hardest to suit. Infinite if all are fixed.
+double batch_for(const graph& shape, const requests& asked)
+{
+    double device_bytes = 0; // Roughly
+    for (const graph::edge& each : shape.edges) {
+        device_bytes += each.managed ? 3 * width_of(each) : 0;
+    }
+    double batch = INFINITY;
+    for (size_t node = 0; node < shape.nodes.size(); ++node) {
+        if (!asked[node] || asked[node]->max_batch > 0) {
+            continue;
+        }
+        const opencl::device& target = *asked[node]->target;
+        // A ring holds one launch more than are in flight, and more rounds must not make it larger.
+        double part = 2.0 / double(asked[node]->rounds_in_flight + 1);
+        part = knob("K_PART", part); // KNOB
+        const double wide = widening(shape, target, part);
+        const double alone =
+            double(launch_alone(asked[node]->shape, target, 0).inputs) / shape.share_of(node);
+        double input_bytes = 0;
+        for (const graph::input& each : shape.nodes[node].inputs) {
+            input_bytes += width_of(shape.edges[each.edge]);
+        }
+        const double longest = wide * double(port_bytes(target)) / input_bytes;
+        batch = std::min({ batch, std::clamp(longest, part * alone, wide * alone),
+                           double(target.global_memory) / 4 / device_bytes });
+    }
+    return batch;
+}
+
+ops::amount launch_for(const graph& shape, size_t node, const sizes::request& asked, double batch)
+{
+    const ops::stream_shape& op = asked.shape;
+    if (asked.max_batch > 0) {
+        return op.launch_of(asked.max_batch);
+    }
+    double widest = 0;
+    for (const graph::input& each : shape.nodes[node].inputs) {
+        widest = std::max(widest, width_of(shape.edges[each.edge]));
+    }
+    for (const size_t each : shape.nodes[node].outputs) {
+        widest = std::max(widest, width_of(shape.edges[each]));
+    }
+    const double share = shape.share_of(node);
+    const double least = std::min(double(least_launch_bytes) / widest * share,
+                                  double(launch_alone(op, *asked.target, 0).inputs));
+    const auto inputs = size_t(std::llround(std::max(batch * share, least)));
+    return op.launch_of(std::min(std::max(inputs, op.efficient_inputs) + op.frame - 1, op.most_inputs));
+}
+
+//! A setter may lower a decimation, and the launches must not be scraps then.
+ops::amount with_room_to_spare(ops::amount launch, const ops::stream_shape& shape)
+{
+    if (shape.inputs.size() == 1 && shape.outputs.size() == 1 && shape.output_frame == 1 &&
+        shape.decimation > shape.interpolation) {
+        const ops::port_group& out = shape.outputs.front();
+        const size_t frame = out.item_size <= shape.inputs.front().item_size ? shape.frame : 0;
+        const size_t wanted = std::max(least_launch_bytes / out.item_size, frame) / out.count;
+        launch.outputs = std::max(launch.outputs, std::min(launch.inputs, wanted));
+    }
+    return launch;
+}
+
+} // namespace
+
+ops::amount launch_alone(const ops::stream_shape& shape, const opencl::device& target,
+                         size_t max_batch)
+{
+    if (max_batch > 0) {
+        return shape.launch_of(max_batch);
+    }
+    const size_t bytes = port_bytes(target);
+    const size_t outputs =
+        std::max<size_t>(items_within(shape.outputs, bytes) / shape.output_frame, 1) *
+        shape.output_frame;
+    size_t inputs = items_within(shape.inputs, bytes);
+    if (shape.most_outputs(inputs) > outputs) {
+        inputs = outputs * shape.decimation / shape.interpolation;
+    }
+    return shape.launch_of(std::min(std::max(inputs, shape.efficient_inputs), shape.most_inputs));
+}
+
+sizes::sizes(const graph& shape, const requests& asked, const std::vector<size_t>& limits,
+             double scale)
+    : launches(shape.nodes.size()), windows(shape.edges.size())
+{
+    const double batch = scale * batch_for(shape, asked);
+    scalable = std::isfinite(batch);
+    size_t usual_bytes = 0;
+    double longest_lag = 0; // Of any one node, in items on edge 0
+    for (size_t node = 0; node < shape.nodes.size(); ++node) {
+        if (!asked[node]) {
+            continue;
+        }
+        const sizes::request& each = *asked[node];
+        const ops::amount launch = launch_for(shape, node, each, batch);
+        launches[node] =
+            shape.nodes[node].outputs.empty() ? launch : with_room_to_spare(launch, each.shape);
+        usual_bytes = std::max(usual_bytes, each.max_batch == 0 ? port_bytes(*each.target) : 0);
+        longest_lag = std::max(longest_lag, double(each.shape.history + each.shape.frame) / shape.share_of(node));
+
+        // The stock block at the other end works on one launch while the others are in flight.
+        // A thin edge keeps stock's size, unless a setter could make a whole frame come out at once.
+        const auto make_room = [&](size_t edge, size_t items) {
+            const double usual = each.max_batch > 0 ? double(items) : batch * shape.edges[edge].share;
+            const bool thin = 2 * std::max(usual, double(each.shape.frame)) <= double(shape.edges[edge].stock_items);
+            windows[edge] = std::max(windows[edge], thin ? 0 : (each.rounds_in_flight + 1) * items);
+        };
+        for (const graph::input& input : shape.nodes[node].inputs) {
+            make_room(input.edge, launch.inputs);
+        }
+        for (const size_t output : shape.nodes[node].outputs) {
+            make_room(output, launches[node].outputs);
+        }
+    }
+
+    const auto reconvergent =
+        size_t(std::count_if(shape.edges.begin(), shape.edges.end(),
+                             [](const graph::edge& each) { return each.reconvergent; }));
+    for (size_t index = 0; index < shape.edges.size(); ++index) {
+        const graph::edge& edge = shape.edges[index];
+        if (edge.reconvergent) {
+            const double bytes =
+                scale * double(std::min(2 * usual_bytes, reconvergent_bytes / reconvergent));
+            windows[index] = std::max({ windows[index], size_t(bytes) / edge.item_size,
+ size_t(std::min(2 * longest_lag * edge.share, double(reconvergent_bytes / edge.item_size))) });
+        }
+        windows[index] = std::max(std::min(windows[index], limits[index]), edge.stock_items);
+    }
+}
+
+} // namespace gr::cldsp

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "graph/graph.h"
+#include "ops/op.h"
+
+#include <optional>
+
+namespace gr::cldsp {
+
+//! The launch size for an op by itself: `max_batch` inputs, or with 0 what suits the device.
+ops::amount launch_alone(const ops::stream_shape& shape, const opencl::device& target,
+                         size_t max_batch);
+
+/*!
+ * How large launches and windows may get. One batch of the stream goes through all blocks, so a
+ * block behind a decimator gets launches to match.
+ */
+struct sizes {
+    //! What one of our nodes asks for.
+    struct request {
+        ops::stream_shape shape;
+        const opencl::device* target;
+        size_t max_batch;
+        size_t rounds_in_flight;
+    };
+
+    /*!
+     * There is a request for each node that is ours, and for each edge the most that the user lets
+     * it hold. `scale`, up to 1, shrinks all that the user has not fixed, to fit in less memory.
+     */
+    sizes(const graph& shape, const std::vector<std::optional<request>>& requests,
+          const std::vector<size_t>& limits, double scale);
+
+    std::vector<ops::amount> launches; //!< For each node that is ours
+    std::vector<size_t> windows;       //!< The largest, for each edge
+    bool scalable = false;             //!< Whether `scale` changes anything
+};
+
+} // namespace gr::cldsp

@@ -1,0 +1,227 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "pipeline/node.h"
+
+#include "ops/port_buffers.h"
+#include "pipeline/pipeline.h"
+
+#include <stdexcept>
+
+namespace gr::cldsp {
+
+namespace {
+
+//! A launch reads what a delay line holds while it adds as much again.
+size_t delay_line_room(const ops::stream_shape& shape) { return 2 * (shape.history + shape.frame - 1); }
+
+//! Some drivers finish compiling at a kernel's first launch, and again for a much larger one.
+void try_out(ops::op& op, const opencl::queue& queue, ops::amount room, size_t inputs)
+{
+    const ops::job_buffers buffers(queue, op.shape(), room);
+    op.run(buffers.of(op.fit({ op.shape().frame, room.outputs })));
+    if (inputs > op.shape().frame) {
+        op.run(buffers.of(op.fit({ inputs, room.outputs })));
+    }
+    queue.finish();
+}
+
+} // namespace
+
+node::guard::guard(const node& owner)
+{
+    // The node may join a pipeline, and so get another lock, while we wait for this one.
+    for (;; d_lock->unlock()) {
+        d_lock = std::atomic_load(&owner.d_lock);
+        d_lock->lock();
+        if (d_lock == std::atomic_load(&owner.d_lock)) {
+            return;
+        }
+    }
+}
+
+node::node(std::shared_ptr<opencl::context> context, opencl::strategy strategy,
+           const op_factory& make, size_t max_batch)
+    : d_home(std::move(context)),
+      d_queue(d_home),
+      d_strategy(strategy),
+      d_max_batch(max_batch),
+      d_copier(d_queue)
+{
+    d_op.queue = std::make_unique<opencl::queue>(d_home);
+    d_op.op = make(*d_op.queue);
+    d_stats.transfer = to_string(strategy);
+    shrink();
+    try_out(op(), d_queue, d_op.capacity, 0);
+}
+
+block_stats node::stats() const
+{
+    block_stats result = d_stats;
+    result.buffer_bytes = d_queue.allocated_bytes() + d_op.queue->allocated_bytes();
+    result.mean_batch = result.calls > 0 ? double(d_items) / double(result.calls) : 0;
+    return result;
+}
+
+void node::reserve(ops::amount capacity)
+{
+    if (capacity.inputs != d_op.capacity.inputs || capacity.outputs != d_op.capacity.outputs) {
+        d_op.capacity = {}; // If this fails, nobody knows what the op has.
+        op().reserve(shape().usable(capacity));
+        d_op.capacity = capacity;
+    }
+}
+
+void node::shrink()
+{
+    const guard held = lock();
+    reserve(shape().launch_of(std::max<size_t>(d_max_batch, 1)));
+}
+
+void node::connect(size_t inputs, size_t outputs)
+{
+    const auto ports = [&] { return std::pair(ops::port_count(shape().inputs), ops::port_count(shape().outputs)); };
+    const auto before = ports();
+    op().connect(inputs, outputs);
+    if (ports() != before) {
+        d_op.capacity = {};
+        d_held.clear();
+    }
+}
+
+//! The present capacity, or as much more as one frame of `next` needs.
+ops::amount node::capacity_for(const ops::stream_shape& next) const
+{
+    if (d_pipeline != nullptr && next.least_outputs() > d_pipeline->most_outputs(*this)) {
+        throw std::invalid_argument("that would make " + std::to_string(next.least_outputs()) +
+                                    " outputs at once, and the running flowgraph has room for " +
+                                    std::to_string(d_pipeline->most_outputs(*this)) +
+                                    ". Stop it first.");
+    }
+    return { std::max(d_op.capacity.inputs, next.frame),
+             std::max(d_op.capacity.outputs, next.least_outputs()) };
+}
+
+node::built_op node::build(const op_factory& make, const opencl::queue& on, opencl::build_mode mode) const
+{
+    const size_t programs = context().programs_built();
+    built_op made{ std::make_unique<opencl::queue>(on) };
+    made.queue->set_building(mode);
+    made.op = make(*made.queue);
+    const ops::stream_shape& next = made.op->shape();
+    size_t inputs = 0;
+    {
+        const guard held = lock();
+        made.capacity = capacity_for(next);
+        inputs = d_pipeline != nullptr ? d_last_inputs : 0;
+    }
+    made.op->reserve(next.usable(made.capacity));
+    if (mode == opencl::build_mode::aside || (mode == opencl::build_mode::compile && context().programs_built() > programs)) {
+        ops::amount size = next.launch_of(std::min({ inputs, made.capacity.inputs, next.bearable_inputs(on.device()) }));
+        size.outputs = std::min(size.outputs, made.capacity.outputs);
+        try_out(*made.op, *made.queue, size, size.inputs);
+    }
+    made.queue->set_building(opencl::build_mode::compile);
+    return made;
+}
+
+void node::compile(const op_factory& make) const
+{
+    build(make, opencl::queue(context().shared_from_this()), opencl::build_mode::aside);
+}
+
+// The lock keeps further rounds out, so the op's many small waits find the device idle.
+bool node::replace(const op_factory& make)
+{
+    try {
+        install(build(make, d_queue, d_pipeline != nullptr ? opencl::build_mode::cached : opencl::build_mode::compile));
+        return true;
+    } catch (const opencl::not_compiled&) {
+        install(build(make, d_queue, opencl::build_mode::general));
+        return false;
+    }
+}
+
+std::vector<ops::delay_line> node::make_delay_lines()
+{
+    std::vector<ops::delay_line> lines;
+    for (const ops::port_group& group : shape().inputs) {
+        for (size_t port = 0; port < group.count; ++port) {
+            lines.emplace_back(d_queue, d_copier, group.item_size);
+        }
+    }
+    return lines;
+}
+
+void node::install(built_op next)
+{
+    const ops::stream_shape& to = next.op->shape();
+    if (d_pipeline != nullptr) {
+        d_pipeline->make_room_for(*this, to, next.capacity);
+    }
+
+    // History that the old op did not keep counts as zeros.
+    const bool reshaped = !d_held.empty() && (to.history != shape().history || to.frame != shape().frame);
+    std::vector<ops::delay_line> lines = reshaped ? make_delay_lines() : std::vector<ops::delay_line>();
+    for (size_t port = 0; port < std::min(lines.size(), d_held.size()); ++port) {
+        const size_t held = d_held[port].size();
+        const bool priming = held < shape().history;
+        lines[port].assign_newest(d_held[port],
+                                  priming ? std::min(held, to.history) : held - shape().history + to.history,
+                                  delay_line_room(to));
+    }
+    next.op->succeed(op());
+    d_queue.finish();
+
+    std::swap(d_op, next);
+    if (reshaped) {
+        d_held = std::move(lines);
+    }
+}
+
+void node::join(pipeline& owner, const opencl::queue& kernels, ops::amount capacity, bool resume)
+{
+    {
+        const guard held = lock();
+        std::atomic_store(&d_lock, owner.d_lock);
+    }
+    d_pipeline = &owner;
+    d_queue.run_on(kernels);
+    d_op.queue->run_on(kernels);
+    d_stats = {};
+    d_items = d_last_inputs = 0;
+    reserve({ std::max(capacity.inputs, shape().frame), // A setter may have changed the shape since.
+              std::max(capacity.outputs, shape().least_outputs()) });
+
+    const bool has_history = d_held.size() == ops::port_count(shape().inputs);
+    resume &= has_history && !shape().counts_from_start;
+    if (!resume && !(has_history && op().keeps_history())) {
+        d_held.clear();
+        std::vector<ops::delay_line> lines = make_delay_lines();
+        for (ops::delay_line& each : lines) {
+            each.reserve(delay_line_room(shape()));
+            each.reset(shape().history - shape().primed);
+        }
+        d_held = std::move(lines);
+    }
+    if (!resume) {
+        op().restart();
+    }
+
+    // GNU Radio drops what is queued when it rewires. Only the start of a frame stays, on all ports.
+    size_t kept = std::numeric_limits<size_t>::max();
+    for (const ops::delay_line& each : d_held) {
+        kept = std::min(kept, each.size());
+    }
+    kept = kept > shape().history ? shape().history + (resume ? (kept - shape().history) % shape().frame : 0) : kept;
+    for (ops::delay_line& each : d_held) {
+        each.drop_newest(each.size() - kept);
+    }
+}
+
+void node::leave() noexcept
+{
+    d_pipeline = nullptr;
+    d_queue.run_on(d_home);
+    d_op.queue->run_on(d_home);
+}
+
+} // namespace gr::cldsp

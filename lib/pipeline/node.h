@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "opencl/transfer.h"
+#include "ops/delay_line.h"
+#include "pipeline/launch_lock.h"
+
+#include <gnuradio/cldsp/block_stats.h>
+
+#include <functional>
+#include <memory>
+
+namespace gr::cldsp {
+
+class pipeline;
+
+using op_factory = std::function<std::unique_ptr<ops::op>(const opencl::queue&)>;
+
+/*!
+ * An op, and all that it keeps on the device from one launch to the next. A node outlives the
+ * pipelines that it is part of, so its history survives when a flowgraph is rewired.
+ *
+ * Hold lock() for everything but the facts that never change.
+ */
+class node
+{
+public:
+    //! The node's launch_lock, which is its pipeline's while it has one.
+    class guard
+    {
+    public:
+        explicit guard(const node& owner);
+        guard(const guard&) = delete;
+        guard& operator=(const guard&) = delete;
+        ~guard() { d_lock->unlock(); }
+
+    private:
+        std::shared_ptr<launch_lock> d_lock;
+    };
+
+    /*!
+     * Builds the op and makes a trial launch of `max_batch` items, or of the fewest if that is 0,
+     * so that what can fail fails here.
+     */
+    node(std::shared_ptr<opencl::context> context, opencl::strategy strategy, const op_factory& make,
+         size_t max_batch);
+
+    opencl::context& context() const { return d_home.context(); }
+    size_t max_batch() const { return d_max_batch; }
+
+    guard lock() const { return guard(*this); }
+
+    ops::op& op() const { return *d_op.op; }
+    const ops::stream_shape& shape() const { return op().shape(); }
+    block_stats stats() const;
+
+    //! Learns how many ports are connected.
+    void connect(size_t inputs, size_t outputs);
+
+    /*!
+     * Goes on with another op of the same ports, and changes nothing if it throws. In a pipeline it
+     * compiles nothing: it returns false if the op has had to take general kernels, and throws
+     * opencl::not_compiled if it has none.
+     */
+    bool replace(const op_factory& make);
+
+    //! Compiles all that such an op needs, while the stream goes on. It takes the lock itself.
+    void compile(const op_factory& make) const;
+
+    //! Gives back the memory that only large launches need. It must be in no pipeline, and
+    //! this takes the lock itself.
+    void shrink();
+
+private:
+    friend class pipeline;
+
+    //! An op and the queue that it enqueues on.
+    struct built_op {
+        std::unique_ptr<opencl::queue> queue;
+        std::unique_ptr<ops::op> op;
+        ops::amount capacity; //!< What it has reserved for
+    };
+
+    built_op build(const op_factory& make, const opencl::queue& on, opencl::build_mode mode) const;
+    void install(built_op next);
+
+    //! Becomes part of `owner`, and begins a stream, or with `resume` goes on with the last.
+    void join(pipeline& owner, const opencl::queue& kernels, ops::amount capacity, bool resume);
+    void leave() noexcept;
+
+    ops::amount capacity_for(const ops::stream_shape& next) const;
+    void reserve(ops::amount capacity);
+    std::vector<ops::delay_line> make_delay_lines();
+
+    const opencl::queue d_home;
+    opencl::queue d_queue; //!< Runs on the pipeline's queue for kernels, or else on the one above
+    const opencl::strategy d_strategy;
+    const size_t d_max_batch;
+    ops::copier d_copier;
+
+    std::shared_ptr<launch_lock> d_lock = std::make_shared<launch_lock>();
+    built_op d_op;
+    std::vector<ops::delay_line> d_held; //!< For each input
+    pipeline* d_pipeline = nullptr;
+    size_t d_last_inputs = 0; //!< Of the latest launch
+
+    block_stats d_stats;
+    uint64_t d_items = 0;
+};
+
+} // namespace gr::cldsp

@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// How many items each member takes and makes in a round.
+//
+// A forward pass finds what each could do if there were room for all its outputs. A backward pass
+// cuts that down to what its readers can use. So items seldom wait between two members, and a
+// reader can work in its writer's buffer. They wait only for a reader that is held up, or that lags
+// behind another reader, as they would in stock's ring.
+#include "pipeline/pipeline.h"
+
+namespace gr::cldsp {
+
+namespace {
+
+size_t less_or_zero(size_t value, size_t less) { return value - std::min(value, less); }
+
+} // namespace
+
+pipeline::outlook pipeline::plan(const std::vector<offer>& offers)
+{
+    outlook found;
+    for (size_t index = 0; index < d_edges.size(); ++index) {
+        edge_state& each = d_edges[index];
+        each.possible = each.writer ? 0 : std::min(offers[index].items, each.capacity);
+        each.planned = 0;
+    }
+    std::vector<std::optional<ops::amount>> full_sizes(d_members.size());
+    for (size_t index = 0; index < d_members.size(); ++index) {
+        member_state& each = d_members[index];
+        if (!each.ended && is_abandoned(each, offers)) {
+            each.ended = true;
+            found.ended.push_back(index);
+        }
+        if (!each.ended && find_supply(each, offers)) {
+            full_sizes[index] = each.size;
+        }
+    }
+
+    for (size_t index = d_members.size(); index-- > 0;) {
+        member_state& each = d_members[index];
+        if (!each.ended) {
+            fit_to_demand(each, offers);
+            found.moves |= each.size.inputs > 0 || each.size.outputs > 0;
+            found.full |= full_sizes[index] && full_sizes[index]->inputs == each.size.inputs;
+        }
+    }
+    for (size_t index = 0; index < d_edges.size(); ++index) {
+        if (edge_state& each = d_edges[index]; !each.writer) {
+            const demand asked = demand_on(index, offers[index]);
+            each.planned = std::min({ each.possible, asked.wanted, asked.limit });
+            found.moves |= each.planned > 0;
+        }
+    }
+
+    for (size_t index = 0; index < d_members.size(); ++index) {
+        if (member_state& each = d_members[index]; !each.ended && is_exhausted(each, offers)) {
+            each.ended = true;
+            found.ended.push_back(index);
+        }
+    }
+    return found;
+}
+
+//! Returns whether the launch would be so large that more input could add little to it.
+bool pipeline::find_supply(member_state& each, const std::vector<offer>& offers)
+{
+    const node& ops = *each.ops;
+    const ops::stream_shape& shape = ops.shape();
+    const ops::amount capacity = ops.d_op.capacity;
+    const size_t most = std::min(capacity.inputs, shape.bearable_inputs(d_kernels.device()));
+
+    each.available = shape.inputs.empty() ? most : SIZE_MAX;
+    for (size_t port = 0; port < each.ports.size(); ++port) {
+        const size_t there = ops.d_held[port].size() + d_edges[each.input_edges[port]].possible;
+        each.available = std::min(each.available, each.ports[port].discarding > 0 ? 0 : there);
+    }
+    const size_t usable = less_or_zero(each.available, shape.history);
+    const size_t room = std::min(capacity.outputs, std::max(each.hooks->output_limit(), shape.least_outputs()));
+    each.size = each.available < shape.history ? ops::amount{} : ops.op().fit({ std::min(usable, most), room });
+    for (const size_t index : each.output_edges) {
+        if (index != none) {
+            d_edges[index].possible = each.size.outputs;
+        }
+    }
+    const bool closed = std::any_of(each.input_edges.begin(), each.input_edges.end(),
+                                    [&](size_t index) { return !d_edges[index].writer && offers[index].closed; });
+    return each.size.inputs > 0 &&
+           (closed || 2 * each.size.inputs >= most || usable >= each.size.inputs + shape.frame);
+}
+
+//! What the keenest reader of an edge wants in this round, and what the slowest can bear.
+pipeline::demand pipeline::demand_on(size_t index, const offer& host) const
+{
+    const edge_state& edge = d_edges[index];
+    demand found;
+    if (edge.to_host) {
+        found = { host.items, host.items, host.items < edge.possible };
+    }
+    for (const auto [member, port] : edge.readers) {
+        const member_state& reader = d_members[member];
+        if (reader.ended) { // What it would have taken is dropped, until is_abandoned() says so.
+            found.wanted = std::max(found.wanted, edge.writer ? edge.slack + 1 : 0);
+            continue;
+        }
+        const size_t history = reader.ops->shape().history;
+        const size_t held = reader.ops->d_held[port].size();
+        const size_t discarding = std::min(reader.ports[port].discarding, reader.ops->d_op.capacity.inputs);
+        const size_t wanted = reader.wanted + discarding;
+        const size_t slack = reader.held_up && edge.writer ? std::max(wanted, history) + edge.slack + host.lag : 0;
+        found.wanted = std::max(found.wanted, less_or_zero(std::max(wanted, slack), held));
+        found.limit = std::min(found.limit, less_or_zero(std::max(wanted, history) + host.window, held));
+        found.held_up |= reader.held_up;
+    }
+    return found;
+}
+
+void pipeline::fit_to_demand(member_state& each, const std::vector<offer>& offers)
+{
+    const ops::stream_shape& shape = each.ops->shape();
+    demand asked;
+    for (const size_t index : each.output_edges) {
+        if (index != none) {
+            const demand one = demand_on(index, offers[index]);
+            asked = { std::max(asked.wanted, one.wanted), std::min(asked.limit, one.limit),
+                      asked.held_up || one.held_up };
+        }
+    }
+    // An op that makes several outputs at once must be let past the exact number that is wanted.
+    const size_t least = shape.least_outputs();
+    const size_t allowed = std::min(asked.limit, asked.wanted > 0 ? asked.wanted + least - 1 : 0);
+    const bool cut = allowed < each.size.outputs;
+    each.held_up = (cut && (asked.held_up || allowed == asked.limit)) || (each.ports.size() > 1 && each.size.inputs == 0);
+    if (cut) {
+        each.size = allowed < least ? ops::amount{} : each.ops->op().fit({ each.size.inputs, allowed });
+    }
+    for (const size_t index : each.output_edges) {
+        if (index != none) {
+            d_edges[index].planned = each.size.outputs;
+        }
+    }
+    // Less than a frame is taken all the same, since the ring may be too small ever to hold one.
+    each.wanted = each.size.inputs > 0                             ? shape.history + each.size.inputs
+                  : each.available < shape.history + shape.frame ? each.available
+                                                                   : 0;
+}
+
+//! As in GNU Radio, a member ends when a reader that has ended leaves it no room...
+bool pipeline::is_abandoned(const member_state& each, const std::vector<offer>& offers) const
+{
+    return std::any_of(each.output_edges.begin(), each.output_edges.end(), [&](size_t index) {
+        if (index == none) {
+            return false;
+        }
+        const edge_state& edge = d_edges[index];
+        const auto left_behind = [&](endpoint reader) {
+            const member_state& other = d_members[reader.member];
+            return other.ended && edge.count - other.taken[reader.port] > edge.slack;
+        };
+        return (edge.to_host && offers[index].closed &&
+                offers[index].items < each.ops->shape().least_outputs()) ||
+               std::any_of(edge.readers.begin(), edge.readers.end(), left_behind);
+    });
+}
+
+//! ...or when an input that has ended leaves it nothing to do.
+bool pipeline::is_exhausted(const member_state& each, const std::vector<offer>& offers) const
+{
+    const ops::stream_shape& shape = each.ops->shape();
+    for (size_t port = 0; port < each.ports.size() && !each.ops->op().owes(); ++port) {
+        const size_t index = each.input_edges[port];
+        const edge_state& edge = d_edges[index];
+        const bool closed = edge.writer ? d_members[edge.writer->member].ended : offers[index].closed;
+        const size_t left = each.ops->d_held[port].size() + (edge.writer ? 0 : offers[index].items);
+        if (closed && edge.planned == 0 && left < shape.history + shape.frame) {
+            return true;
+        }
+    }
+    return false;
+}
+
+} // namespace gr::cldsp
