@@ -14,6 +14,9 @@ cldsp_add_flowgraph_test(reshaping ${everywhere})
 cldsp_add_flowgraph_test(conversion mapped rusticl oclgrind ${CLDSP_runtimes})
 cldsp_add_flowgraph_test(recurrences mapped rusticl oclgrind ${CLDSP_asan} ${CLDSP_runtimes} intel)
 cldsp_add_flowgraph_test(resamplers mapped rusticl oclgrind ${CLDSP_asan} ${CLDSP_runtimes})
+cldsp_add_test(NAME rate_change FLAVOURS staged QUICK staged
+               COMMAND "${PYTHON_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/qa_resamplers.py"
+                       qa_resamplers.test_a_filters_rate_changes_while_running)
 cldsp_add_flowgraph_test(channels mapped rusticl oclgrind ${CLDSP_runtimes} intel)
 cldsp_add_flowgraph_test(noise mapped rusticl ${CLDSP_runtimes})
 cldsp_add_flowgraph_test(oscillators ${everywhere})
@@ -32,6 +35,9 @@ cldsp_add_flowgraph_test(beamformer mapped rusticl oclgrind ${CLDSP_asan} ${CLDS
 cldsp_add_flowgraph_test(code_search mapped rusticl oclgrind ${CLDSP_asan} ${CLDSP_runtimes} intel)
 cldsp_add_flowgraph_test(flowgraphs ${strategies} rusticl QUICK staged)
 cldsp_add_flowgraph_test(sharing ${strategies} rusticl ${CLDSP_runtimes} QUICK direct)
+cldsp_add_flowgraph_test(neighbours ${strategies} rusticl intel QUICK staged)
+# Only a device that poses as a GPU gets the twins of blocks other than filters.
+cldsp_add_flowgraph_test(stock_graphs intel mapped direct rusticl QUICK intel)
 cldsp_add_flowgraph_test(aligner)
 cldsp_add_flowgraph_test(visibilities)
 cldsp_add_flowgraph_test(observations mapped ${CLDSP_asan})
