@@ -19,7 +19,10 @@ from stock_graphs.shrinking import shrink
 from stock_graphs.worker import Worker
 
 COUNT = 3000 if support.LONG else 36 if support.QUICK else 300 if support.FULL else 100
-SEEDS = range(*map(int, os.environ.get("CLDSP_TEST_SEEDS", f"0:{COUNT}").split(":")))
+SELECTORS_THAT_HUNG = (154, 416)  # A change to the drawing gives these seeds other flowgraphs.
+CHOSEN = os.environ.get("CLDSP_TEST_SEEDS")
+SEEDS = (range(*map(int, CHOSEN.split(":"))) if CHOSEN
+         else sorted({*range(COUNT), *SELECTORS_THAT_HUNG}))
 JOBS = int(os.environ.get("CLDSP_TEST_JOBS", 1))
 SHRINK_SECONDS = float(os.environ.get("CLDSP_TEST_SHRINK_SECONDS", 60))
 TIMEOUT = 120
@@ -69,7 +72,7 @@ class qa_stock_graphs(support.TestCase):
         skipped = {seed: each.details for seed, each in verdicts.items() if each.kind == "skipped"}
         self.assertLessEqual(len(skipped), len(SEEDS) / 4, skipped)
         self.assertGreater(len(moved), len(SEEDS) / 2, "too few flowgraphs had a block moved")
-        if "CLDSP_TEST_SEEDS" not in os.environ:
+        if not CHOSEN:
             self.assertTrue(selectors, "no flowgraph with a selector was compared")
 
 

@@ -20,9 +20,24 @@ PASSING = ("same", "skipped")
 STOCK_PATIENCE = 1.5
 
 
+def with_decision_inputs(graph):
+    """Returns the flowgraph with a sink on the input of each block that makes a decision."""
+    inputs = {node.inputs[0] for node in graph.nodes if ROUGH in node.flags}
+    return graph._replace(sinks=sorted({*graph.sinks, *inputs}))
+
+
+def decided_by_rounding(graph, sink, stock):
+    """Returns the outputs of a decision whose input is zero but for rounding, as after a delay."""
+    node = graph.nodes[sink[0]]
+    if ROUGH not in node.flags:
+        return []
+    places = np.flatnonzero(np.abs(stock[node.inputs[0]][0]) < 1e-5)
+    return np.union1d(places, places + 1) if "quadrature_demod" in node.text else places
+
+
 def difference(graph, sink, stock, ours):
     """Returns the kind of difference and its details, or None."""
-    (want, want_tags), (got, got_tags) = stock, ours
+    (want, want_tags), (got, got_tags) = stock[sink], ours[sink]
     above = upstream(graph, sink[0])
     flags = {flag for index in above for flag in graph.nodes[index].flags}
     exact = not may_be_cut(graph, sink)
@@ -39,6 +54,7 @@ def difference(graph, sink, stock, ours):
         scale = max(1, np.abs(want[np.isfinite(want)]).max(initial=0))
         wrong = np.flatnonzero(~np.isclose(got[:common], want[:common], 0, equal_nan=True,
                                            atol=scale * (2e-2 if DRIFT in flags else 1e-3)))
+        wrong = np.setdiff1d(wrong, decided_by_rounding(graph, sink, stock))
         if len(wrong) > (2 + common // 20 if ROUGH in flags else 0):
             return "values", (f"{len(wrong)} of {common} differ, first at {wrong[0]}: "
                               f"stock {want[wrong[0]]:.5g}, ours {got[wrong[0]]:.5g}")
@@ -54,8 +70,8 @@ def difference(graph, sink, stock, ours):
 
 
 def first_difference(graph, stock, ours):
-    for sink, want, got in zip(graph.sinks, stock, ours):
-        if found := difference(graph, sink, want, got):
+    for sink in graph.sinks:
+        if found := difference(graph, sink, stock, ours):
             return found[0], f"at n{sink[0]}: {found[1]}"
     return None
 
@@ -63,7 +79,7 @@ def first_difference(graph, stock, ours):
 def judge(graph, patience, announce):
     """Returns a Verdict. `announce` is told whose run begins, so that a crash can be blamed."""
     try:
-        stock, _ = run(graph, False, STOCK_PATIENCE)
+        stock, _ = run(with_decision_inputs(graph), False, STOCK_PATIENCE)
     except Exception as error:
         return Verdict("skipped", f"stock raises {error!r}")
     if stock is None:

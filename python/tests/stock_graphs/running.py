@@ -8,6 +8,7 @@ import time
 import numpy as np
 from gnuradio import blocks, cldsp, gr
 
+import support
 from .description import SIZES
 from .vocabulary import make_block
 
@@ -25,7 +26,7 @@ class Nest(gr.hier_block2):
 
 
 def run(graph, accelerated, patience):
-    """Returns each sink's values and tags, and the number of blocks that ran on the device.
+    """Returns the values and tags by sink, and the number of blocks that ran on the device.
 
     The first is None if no sink got an item for `patience` seconds.
     """
@@ -61,6 +62,6 @@ def run(graph, accelerated, patience):
     for each in entries:
         if each["error"]:
             raise RuntimeError(f"{each['name']}: {each['error']}")
-    results = [(np.array(each.data()), sorted((tag.offset, str(tag.key), str(tag.value))
-                                              for tag in each.tags())) for each in sinks]
+    results = {end: (np.array(sink.data()), support.tags_of(sink))
+               for end, sink in zip(graph.sinks, sinks)}
     return None if hung else results, sum(bool(each["device"]) for each in entries)
