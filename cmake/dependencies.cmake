@@ -57,6 +57,10 @@ if(PYTHON_EXECUTABLE)
 endif()
 
 find_package(Gnuradio 3.10 REQUIRED COMPONENTS analog blocks digital fft filter)
+if(NOT Gnuradio_VERSION MATCHES "^3\\.10\\.")
+    message(FATAL_ERROR "This is GNU Radio ${Gnuradio_VERSION}, and gr-cldsp has been tried only with "
+                        "3.10. lib/scheduler depends on the internals of GNU Radio's scheduler.")
+endif()
 find_package(OpenCL 1.2 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(nlohmann_json REQUIRED)

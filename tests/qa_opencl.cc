@@ -44,15 +44,15 @@ class qa_opencl : public CppUnit::TestFixture
     void finish_waits_for_what_was_flushed()
     {
         const opencl::queue queue = test_queue();
-            std::vector<char> contents(size_t{ 16 } << 20, 1);
-            const opencl::buffer zeros(queue, contents.size());
-            cl::Event done;
-            queue.read(zeros, 0, contents.data(), contents.size(), &done);
-            queue.flush();
-            queue.finish();
-            const cl_int state = done.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
-            queue.wait(done);
-            CPPUNIT_ASSERT_EQUAL(CL_COMPLETE, state);
+        std::vector<char> contents(size_t{ 16 } << 20, 1);
+        const opencl::buffer zeros(queue, contents.size());
+        cl::Event done;
+        queue.read(zeros, 0, contents.data(), contents.size(), &done);
+        queue.flush();
+        queue.finish();
+        const cl_int state = done.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
+        queue.wait(done);
+        CPPUNIT_ASSERT_EQUAL(CL_COMPLETE, state);
     }
 
     void sizes_past_the_limits_are_refused()

@@ -18,8 +18,9 @@ class simulation
 {
 public:
     struct behaviour {
-        double pace = INFINITY; //!< Items a second. It catches up after a stall, as a throttle does.
-        size_t skips = 0;       //!< Inputs that it takes before its first output
+        double pace =
+            INFINITY;     //!< Items a second. It catches up after a stall, as a throttle does.
+        size_t skips = 0; //!< Inputs that it takes before its first output
         bool stalled = false;
         bool in_work = false;
         double allowance = 0;
@@ -86,7 +87,8 @@ private:
         for (const size_t edge : node.outputs) {
             const size_t window = shape.edges[edge].managed ? windows->window(edge) : stock_items;
             const std::vector<size_t>& queued = seen->edges[edge].queued;
-            items = std::min(items, window - std::min(window, *std::max_element(queued.begin(), queued.end())));
+            items = std::min(
+                items, window - std::min(window, *std::max_element(queued.begin(), queued.end())));
         }
         block.allowance -= double(items);
         const size_t skipped = std::min(items, block.skips);
@@ -123,6 +125,7 @@ class qa_pacer : public CppUnit::TestFixture
     CPPUNIT_TEST(a_throttles_burst_adds_no_delay);
     CPPUNIT_TEST(items_that_only_fill_rings_open_no_window);
     CPPUNIT_TEST(a_free_flowgraph_gets_the_largest_windows_unless_it_is_steered);
+    CPPUNIT_TEST(costly_launches_get_more_time_until_a_sink_holds_back);
     CPPUNIT_TEST(branches_meet_however_far_apart_they_run);
     CPPUNIT_TEST(a_branch_at_work_is_no_deadlock);
     CPPUNIT_TEST_SUITE_END();
@@ -142,10 +145,14 @@ class qa_pacer : public CppUnit::TestFixture
         std::string found;
         for (size_t edge = 0; edge < made.shape.edges.size(); ++edge) {
             const graph::edge& each = made.shape.edges[edge];
-            found += !made.shape.on_host(edge) ? 'L' : each.reconvergent ? 'R' : each.managed ? 'm' : '-';
+            found += !made.shape.on_host(edge) ? 'L'
+                     : each.reconvergent       ? 'R'
+                     : each.managed            ? 'm'
+                                               : '-';
         }
         CPPUNIT_ASSERT_EQUAL(std::string("-RRLRmm--"), found);
-        CPPUNIT_ASSERT((made.shape.regions == std::vector<std::vector<size_t>>{ { first, sibling, join }, { foreign } }));
+        CPPUNIT_ASSERT((made.shape.regions ==
+                        std::vector<std::vector<size_t>>{ { first, sibling, join }, { foreign } }));
     }
 
     void a_paced_path_holds_15_ms_at_most()
@@ -179,7 +186,8 @@ class qa_pacer : public CppUnit::TestFixture
     void items_that_only_fill_rings_open_no_window()
     {
         simulation made;
-        const size_t sink = made.add(role::stock, { made.add(role::stock, { chain(made, 3, role::stock) }) });
+        const size_t sink =
+            made.add(role::stock, { made.add(role::stock, { chain(made, 3, role::stock) }) });
         made.blocks[sink].stalled = true;
         made.run(1);
         CPPUNIT_ASSERT_EQUAL(0.0, made.added_items());
@@ -194,6 +202,24 @@ class qa_pacer : public CppUnit::TestFixture
         made.seen->steered = true;
         made.run(0.001);
         CPPUNIT_ASSERT_EQUAL(stock_items, made.windows->window(0));
+    }
+
+    void costly_launches_get_more_time_until_a_sink_holds_back()
+    {
+        simulation made;
+        const size_t sink = chain(made, 1, role::stock);
+        made.blocks.front().pace = 1e6;
+        made.run(0.001);
+        made.seen->launch_time = 0.01;
+        made.run(3);
+        CPPUNIT_ASSERT(made.windows->window(0) > stock_items + 50'000);
+        CPPUNIT_ASSERT(made.added_items() < 0);
+
+        made.blocks.front().pace = INFINITY;
+        made.blocks[sink].pace = 1e6;
+        made.blocks[sink].allowance = 0;
+        made.run(1);
+        CPPUNIT_ASSERT_DOUBLES_EQUAL(2 * 0.01 * 1e6, made.added_items(), 2000);
     }
 
     //! Returns the node on the long branch.

@@ -20,7 +20,8 @@ class array_pipeline
 public:
     static constexpr size_t window = 400;
 
-    array_pipeline(std::shared_ptr<opencl::context> context, opencl::strategy transfers, unsigned seed)
+    array_pipeline(std::shared_ptr<opencl::context> context, opencl::strategy transfers,
+                   unsigned seed)
         : d_context(std::move(context)), d_transfers(transfers), d_random(seed)
     {
     }
@@ -102,7 +103,8 @@ public:
         std::transform(y.expected.begin(), y.expected.end(), d_streams[second].expected.begin(),
                        y.expected.begin(), std::plus());
         y.tags.insert(d_streams[second].tags.begin(), d_streams[second].tags.end());
-        const ops::formula what{ "add", ops::formula::fold, ops::type_of<ops::complex>, ops::type_of<ops::complex> };
+        const ops::formula what{ "add", ops::formula::fold, ops::type_of<ops::complex>,
+                                 ops::type_of<ops::complex> };
         return add<ops::elementwise>({ first, second }, y, what, 1);
     }
 
@@ -115,7 +117,8 @@ public:
         std::vector<pipeline::offer> offers(d_edges.size());
         for (size_t edge = 0; edge < d_edges.size(); ++edge) {
             d_streams[edge].memory.resize(d_streams[edge].expected.size() + window);
-            for (const size_t tag : d_edges[edge].writer ? std::multiset<size_t>() : d_streams[edge].tags) {
+            for (const size_t tag :
+                 d_edges[edge].writer ? std::multiset<size_t>() : d_streams[edge].tags) {
                 for (const pipeline::endpoint reader : d_edges[edge].readers) {
                     running.add_tag(reader, { tag, {} });
                 }
@@ -179,23 +182,27 @@ private:
         explicit plain_hooks(const node& of) : ops(of) {}
         tag_rule tags() const override
         {
-            return { tag_rule::all_to_all, ops.shape().elastic, ops.shape().interpolation, ops.shape().decimation };
+            return { tag_rule::all_to_all, ops.shape().elastic, ops.shape().interpolation,
+                     ops.shape().decimation };
         }
         const node& ops;
     };
 
     template <class Op, class... Arguments>
-    size_t add(const std::vector<size_t>& inputs, const stream& output, const Arguments&... arguments)
+    size_t add(const std::vector<size_t>& inputs, const stream& output,
+               const Arguments&... arguments)
     {
-        node& made = d_nodes.emplace_back(d_context, d_transfers, [&](const opencl::queue& queue) {
-            return std::make_unique<Op>(queue, arguments...);
-        }, 0);
+        node& made = d_nodes.emplace_back(
+            d_context, d_transfers,
+            [&](const opencl::queue& queue) { return std::make_unique<Op>(queue, arguments...); },
+            0);
         made.connect(inputs.size(), 1);
         for (size_t port = 0; port < inputs.size(); ++port) {
             d_edges[inputs[port]].readers.push_back({ d_members.size(), port });
         }
         d_edges.push_back({ pipeline::endpoint{ d_members.size(), 0 }, {}, false, window / 2 });
-        d_members.push_back({ &made, &d_hooks.emplace_back(made), made.shape().launch_of(batch > 0 ? batch : 1 + below(200)) });
+        d_members.push_back({ &made, &d_hooks.emplace_back(made),
+                              made.shape().launch_of(batch > 0 ? batch : 1 + below(200)) });
         d_streams.push_back(output);
         return d_edges.size() - 1;
     }
@@ -210,7 +217,8 @@ private:
     std::vector<stream> d_streams; //!< For each edge
 };
 
-std::shared_ptr<opencl::context> context_for_tests(std::optional<opencl::kernel_style> style, bool shared)
+std::shared_ptr<opencl::context> context_for_tests(std::optional<opencl::kernel_style> style,
+                                                   bool shared)
 {
     return std::make_shared<opencl::context>(test_queue().device(), style, shared);
 }
@@ -250,7 +258,8 @@ class qa_pipeline : public CppUnit::TestFixture
         const auto shared = context_for_tests(opencl::kernel_style::gpu, true);
         for (unsigned seed = 0; seed < (full_size() ? 300 : small_size() ? 2 : 30); ++seed) {
             array_pipeline made(seed % 2 == 0 ? own : shared,
-                                seed % 4 < 2 ? opencl::strategy::staged : opencl::strategy::mapped, seed);
+                                seed % 4 < 2 ? opencl::strategy::staged : opencl::strategy::mapped,
+                                seed);
             size_t end = made.filter(made.input(seed % 7 == 6 ? made.below(3) : 700 + seed), 1, 1);
             if (seed % 3 == 0) { // A fork on the host, or a second input
                 const size_t other = made.input(750);
@@ -287,7 +296,8 @@ class qa_pipeline : public CppUnit::TestFixture
         std::vector<size_t> alive(400);
         for (size_t first = 0; first < 300; first += random() % 2) {
             uses.push_back({ first, first + random() % 9, 1 + random() % 1000 });
-            std::for_each(&alive[first], &alive[uses.back().last + 1], [](size_t& count) { ++count; });
+            std::for_each(&alive[first], &alive[uses.back().last + 1],
+                          [](size_t& count) { ++count; });
         }
         const std::vector<size_t> buffers = assign_buffers(uses);
         for (size_t a = 0; a < uses.size(); ++a) {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "bench/report.h"
+#include "graph/sizes.h"
 #include "harness/catalogue.h"
 #include "harness/checking.h"
 #include "opencl/selector.h"
@@ -11,11 +12,10 @@
 #include "ops/filters/channelizer.h"
 #include "ops/filters/fir.h"
 #include "ops/filters/fractional.h"
+#include "ops/port_buffers.h"
 #include "ops/recurrences/squelch.h"
 #include "ops/spectra/fft.h"
 #include "ops/spectra/power_spectrum.h"
-#include "graph/sizes.h"
-#include "ops/port_buffers.h"
 
 #include <gnuradio/cldsp/multiply.h>
 
@@ -92,13 +92,15 @@ void time_op(const op_case& what, const request& asked, row& line)
     op->connect(what.inputs, 1);
     // Far more than any cache holds, so that this measures the device's memory.
     const size_t samples = size_t{ 1 } << (queue.device().discrete() ? 26 : 22);
-    const ops::amount capacity = launch_alone(
-        op->shape(), queue.device(), std::max<size_t>(samples / what.samples_per_item, 1));
+    const ops::amount capacity = launch_alone(op->shape(), queue.device(),
+                                              std::max<size_t>(samples / what.samples_per_item, 1));
     op->reserve(capacity);
     const ops::job_buffers buffers(queue, op->shape(), capacity);
     const ops::job work = buffers.of(op->fit(capacity));
     constexpr size_t pattern_bytes = size_t{ 16 } << 20;
-    fill(*work.inputs.front().memory, what.burst_period > 0 ? bursts(pattern_bytes, what.burst_period) : harness::noise(pattern_bytes, what.input, 1));
+    fill(*work.inputs.front().memory, what.burst_period > 0
+                                          ? bursts(pattern_bytes, what.burst_period)
+                                          : harness::noise(pattern_bytes, what.input, 1));
 
     const int launches = queue.device().discrete() ? 4 : 1;
     const harness::spread steps = time_steps(asked.plan, [&] {

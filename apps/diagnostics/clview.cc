@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "runtime/preferences.h"
 #include "opencl/missing_driver.h"
 #include "opencl/selector.h"
 #include "opencl/status.h"
 #include "opencl/transfer.h"
+#include "runtime/preferences.h"
 
 #include <boost/program_options.hpp>
 #include <nlohmann/json.hpp>

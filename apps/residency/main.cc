@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "report.h"
 
-#include "runtime/preferences.h"
 #include "opencl/selector.h"
+#include "runtime/preferences.h"
 
 #include <boost/program_options.hpp>
 #include <dlfcn.h>

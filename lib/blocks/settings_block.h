@@ -15,7 +15,8 @@ template <class Interface, class Op, class Settings>
 class settings_block : public op_block<Interface, Op>
 {
 public:
-    settings_block(const std::string& name, const std::string& device, int max_batch, Settings first)
+    settings_block(const std::string& name, const std::string& device, int max_batch,
+                   Settings first)
         : op_block<Interface, Op>(runner::make(name, device, max_batch, factory_of(first))),
           d_settings(std::move(first))
     {
@@ -51,7 +52,8 @@ protected:
     template <class Edit, class Apply>
     void change(const Edit& edit, const Apply& apply)
     {
-        commit(edit, [&](const Settings& next) { this->with_op([&](Op& op) { apply(op, next); }); });
+        commit(edit,
+               [&](const Settings& next) { this->with_op([&](Op& op) { apply(op, next); }); });
     }
 
 private:
@@ -89,7 +91,8 @@ private:
                 rebuild(d_settings);
             }
         } catch (const std::exception& error) {
-            this->get_runner().warn(std::string("it goes on with a slower kernel: ") + error.what());
+            this->get_runner().warn(std::string("it goes on with a slower kernel: ") +
+                                    error.what());
         }
     }
 
@@ -107,7 +110,8 @@ struct op_arguments {
 
     std::unique_ptr<ops::op> make_op(const opencl::queue& queue) const
     {
-        return std::apply([&](const auto&... each) { return std::make_unique<Op>(queue, each...); }, values);
+        return std::apply([&](const auto&... each) { return std::make_unique<Op>(queue, each...); },
+                          values);
     }
 };
 

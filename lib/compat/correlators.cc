@@ -54,16 +54,20 @@ private:
         if (!d_backlog_seconds) {
             return next.inputs;
         }
+        const size_t kept = frames_done_in(*d_backlog_seconds);
         size_t waiting = next.input(0).backlog / d_frame;
         for (size_t port = 1; port <= d_others; ++port) {
             waiting = std::min(waiting, next.input(port).backlog / d_frame);
         }
-        const size_t kept = frames_done_in(*d_backlog_seconds);
-        d_lagging_launches = waiting > kept ? d_lagging_launches + 1 : 0;
-        for (size_t port = 0; port <= d_others && d_lagging_launches > patience; ++port) {
+        // What is left after a skip is launched, however much has come meanwhile.
+        if (!std::exchange(d_has_skipped, false)) {
+            d_lagging_launches = waiting > kept ? d_lagging_launches + 1 : 0;
+            d_has_skipped = d_lagging_launches > patience;
+        }
+        for (size_t port = 0; port <= d_others && d_has_skipped; ++port) {
             next.discard(port, (waiting - kept) * d_frame);
         }
-        return std::min(next.inputs, kept * d_frame);
+        return d_has_skipped ? 0 : std::min(next.inputs, kept * d_frame);
     }
 
     void take_results(size_t outputs, const void* results) override
@@ -91,6 +95,7 @@ private:
     const size_t d_decimation;
     const std::optional<double> d_backlog_seconds;
     size_t d_lagging_launches = 0;
+    bool d_has_skipped = false;
 };
 
 } // namespace
@@ -101,8 +106,8 @@ auto lag_correlator::make(bool real, int inputs, int frame_length, int first_lag
 {
     return gnuradio::make_block_sptr<lag_correlator_impl>(
         make_runner<lag_search>("clXCorrelate", device, max_batch,
-                             real ? ops::samples::real : ops::samples::complex, inputs,
-                             frame_length, first_lag, last_lag, decimation),
+                                real ? ops::samples::real : ops::samples::complex, inputs,
+                                frame_length, first_lag, last_lag, decimation),
         inputs - 1, frame_length, decimation, backlog_seconds);
 }
 

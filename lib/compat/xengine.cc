@@ -2,8 +2,8 @@
 #include "ops/arrays/xengine.h"
 #include "compat/adapters.h"
 #include "compat/synchroniser.h"
-#include "runtime/runner.h"
 #include "files/visibility_writer.h"
+#include "runtime/runner.h"
 
 #include <gnuradio/io_signature.h>
 
@@ -60,7 +60,8 @@ public:
     {
         block::stop();
         // A stream that ends with nothing correlated must not look like a success.
-        if (get_runner().with_op<ops::xengine>([&](const ops::xengine& /*op*/) { return d_dropped && !d_begun; }) &&
+        if (get_runner().with_op<ops::xengine>(
+                [&](const ops::xengine& /*op*/) { return d_dropped && !d_begun; }) &&
             last_error().empty()) {
             get_runner().fail("the inputs never reached the same sequence number");
         }
@@ -190,10 +191,10 @@ auto xengine::make(const visibility_info& info, const std::string& sample_format
                    const std::string& device, int max_batch) -> sptr
 {
     const ops::sample_format format = ops::parse_sample_format(sample_format);
-    auto made = make_runner<ops::xengine>(block_name, device, max_batch,
-                                       ops::array_shape{ info.num_antennas, info.num_polarizations,
-                                                         info.num_channels, info.integration,
-                                                         format, info.full_matrix, true });
+    auto made = make_runner<ops::xengine>(
+        block_name, device, max_batch,
+        ops::array_shape{ info.num_antennas, info.num_polarizations, info.num_channels,
+                          info.integration, format, info.full_matrix, true });
     // Last, so that a block that is refused makes no file.
     auto writer = runner::naming_errors(block_name, [&] {
         return file_base ? std::make_unique<files::visibility_writer>(

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "files/input.h"
 
-#include "opencl/thread_pool.h"
 #include "opencl/text.h"
+#include "opencl/thread_pool.h"
 
 #include <fcntl.h>
 #include <poll.h>

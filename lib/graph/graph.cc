@@ -122,8 +122,10 @@ void find_regions(graph& shape)
         std::map<size_t, size_t> first_in_context;
         for (const size_t end : ends) {
             if (shape.ours(end)) {
-                const size_t first = first_in_context.emplace(shape.nodes[end].context, end).first->second;
-                std::replace(group.begin(), group.end(), size_t{ group[end] }, size_t{ group[first] });
+                const size_t first =
+                    first_in_context.emplace(shape.nodes[end].context, end).first->second;
+                std::replace(group.begin(), group.end(), size_t{ group[end] },
+                             size_t{ group[first] });
             }
         }
     }
@@ -175,8 +177,8 @@ void graph::analyse()
         edge& each = edges[index];
         each.reconvergent = has_ours[groups[nodes.size() + index]];
         each.managed = each.reconvergent || ours(each.writer) ||
-                     std::any_of(each.readers.begin(), each.readers.end(),
-                                 [this](size_t reader) { return ours(reader); });
+                       std::any_of(each.readers.begin(), each.readers.end(),
+                                   [this](size_t reader) { return ours(reader); });
     }
 }
 

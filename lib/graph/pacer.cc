@@ -17,6 +17,10 @@ constexpr double longest_average = 0.5;
 //! Reconvergent edges that stand still for so many seconds are taken to wait for each other.
 constexpr double deadlock_time = 0.02;
 
+//! The launch times that a window covers while nothing holds back. A launch takes half a window and
+//! may then wait for its neighbours, so this must be well over two for launches to grow.
+constexpr double free_launch_times = 6;
+
 } // namespace
 
 traffic::traffic(const graph& shape) : throttle_rates(shape.nodes.size())
@@ -55,15 +59,16 @@ void pacer::update(const traffic& seen)
             throttled = std::min(throttled, seen.throttle_rates[node] / d_shape.share_of(node));
         }
     }
+    const double launch_time = (is_held_back(seen) ? 1 : free_launch_times) * seen.launch_time;
     // With nothing to set the pace, time means nothing to a block that steers: it counts items.
-    const double seconds = seen.steered && !d_paced
-                               ? 0
-                               : std::max(added_delay / double(d_longest_path), seen.launch_time);
+    const double seconds =
+        seen.steered && !d_paced ? 0 : std::max(added_delay / double(d_longest_path), launch_time);
     for (size_t index = 0; index < d_edges.size(); ++index) {
         edge_state& each = d_edges[index];
         const graph::edge& edge = d_shape.edges[index];
-        const double wanted = double(std::max(edge.stock_items, seen.edges[index].least) + each.lag) +
-                              seconds * std::min(each.pace, throttled * edge.share);
+        const double wanted =
+            double(std::max(edge.stock_items, seen.edges[index].least) + each.lag) +
+            seconds * std::min(each.pace, throttled * edge.share);
         each.window = size_t(std::min(wanted, double(each.largest)));
     }
 }
@@ -72,6 +77,27 @@ void pacer::update(const traffic& seen)
 bool pacer::backed_up(const traffic& seen, size_t edge, size_t reader) const
 {
     return 2 * seen.edges[edge].queued[reader] >= d_shape.edges[edge].stock_items + lag(edge);
+}
+
+//! Whether a stock reader of our outputs has been behind for longer than two launches take.
+bool pacer::is_held_back(const traffic& seen)
+{
+    bool held_back = false;
+    for (size_t index = 0; index < d_edges.size(); ++index) {
+        const graph::edge& edge = d_shape.edges[index];
+        edge_state& each = d_edges[index];
+        const uint64_t written = seen.edges[index].written;
+        const uint64_t fresh = written - std::exchange(each.written, written);
+        bool behind = false;
+        for (size_t reader = 0; reader < edge.readers.size() && d_shape.ours(edge.writer);
+             ++reader) {
+            behind |= !d_shape.ours(edge.readers[reader]) &&
+                      seen.edges[index].queued[reader] > fresh + edge.stock_items / 2 + each.lag;
+        }
+        each.caught_up = behind ? each.caught_up : seen.time;
+        held_back |= seen.time - each.caught_up > 2 * seen.launch_time;
+    }
+    return held_back;
 }
 
 void pacer::measure_paces(const traffic& seen)
@@ -96,7 +122,8 @@ void pacer::measure_paces(const traffic& seen)
     const double weight = -std::expm1(-interval / span);
     for (size_t index = 0; index < d_edges.size() && interval > 0; ++index) {
         edge_state& each = d_edges[index];
-        const double drained = std::max(each.drained, double(seen.edges[index].written) - waiting[index]);
+        const double drained =
+            std::max(each.drained, double(seen.edges[index].written) - waiting[index]);
         each.pace += weight * ((drained - each.drained) / interval - each.pace);
         each.drained = drained;
     }

@@ -35,7 +35,8 @@ struct traffic {
  *
  * A window is stock's ring and then a few milliseconds of the edge's pace, which is the rate at
  * which its items get all the way through the flowgraph. Items that only fill rings further on do
- * not count, or windows would feed their own growth.
+ * not count, or windows would feed their own growth. While no stock block holds our outputs back,
+ * windows do not fill, or fill only because our launches are too small. So then they are larger.
  *
  * It reads no clock and knows no scheduler, so a simulation can test it.
  */
@@ -62,9 +63,12 @@ private:
         double drained = 0; //!< The items that have gone all the way through
         double pace = 0;    //!< A moving average of those, in items a second
         size_t lag = 0;
+        uint64_t written = 0; //!< At the last look
+        double caught_up = 0; //!< When its stock readers were last seen to keep up
     };
 
     bool backed_up(const traffic& seen, size_t edge, size_t reader) const;
+    bool is_held_back(const traffic& seen);
     void measure_paces(const traffic& seen);
     void resolve_deadlock(const traffic& seen);
 

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 
 namespace gr::cldsp {
 
@@ -16,9 +15,6 @@ constexpr size_t least_launch_bytes = size_t{ 128 } << 10;
 
 //! Shared among the reconvergent edges, whose branches may have to run far apart.
 constexpr size_t reconvergent_bytes = size_t{ 512 } << 20;
-
-double knob(const char* name, double usual) // KNOB
-{ const char* v = std::getenv(name); return v ? std::atof(v) : usual; } // KNOB
 
 /*!
  * The bytes of one port in a launch. A bus reaches its speed only with megabytes a transfer. On a
@@ -91,8 +87,7 @@ double batch_for(const graph& shape, const requests& asked)
         }
         const opencl::device& target = *asked[node]->target;
         // A ring holds one launch more than are in flight, and more rounds must not make it larger.
-        double part = 2.0 / double(asked[node]->rounds_in_flight + 1);
-        part = knob("K_PART", part); // KNOB
+        const double part = 2.0 / double(asked[node]->rounds_in_flight + 1);
         const double wide = widening(shape, target, part);
         const double alone =
             double(launch_alone(asked[node]->shape, target, 0).inputs) / shape.share_of(node);
@@ -124,7 +119,8 @@ ops::amount launch_for(const graph& shape, size_t node, const sizes::request& as
     const double least = std::min(double(least_launch_bytes) / widest * share,
                                   double(launch_alone(op, *asked.target, 0).inputs));
     const auto inputs = size_t(std::llround(std::max(batch * share, least)));
-    return op.launch_of(std::min(std::max(inputs, op.efficient_inputs) + op.frame - 1, op.most_inputs));
+    return op.launch_of(
+        std::min(std::max(inputs, op.efficient_inputs) + op.frame - 1, op.most_inputs));
 }
 
 //! A setter may lower a decimation, and the launches must not be scraps then.
@@ -176,13 +172,17 @@ sizes::sizes(const graph& shape, const requests& asked, const std::vector<size_t
         launches[node] =
             shape.nodes[node].outputs.empty() ? launch : with_room_to_spare(launch, each.shape);
         usual_bytes = std::max(usual_bytes, each.max_batch == 0 ? port_bytes(*each.target) : 0);
-        longest_lag = std::max(longest_lag, double(each.shape.history + each.shape.frame) / shape.share_of(node));
+        longest_lag = std::max(longest_lag, double(each.shape.history + each.shape.frame) /
+                                                shape.share_of(node));
 
         // The stock block at the other end works on one launch while the others are in flight.
-        // A thin edge keeps stock's size, unless a setter could make a whole frame come out at once.
+        // A thin edge keeps stock's size, unless a setter could make a whole frame come out at
+        // once.
         const auto make_room = [&](size_t edge, size_t items) {
-            const double usual = each.max_batch > 0 ? double(items) : batch * shape.edges[edge].share;
-            const bool thin = 2 * std::max(usual, double(each.shape.frame)) <= double(shape.edges[edge].stock_items);
+            const double usual =
+                each.max_batch > 0 ? double(items) : batch * shape.edges[edge].share;
+            const bool thin = 2 * std::max(usual, double(each.shape.frame)) <=
+                              double(shape.edges[edge].stock_items);
             windows[edge] = std::max(windows[edge], thin ? 0 : (each.rounds_in_flight + 1) * items);
         };
         for (const graph::input& input : shape.nodes[node].inputs) {
@@ -201,8 +201,10 @@ sizes::sizes(const graph& shape, const requests& asked, const std::vector<size_t
         if (edge.reconvergent) {
             const double bytes =
                 scale * double(std::min(2 * usual_bytes, reconvergent_bytes / reconvergent));
-            windows[index] = std::max({ windows[index], size_t(bytes) / edge.item_size,
- size_t(std::min(2 * longest_lag * edge.share, double(reconvergent_bytes / edge.item_size))) });
+            windows[index] =
+                std::max({ windows[index], size_t(bytes) / edge.item_size,
+                           size_t(std::min(2 * longest_lag * edge.share,
+                                           double(reconvergent_bytes / edge.item_size))) });
         }
         windows[index] = std::max(std::min(windows[index], limits[index]), edge.stock_items);
     }

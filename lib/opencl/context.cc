@@ -37,7 +37,8 @@ cl::Program context::program(const std::string& source, const std::string& optio
     return d_programs.emplace(std::pair(options, source), *built).first->second;
 }
 
-std::optional<cl::Program> context::find_program(const std::string& source, const std::string& options)
+std::optional<cl::Program> context::find_program(const std::string& source,
+                                                 const std::string& options)
 {
     const std::lock_guard lock(d_programs_mutex);
     const auto found = d_programs.find({ options, source });

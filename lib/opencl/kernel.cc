@@ -86,10 +86,11 @@ void kernel::launch_groups(size_t groups, size_t group_size, size_t rows,
         if (each.d_buffer != nullptr) {
             d_queue->check_range(*each.d_buffer, 0, each.d_size, "a kernel's access");
         }
-        d_queue->check(each.d_buffer != nullptr
-                           ? clSetKernelArg(d_handle(), i, sizeof(cl_mem), &each.d_buffer->handle()())
-                           : clSetKernelArg(d_handle(), i, each.d_size, each.d_value.data()),
-                       "clSetKernelArg");
+        d_queue->check(
+            each.d_buffer != nullptr
+                ? clSetKernelArg(d_handle(), i, sizeof(cl_mem), &each.d_buffer->handle()())
+                : clSetKernelArg(d_handle(), i, each.d_size, each.d_value.data()),
+            "clSetKernelArg");
     }
     const std::array<size_t, 2> global{ groups * group_size, rows };
     const std::array<size_t, 2> local{ group_size, 1 };

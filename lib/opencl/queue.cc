@@ -8,8 +8,7 @@
 
 namespace gr::cldsp::opencl {
 
-queue::line::line(const opencl::context& where)
-    : gated(where.device().runs_on_pocl())
+queue::line::line(const opencl::context& where) : gated(where.device().runs_on_pocl())
 {
     // The C++ constructor would call OpenCL 2.0 where the headers declare it.
     cl_int status = CL_SUCCESS;
@@ -45,16 +44,19 @@ cl::Program queue::program(const std::string& source, const std::string& options
     return *found;
 }
 
-void queue::write(const buffer& to, size_t offset, const void* from, size_t bytes, cl::Event* done) const
+void queue::write(const buffer& to, size_t offset, const void* from, size_t bytes,
+                  cl::Event* done) const
 {
     check_range(to, offset, bytes, "a write");
     std::unique_lock lock(d_context->map_table_mutex());
-    const cl_int status = handle().enqueueWriteBuffer(to.handle(), CL_FALSE, offset, bytes, from, nullptr, done);
+    const cl_int status =
+        handle().enqueueWriteBuffer(to.handle(), CL_FALSE, offset, bytes, from, nullptr, done);
     lock.unlock();
     check(status, "clEnqueueWriteBuffer");
 }
 
-void queue::read(const buffer& from, size_t offset, void* to, size_t bytes, cl::Event* done, const cl::Event* after) const
+void queue::read(const buffer& from, size_t offset, void* to, size_t bytes, cl::Event* done,
+                 const cl::Event* after) const
 {
     check_range(from, offset, bytes, "a read");
     const std::vector<cl::Event> earlier(after, after + (after != nullptr ? 1 : 0));
@@ -77,13 +79,15 @@ void queue::copy(const buffer& from, size_t from_offset, const buffer& to, size_
           "clEnqueueCopyBuffer");
 }
 
-void queue::fill(const buffer& target, size_t offset, size_t bytes, const void* pattern, size_t width) const
+void queue::fill(const buffer& target, size_t offset, size_t bytes, const void* pattern,
+                 size_t width) const
 {
     if (bytes == 0) {
         return;
     }
     check_range(target, offset, bytes, "a fill");
-    check(clEnqueueFillBuffer(handle()(), target.handle()(), pattern, width, offset, bytes, 0, nullptr, nullptr),
+    check(clEnqueueFillBuffer(handle()(), target.handle()(), pattern, width, offset, bytes, 0,
+                              nullptr, nullptr),
           "clEnqueueFillBuffer");
 }
 
@@ -103,6 +107,7 @@ cl::Event queue::mark() const
     cl::Event reached;
     check(clEnqueueMarkerWithWaitList(handle()(), 0, nullptr, &reached()),
           "clEnqueueMarkerWithWaitList");
+    check_handle(reached(), CL_SUCCESS, "clEnqueueMarkerWithWaitList", device().name);
     flush();
     return reached;
 }
@@ -150,9 +155,9 @@ std::vector<void*> queue::map(const buffer& target, cl_map_flags access,
         }
         const part& next = parts[pointers.size()];
         cl_int status = CL_SUCCESS;
-        pointers.push_back(handle().enqueueMapBuffer(
-            target.handle(), CL_FALSE, access, next.offset, next.bytes, nullptr,
-            &next == &parts.back() ? &done : nullptr, &status));
+        pointers.push_back(
+            handle().enqueueMapBuffer(target.handle(), CL_FALSE, access, next.offset, next.bytes,
+                                      nullptr, &next == &parts.back() ? &done : nullptr, &status));
         return status;
     };
     try {

@@ -60,13 +60,16 @@ public:
     //! The size of all buffers that were allocated for this queue and are still alive.
     size_t allocated_bytes() const { return d_allocated_bytes; }
 
-    // These return at once. Host memory, but for a pattern, must stay untouched until a later wait() or finish().
-    void write(const buffer& to, size_t offset, const void* from, size_t bytes, cl::Event* done = nullptr) const;
-    void read(const buffer& from, size_t offset, void* to, size_t bytes,
-              cl::Event* done = nullptr, const cl::Event* after = nullptr) const;
+    // These return at once. Host memory, but for a pattern, must stay untouched until a later
+    // wait() or finish().
+    void write(const buffer& to, size_t offset, const void* from, size_t bytes,
+               cl::Event* done = nullptr) const;
+    void read(const buffer& from, size_t offset, void* to, size_t bytes, cl::Event* done = nullptr,
+              const cl::Event* after = nullptr) const;
     void copy(const buffer& from, size_t from_offset, const buffer& to, size_t to_offset,
               size_t bytes) const;
-    void fill(const buffer& target, size_t offset, size_t bytes, const void* pattern, size_t width) const;
+    void fill(const buffer& target, size_t offset, size_t bytes, const void* pattern,
+              size_t width) const;
     void zero(const buffer& target, size_t offset, size_t bytes) const;
     void unmap(const buffer& mapped, const std::vector<void*>& pointers) const;
     void flush() const;
@@ -81,8 +84,8 @@ public:
     void start_after(const cl::Event& event) const;
 
     /*!
-     * Enqueues `kernel` with the arguments that it has now. `widest` is its own record. On PoCL this
-     * may wait, at the launch_gate.
+     * Enqueues `kernel` with the arguments that it has now. `widest` is its own record. On PoCL
+     * this may wait, at the launch_gate.
      */
     void launch(cl_kernel kernel, widest_launch& widest, cl_uint dimensions, const size_t* global,
                 const size_t* local) const;

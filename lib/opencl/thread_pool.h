@@ -19,7 +19,9 @@ public:
     using task = std::function<void(size_t, size_t)>;
 
     //! `helpers` threads join the caller's in large jobs. They start when first needed.
-    thread_pool(size_t helpers, size_t slice_bytes) : d_helpers(helpers), d_slice_bytes(slice_bytes) {}
+    thread_pool(size_t helpers, size_t slice_bytes) : d_helpers(helpers), d_slice_bytes(slice_bytes)
+    {
+    }
     thread_pool(const thread_pool&) = delete;
     thread_pool& operator=(const thread_pool&) = delete;
     ~thread_pool();

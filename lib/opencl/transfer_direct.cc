@@ -135,14 +135,16 @@ public:
     {
         const std::vector<piece> parts = within_locks(pieces);
         for (const piece& each : parts) {
-            d_queue.write(*each.memory, each.offset, each.host, each.bytes, &each == &parts.back() ? done : nullptr);
+            d_queue.write(*each.memory, each.offset, each.host, each.bytes,
+                          &each == &parts.back() ? done : nullptr);
         }
     }
 
     void start_download(const std::vector<piece>& pieces, const cl::Event* after) override
     {
         for (const piece& each : within_locks(pieces)) {
-            d_queue.read(*each.memory, each.offset, each.host, each.bytes, nullptr, std::exchange(after, nullptr));
+            d_queue.read(*each.memory, each.offset, each.host, each.bytes, nullptr,
+                         std::exchange(after, nullptr));
         }
     }
 

@@ -72,7 +72,8 @@ public:
         const std::vector<chunk> chunks = d_outbound.lay_out(pieces);
         for (const chunk& each : chunks) {
             copy_together(copying_pool(), each.staged, each.host, each.bytes, landing::memory);
-            d_queue.write(*each.memory, each.offset, each.staged, each.bytes, &each == &chunks.back() ? done : nullptr);
+            d_queue.write(*each.memory, each.offset, each.staged, each.bytes,
+                          &each == &chunks.back() ? done : nullptr);
             if (each.bytes == chunk_bytes) {
                 d_queue.flush();
             }
@@ -85,7 +86,8 @@ public:
         d_arrivals.assign(d_coming.size(), {});
         for (size_t i = 0; i < d_coming.size(); ++i) {
             const chunk& each = d_coming[i];
-            d_queue.read(*each.memory, each.offset, each.staged, each.bytes, &d_arrivals[i], i == 0 ? after : nullptr);
+            d_queue.read(*each.memory, each.offset, each.staged, each.bytes, &d_arrivals[i],
+                         i == 0 ? after : nullptr);
         }
     }
 
@@ -96,7 +98,8 @@ public:
         }
         for (size_t i = 0; i < d_coming.size(); ++i) {
             d_queue.wait(d_arrivals[i]);
-            copy_together(copying_pool(), d_coming[i].host, d_coming[i].staged, d_coming[i].bytes, landing::memory);
+            copy_together(copying_pool(), d_coming[i].host, d_coming[i].staged, d_coming[i].bytes,
+                          landing::memory);
         }
         d_arrivals.clear();
     }

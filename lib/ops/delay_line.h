@@ -7,13 +7,14 @@ namespace gr::cldsp::ops {
 
 /*!
  * The items of one input that stay on the device between launches, oldest first: the op's history,
- * and then any that it has not used yet. They lie in a circular buffer that grows as needed.
+ * and then any that it has not used yet. They lie in a circular buffer that grows as needed. It may
+ * also keep some spare items from before those, for an op with a longer history to start from.
  */
 class delay_line
 {
 public:
     //! The `copies` must be on the `owner` queue, and both must outlive this.
-    delay_line(const opencl::queue& owner, copier& copies, size_t item_size);
+    delay_line(const opencl::queue& owner, copier& copies, size_t item_size, size_t spare = 0);
 
     size_t size() const { return d_size; }
 
@@ -23,34 +24,36 @@ public:
     //! Starts again with so many zeros.
     void reset(size_t zeros);
 
-    //! Holds the newest `items` of `other`, behind zeros if that has fewer, with `room` in all.
+    //! Holds the newest `items` that `other` has kept, behind zeros if need be, with `room` in all.
     void assign_newest(const delay_line& other, size_t items, size_t room);
 
     void drop_oldest(size_t items);
     void drop_newest(size_t items) { d_size -= items; }
 
     /*!
-     * One launch's step. The stream is what this holds, and then `fresh_items` at `fresh`. Its first
-     * `needed` items go to `input`, unless they are there already, and all but the first `used` stay
-     * here. The caller must run the copies that this adds to `copies`.
+     * One launch's step. The stream is what this holds, and then `fresh_items` at `fresh`. Its
+     * first `needed` items go to `input`, unless they are there already, and all but the first
+     * `used` stay here. The caller must run the copies that this adds to `copies`.
      */
-    void step(const lanes& fresh, size_t fresh_items, const lanes& input, size_t needed, size_t used,
-              std::vector<device_copy>& copies);
+    void step(const lanes& fresh, size_t fresh_items, const lanes& input, size_t needed,
+              size_t used, std::vector<device_copy>& copies);
 
 private:
     size_t capacity() const { return d_memory.size() / d_item_size; }
 
     //! Calls `each` with the byte offset here, the bytes before, and the length, of the one or two
-    //! runs that hold `items` items from number `first` on.
+    //! runs that hold `items` items from the buffer's place `first` on.
     template <class Function>
     void for_runs(size_t first, size_t items, const Function& each) const;
 
     const opencl::queue* d_queue;
     copier* d_copier;
     size_t d_item_size;
+    size_t d_spare;
     opencl::buffer d_memory;
     size_t d_oldest = 0; //!< Its place in the buffer
     size_t d_size = 0;
+    size_t d_past = 0; //!< The spare items that it has, just before the oldest
 };
 
 } // namespace gr::cldsp::ops

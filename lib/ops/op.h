@@ -57,6 +57,9 @@ struct stream_shape {
     //! Earlier items that come before the new ones in each launch.
     size_t history = 0;
 
+    //! Whether a setter may bring in an op with a longer history.
+    bool history_may_grow = false;
+
     //! How much of the history the stream's first items fill. The rest starts as zeros.
     size_t primed = 0;
 

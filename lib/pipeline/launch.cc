@@ -38,7 +38,9 @@ void pipeline::run_member(member_state& each, const std::vector<offer>& offers, 
         launch::port& state = each.ports[port];
         state.next = int64_t(edge.count + shape.history) - int64_t(there);
         state.waiting = there - std::min(there, shape.history);
-        state.backlog = state.waiting + (edge.writer ? 0 : offers[index].items - edge.fresh);
+        state.backlog =
+            state.waiting +
+            (edge.writer ? 0 : offers[index].items + offers[index].withheld - edge.fresh);
         offered = std::min(offered, state.waiting);
         arrived |= edge.fresh > 0;
     }
@@ -55,7 +57,8 @@ void pipeline::run_member(member_state& each, const std::vector<offer>& offers, 
     const std::vector<ops::lanes> given = gather_inputs(each, size);
     const std::vector<ops::lanes> made =
         shape.passes_through
-            ? std::vector{ ops::lanes{ given.front().memory, shape.outputs.front().item_size, 1, size.outputs } }
+            ? std::vector{ ops::lanes{ given.front().memory, shape.outputs.front().item_size, 1,
+                                       size.outputs } }
             : lanes_in(each.output_buffers, shape.outputs, each.output_items);
     if (size.inputs > 0 || size.outputs > 0) {
         ops.op().run({ given, made, size });
@@ -98,7 +101,8 @@ std::vector<ops::lanes> pipeline::gather_inputs(member_state& each, ops::amount 
     const ops::stream_shape& shape = ops.shape();
     const size_t needed = size.inputs > 0 || size.outputs > 0 ? shape.history + size.inputs : 0;
     const bool downloads_input = shape.passes_through && d_edges[each.output_edges.front()].to_host;
-    const bool may_borrow = needed > 0 && !shape.needs_own_inputs && shape.padding == 0 && !downloads_input;
+    const bool may_borrow =
+        needed > 0 && !shape.needs_own_inputs && shape.padding == 0 && !downloads_input;
 
     std::vector<ops::lanes> given = input_lanes(each);
     std::vector<ops::device_copy> copies;
@@ -118,7 +122,8 @@ std::vector<ops::lanes> pipeline::gather_inputs(member_state& each, ops::amount 
         for (size_t i = 0; i < group.count; ++i) {
             const edge_state& edge = d_edges[each.input_edges[first_port + i]];
             ops::delay_line& held = ops.d_held[first_port + i];
-            held.step(edge.place, edge.fresh, ops::port_of({ group }, i), needed, size.inputs, copies);
+            held.step(edge.place, edge.fresh, ops::port_of({ group }, i), needed, size.inputs,
+                      copies);
 
             size_t& discarding = each.ports[first_port + i].discarding;
             const size_t dropped = std::min(discarding, held.size());
@@ -131,7 +136,8 @@ std::vector<ops::lanes> pipeline::gather_inputs(member_state& each, ops::amount 
     return given;
 }
 
-void pipeline::move_tags(member_state& each, launch& last, const ops::tag_map& places, result& outcome)
+void pipeline::move_tags(member_state& each, launch& last, const ops::tag_map& places,
+                         result& outcome)
 {
     using int128 = boost::multiprecision::int128_t; // 32-bit processors have none of their own.
     const auto put = [&](size_t output, const item_tag& tag) {
@@ -154,14 +160,16 @@ void pipeline::move_tags(member_state& each, launch& last, const ops::tag_map& p
     for (size_t port = 0; port < each.ports.size(); ++port) {
         auto& tags = each.ports[port].tags;
         const int64_t first = each.ports[port].next;
-        const auto end = tags.lower_bound(uint64_t(std::max<int64_t>(first + int64_t(last.inputs), 0)));
+        const auto end =
+            tags.lower_bound(uint64_t(std::max<int64_t>(first + int64_t(last.inputs), 0)));
         const tag_rule rule = tags.begin() != end ? each.hooks->tags() : tag_rule();
         for (auto tag = tags.begin(); tag != end && rule.route != tag_rule::nowhere; ++tag) {
             const int128 place = rule.follows_op
                                      ? places.first + (int128(tag->first) - first) * places.up
                                      : int128(tag->first) * rule.up + rule.down / 2;
-            const uint64_t offset = rule.follows_op ? last.first_output + uint64_t(abs(place) / places.down)
-                                                    : uint64_t(place / rule.down);
+            const uint64_t offset = rule.follows_op
+                                        ? last.first_output + uint64_t(abs(place) / places.down)
+                                        : uint64_t(place / rule.down);
             for (size_t output = 0; output < each.output_edges.size() && place >= 0; ++output) {
                 if (rule.route == tag_rule::all_to_all || output == port) {
                     put(output, { offset, tag->second });

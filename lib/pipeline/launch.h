@@ -2,8 +2,8 @@
 #pragma once
 
 #include <any>
-#include <cstdlib>
 #include <cstdint>
+#include <cstdlib>
 #include <map>
 #include <vector>
 
@@ -57,7 +57,8 @@ public:
     //! The tags on the next `items` items of an input.
     std::vector<item_tag> tags(size_t index, size_t items) const;
 
-    //! Has an input pass over so many items that follow this launch's. Only for ops without history.
+    //! Has an input pass over so many items that follow this launch's. Only for ops without
+    //! history.
     void discard(size_t index, size_t items) { d_ports[index].discarding += items; }
 
     void add_tag(size_t output, item_tag tag) { d_added.emplace_back(output, std::move(tag)); }

@@ -32,10 +32,11 @@ void pipeline::assign_memory()
     for (size_t index = d_members.size(); index-- > 0;) {
         last_reader[index] = index;
         for (const size_t output : d_members[index].output_edges) {
-            for (const endpoint reader : output != none ? d_edges[output].readers : std::vector<endpoint>()) {
+            for (const endpoint reader :
+                 output != none ? d_edges[output].readers : std::vector<endpoint>()) {
                 const bool passes_on = d_members[reader.member].ops->shape().passes_through;
-                last_reader[index] =
-                    std::max(last_reader[index], passes_on ? last_reader[reader.member] : reader.member);
+                last_reader[index] = std::max(
+                    last_reader[index], passes_on ? last_reader[reader.member] : reader.member);
             }
         }
     }
@@ -55,15 +56,18 @@ void pipeline::assign_memory()
         member_state& each = d_members[index];
         const ops::stream_shape& shape = each.ops->shape();
         const ops::amount capacity = each.ops->d_op.capacity;
-        const bool uploads = std::any_of(each.input_edges.begin(), each.input_edges.end(), uploaded_in_place);
-        const bool downloads = std::any_of(each.output_edges.begin(), each.output_edges.end(), to_host);
+        const bool uploads =
+            std::any_of(each.input_edges.begin(), each.input_edges.end(), uploaded_in_place);
+        const bool downloads =
+            std::any_of(each.output_edges.begin(), each.output_edges.end(), to_host);
         const bool passes_on = shape.passes_through;
 
         each.output_items = capacity.outputs + shape.padding;
         each.input_buffers.resize(shape.inputs.size());
         each.output_buffers.resize(passes_on ? 0 : shape.outputs.size());
         for (size_t group = 0; group < each.input_buffers.size(); ++group) {
-            const size_t bytes = ops::port_layout(shape.inputs[group], input_room(shape, capacity)).bytes;
+            const size_t bytes =
+                ops::port_layout(shape.inputs[group], input_room(shape, capacity)).bytes;
             add(each.input_buffers[group], uploads || (passes_on && downloads),
                 { index, passes_on ? last_reader[index] : index, bytes });
         }
@@ -80,7 +84,8 @@ void pipeline::assign_memory()
             const endpoint first = each.readers.front();
             const size_t item_size =
                 ops::item_size_of(d_members[first.member].ops->shape().inputs, first.port);
-            add(each.buffer, true, { first.member, 0, ops::port_layout({ item_size }, each.capacity).bytes });
+            add(each.buffer, true,
+                { first.member, 0, ops::port_layout({ item_size }, each.capacity).bytes });
         }
     }
 
@@ -111,8 +116,9 @@ void pipeline::open_slots(opencl::strategy kind, const std::vector<opencl::host_
     d_slots.clear();
     const size_t count = rounds_in_flight(d_kernels.context());
     while (d_slots.size() < count) {
-        slot next{ count > 1 ? std::make_unique<opencl::queue>(d_kernels.context().shared_from_this())
-                             : std::make_unique<opencl::queue>(d_kernels) };
+        slot next{ count > 1
+                       ? std::make_unique<opencl::queue>(d_kernels.context().shared_from_this())
+                       : std::make_unique<opencl::queue>(d_kernels) };
         next.transfer = opencl::make_transfer(*next.queue, kind);
         next.transfer->reserve(up, down);
         next.transfer->attach(rings);
@@ -159,7 +165,8 @@ void pipeline::make_room_for(const node& ops, const ops::stream_shape& shape, op
     const member_state& each = d_members[index_of(ops)];
     for (size_t group = 0; group < each.input_buffers.size(); ++group) {
         shared_buffer& memory = d_buffers[each.input_buffers[group]];
-        const size_t bytes = ops::port_layout(shape.inputs[group], input_room(shape, capacity)).bytes;
+        const size_t bytes =
+            ops::port_layout(shape.inputs[group], input_room(shape, capacity)).bytes;
         if (bytes > memory.bytes) {
             allocate(memory, bytes + bytes / 16); // A slider asks for a little more many times.
         }

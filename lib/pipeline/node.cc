@@ -10,8 +10,14 @@ namespace gr::cldsp {
 
 namespace {
 
+//! A history can grow by this much, or double, and lack no item. Stock's ring holds no more.
+constexpr size_t spare_bytes = size_t{ 64 } << 10;
+
 //! A launch reads what a delay line holds while it adds as much again.
-size_t delay_line_room(const ops::stream_shape& shape) { return 2 * (shape.history + shape.frame - 1); }
+size_t delay_line_room(const ops::stream_shape& shape)
+{
+    return 2 * (shape.history + shape.frame - 1);
+}
 
 //! Some drivers finish compiling at a kernel's first launch, and again for a much larger one.
 void try_out(ops::op& op, const opencl::queue& queue, ops::amount room, size_t inputs)
@@ -78,7 +84,9 @@ void node::shrink()
 
 void node::connect(size_t inputs, size_t outputs)
 {
-    const auto ports = [&] { return std::pair(ops::port_count(shape().inputs), ops::port_count(shape().outputs)); };
+    const auto ports = [&] {
+        return std::pair(ops::port_count(shape().inputs), ops::port_count(shape().outputs));
+    };
     const auto before = ports();
     op().connect(inputs, outputs);
     if (ports() != before) {
@@ -100,7 +108,8 @@ ops::amount node::capacity_for(const ops::stream_shape& next) const
              std::max(d_op.capacity.outputs, next.least_outputs()) };
 }
 
-node::built_op node::build(const op_factory& make, const opencl::queue& on, opencl::build_mode mode) const
+node::built_op node::build(const op_factory& make, const opencl::queue& on,
+                           opencl::build_mode mode) const
 {
     const size_t programs = context().programs_built();
     built_op made{ std::make_unique<opencl::queue>(on) };
@@ -114,8 +123,10 @@ node::built_op node::build(const op_factory& make, const opencl::queue& on, open
         inputs = d_pipeline != nullptr ? d_last_inputs : 0;
     }
     made.op->reserve(next.usable(made.capacity));
-    if (mode == opencl::build_mode::aside || (mode == opencl::build_mode::compile && context().programs_built() > programs)) {
-        ops::amount size = next.launch_of(std::min({ inputs, made.capacity.inputs, next.bearable_inputs(on.device()) }));
+    if (mode == opencl::build_mode::aside ||
+        (mode == opencl::build_mode::compile && context().programs_built() > programs)) {
+        ops::amount size = next.launch_of(
+            std::min({ inputs, made.capacity.inputs, next.bearable_inputs(on.device()) }));
         size.outputs = std::min(size.outputs, made.capacity.outputs);
         try_out(*made.op, *made.queue, size, size.inputs);
     }
@@ -132,7 +143,9 @@ void node::compile(const op_factory& make) const
 bool node::replace(const op_factory& make)
 {
     try {
-        install(build(make, d_queue, d_pipeline != nullptr ? opencl::build_mode::cached : opencl::build_mode::compile));
+        install(build(make, d_queue,
+                      d_pipeline != nullptr ? opencl::build_mode::cached
+                                            : opencl::build_mode::compile));
         return true;
     } catch (const opencl::not_compiled&) {
         install(build(make, d_queue, opencl::build_mode::general));
@@ -140,12 +153,14 @@ bool node::replace(const op_factory& make)
     }
 }
 
-std::vector<ops::delay_line> node::make_delay_lines()
+std::vector<ops::delay_line> node::make_delay_lines(const ops::stream_shape& of)
 {
     std::vector<ops::delay_line> lines;
-    for (const ops::port_group& group : shape().inputs) {
+    for (const ops::port_group& group : of.inputs) {
+        const size_t spare =
+            of.history_may_grow ? std::max(spare_bytes / group.item_size, of.history) : 0;
         for (size_t port = 0; port < group.count; ++port) {
-            lines.emplace_back(d_queue, d_copier, group.item_size);
+            lines.emplace_back(d_queue, d_copier, group.item_size, spare);
         }
     }
     return lines;
@@ -158,14 +173,17 @@ void node::install(built_op next)
         d_pipeline->make_room_for(*this, to, next.capacity);
     }
 
-    // History that the old op did not keep counts as zeros.
-    const bool reshaped = !d_held.empty() && (to.history != shape().history || to.frame != shape().frame);
-    std::vector<ops::delay_line> lines = reshaped ? make_delay_lines() : std::vector<ops::delay_line>();
+    // History that goes back beyond the spare items counts as zeros.
+    const bool reshaped =
+        !d_held.empty() && (to.history != shape().history || to.frame != shape().frame);
+    std::vector<ops::delay_line> lines =
+        reshaped ? make_delay_lines(to) : std::vector<ops::delay_line>();
     for (size_t port = 0; port < std::min(lines.size(), d_held.size()); ++port) {
         const size_t held = d_held[port].size();
         const bool priming = held < shape().history;
         lines[port].assign_newest(d_held[port],
-                                  priming ? std::min(held, to.history) : held - shape().history + to.history,
+                                  priming ? std::min(held, to.history)
+                                          : held - shape().history + to.history,
                                   delay_line_room(to));
     }
     next.op->succeed(op());
@@ -188,14 +206,15 @@ void node::join(pipeline& owner, const opencl::queue& kernels, ops::amount capac
     d_op.queue->run_on(kernels);
     d_stats = {};
     d_items = d_last_inputs = 0;
-    reserve({ std::max(capacity.inputs, shape().frame), // A setter may have changed the shape since.
-              std::max(capacity.outputs, shape().least_outputs()) });
+    reserve(
+        { std::max(capacity.inputs, shape().frame), // A setter may have changed the shape since.
+          std::max(capacity.outputs, shape().least_outputs()) });
 
     const bool has_history = d_held.size() == ops::port_count(shape().inputs);
     resume &= has_history && !shape().counts_from_start;
     if (!resume && !(has_history && op().keeps_history())) {
         d_held.clear();
-        std::vector<ops::delay_line> lines = make_delay_lines();
+        std::vector<ops::delay_line> lines = make_delay_lines(shape());
         for (ops::delay_line& each : lines) {
             each.reserve(delay_line_room(shape()));
             each.reset(shape().history - shape().primed);
@@ -206,12 +225,15 @@ void node::join(pipeline& owner, const opencl::queue& kernels, ops::amount capac
         op().restart();
     }
 
-    // GNU Radio drops what is queued when it rewires. Only the start of a frame stays, on all ports.
+    // GNU Radio drops what is queued when it rewires. Only the start of a frame stays, on all
+    // ports.
     size_t kept = std::numeric_limits<size_t>::max();
     for (const ops::delay_line& each : d_held) {
         kept = std::min(kept, each.size());
     }
-    kept = kept > shape().history ? shape().history + (resume ? (kept - shape().history) % shape().frame : 0) : kept;
+    kept = kept > shape().history
+               ? shape().history + (resume ? (kept - shape().history) % shape().frame : 0)
+               : kept;
     for (ops::delay_line& each : d_held) {
         each.drop_newest(each.size() - kept);
     }

@@ -42,8 +42,8 @@ public:
      * Builds the op and makes a trial launch of `max_batch` items, or of the fewest if that is 0,
      * so that what can fail fails here.
      */
-    node(std::shared_ptr<opencl::context> context, opencl::strategy strategy, const op_factory& make,
-         size_t max_batch);
+    node(std::shared_ptr<opencl::context> context, opencl::strategy strategy,
+         const op_factory& make, size_t max_batch);
 
     opencl::context& context() const { return d_home.context(); }
     size_t max_batch() const { return d_max_batch; }
@@ -90,7 +90,7 @@ private:
 
     ops::amount capacity_for(const ops::stream_shape& next) const;
     void reserve(ops::amount capacity);
-    std::vector<ops::delay_line> make_delay_lines();
+    std::vector<ops::delay_line> make_delay_lines(const ops::stream_shape& of);
 
     const opencl::queue d_home;
     opencl::queue d_queue; //!< Runs on the pipeline's queue for kernels, or else on the one above

@@ -29,9 +29,8 @@ opencl::piece piece_of(void* host, const ops::lanes& port, size_t items)
 
 size_t pipeline::rounds_in_flight(const opencl::context& where)
 {
-    if (const char* v = std::getenv("K_DEPTH"); v && where.shared()) return size_t(std::atoi(v)); // KNOB
-    // A bus can upload for one round and download for another while a third has the kernels.
-    return !where.shared() ? 1 : where.device().discrete() ? 3 : 2;
+    // One round uploads while the other computes and downloads. A third gains nothing on an H100.
+    return where.shared() ? 2 : 1;
 }
 
 pipeline::pipeline(std::vector<member> members, std::vector<edge> edges,
@@ -54,7 +53,8 @@ pipeline::pipeline(std::vector<member> members, std::vector<edge> edges,
                 d_members[reader.member].input_edges.at(reader.port) = d_edges.size();
             }
             if (given.writer) {
-                d_members[given.writer->member].output_edges.at(given.writer->port) = d_edges.size();
+                d_members[given.writer->member].output_edges.at(given.writer->port) =
+                    d_edges.size();
             }
             d_edges.push_back({ std::move(given) });
         }
@@ -112,17 +112,12 @@ void pipeline::close() noexcept
     }
 }
 
-bool pipeline::ready()
+bool pipeline::ready() const
 {
     // A timed round has the device to itself.
     const bool next_is_timed = d_submitted % overlapped_timing_interval == 0;
-    if (in_flight() == d_slots.size() || (in_flight() > 0 && (next_is_timed || d_rounds.back().timed))) {
-        return false;
-    }
-    if (in_flight() >= 2) {
-        d_kernels.wait(d_rounds[in_flight() - 2].computed);
-    }
-    return true;
+    return in_flight() == 0 ||
+           (in_flight() < d_slots.size() && !next_is_timed && !d_rounds.back().timed);
 }
 
 void pipeline::add_tag(endpoint input, item_tag tag)
@@ -132,7 +127,8 @@ void pipeline::add_tag(endpoint input, item_tag tag)
 
 void pipeline::submit(const std::vector<offer>& offers)
 {
-    const bool timed = d_submitted % (overlaps() ? overlapped_timing_interval : timing_interval) == 0;
+    const bool timed =
+        d_submitted % (overlaps() ? overlapped_timing_interval : timing_interval) == 0;
     round& next = d_rounds.emplace_back(round{ d_submitted % d_slots.size(), timed, clock::now() });
     const opencl::queue& transfers = *current_slot().queue;
 
@@ -196,7 +192,8 @@ void pipeline::start_download(const std::vector<offer>& offers, const cl::Event*
     for (const member_state& each : d_members) {
         for (const size_t index : each.output_edges) {
             if (index != none && d_edges[index].to_host && d_edges[index].fresh > 0) {
-                pieces.push_back(piece_of(offers[index].memory, d_edges[index].place, d_edges[index].fresh));
+                pieces.push_back(
+                    piece_of(offers[index].memory, d_edges[index].place, d_edges[index].fresh));
                 each.ops->d_stats.bytes_from_device += pieces.back().bytes;
             }
         }

@@ -57,19 +57,20 @@ public:
         bool closed = false;    //!< Whether the host's end has finished
         size_t window = 0;      //!< How far one linked reader may fall behind another
         size_t lag = 0;         //!< What is added to the edge's slack at present
+        size_t withheld = 0;    //!< Further items that wait on the host, and are not on offer
     };
 
     //! What plan() has found.
     struct outlook {
-        bool moves = false; //!< Whether submit() would do anything
-        bool full = false;  //!< Whether waiting could not make the round much larger
+        bool moves = false;        //!< Whether submit() would do anything
+        bool full = false;         //!< Whether waiting could not make the round much larger
         std::vector<size_t> ended; //!< The members that have now made their last launch
     };
 
     //! A round that is over. The counts run from the start of the stream.
     struct result {
-        std::vector<uint64_t> counts;             //!< For each edge
-        std::vector<std::vector<uint64_t>> taken; //!< For each member's inputs
+        std::vector<uint64_t> counts;                  //!< For each edge
+        std::vector<std::vector<uint64_t>> taken;      //!< For each member's inputs
         std::vector<std::pair<size_t, item_tag>> tags; //!< Those on edges to the host
         size_t launches = 0;
         double seconds = 0; //!< From submit() until now
@@ -90,8 +91,8 @@ public:
     //! Hold this from plan() until submit() has returned, if other threads call setters.
     launch_lock& lock() const { return *d_lock; }
 
-    //! Whether another round may start. It may wait, so that at most two have kernels to run.
-    bool ready();
+    //! Whether another round may start.
+    bool ready() const;
 
     //! Works out the next round, given an offer for each edge.
     outlook plan(const std::vector<offer>& offers);
@@ -179,7 +180,8 @@ private:
     size_t most_outputs(const node& ops) const;
     void make_room_for(const node& ops, const ops::stream_shape& shape, ops::amount capacity);
     std::vector<ops::lanes> lanes_in(const std::vector<size_t>& buffers,
-                                     const std::vector<ops::port_group>& groups, size_t items) const;
+                                     const std::vector<ops::port_group>& groups,
+                                     size_t items) const;
     std::vector<ops::lanes> input_lanes(const member_state& each) const;
     const opencl::buffer& buffer_of(size_t index) const;
 

@@ -74,15 +74,18 @@ bool pipeline::find_supply(member_state& each, const std::vector<offer>& offers)
         each.available = std::min(each.available, each.ports[port].discarding > 0 ? 0 : there);
     }
     const size_t usable = less_or_zero(each.available, shape.history);
-    const size_t room = std::min(capacity.outputs, std::max(each.hooks->output_limit(), shape.least_outputs()));
-    each.size = each.available < shape.history ? ops::amount{} : ops.op().fit({ std::min(usable, most), room });
+    const size_t room =
+        std::min(capacity.outputs, std::max(each.hooks->output_limit(), shape.least_outputs()));
+    each.size = each.available < shape.history ? ops::amount{}
+                                               : ops.op().fit({ std::min(usable, most), room });
     for (const size_t index : each.output_edges) {
         if (index != none) {
             d_edges[index].possible = each.size.outputs;
         }
     }
-    const bool closed = std::any_of(each.input_edges.begin(), each.input_edges.end(),
-                                    [&](size_t index) { return !d_edges[index].writer && offers[index].closed; });
+    const bool closed =
+        std::any_of(each.input_edges.begin(), each.input_edges.end(),
+                    [&](size_t index) { return !d_edges[index].writer && offers[index].closed; });
     return each.size.inputs > 0 &&
            (closed || 2 * each.size.inputs >= most || usable >= each.size.inputs + shape.frame);
 }
@@ -103,11 +106,14 @@ pipeline::demand pipeline::demand_on(size_t index, const offer& host) const
         }
         const size_t history = reader.ops->shape().history;
         const size_t held = reader.ops->d_held[port].size();
-        const size_t discarding = std::min(reader.ports[port].discarding, reader.ops->d_op.capacity.inputs);
+        const size_t discarding =
+            std::min(reader.ports[port].discarding, reader.ops->d_op.capacity.inputs);
         const size_t wanted = reader.wanted + discarding;
-        const size_t slack = reader.held_up && edge.writer ? std::max(wanted, history) + edge.slack + host.lag : 0;
+        const size_t slack =
+            reader.held_up && edge.writer ? std::max(wanted, history) + edge.slack + host.lag : 0;
         found.wanted = std::max(found.wanted, less_or_zero(std::max(wanted, slack), held));
-        found.limit = std::min(found.limit, less_or_zero(std::max(wanted, history) + host.window, held));
+        found.limit =
+            std::min(found.limit, less_or_zero(std::max(wanted, history) + host.window, held));
         found.held_up |= reader.held_up;
     }
     return found;
@@ -128,9 +134,11 @@ void pipeline::fit_to_demand(member_state& each, const std::vector<offer>& offer
     const size_t least = shape.least_outputs();
     const size_t allowed = std::min(asked.limit, asked.wanted > 0 ? asked.wanted + least - 1 : 0);
     const bool cut = allowed < each.size.outputs;
-    each.held_up = (cut && (asked.held_up || allowed == asked.limit)) || (each.ports.size() > 1 && each.size.inputs == 0);
+    each.held_up = (cut && (asked.held_up || allowed == asked.limit)) ||
+                   (each.ports.size() > 1 && each.size.inputs == 0);
     if (cut) {
-        each.size = allowed < least ? ops::amount{} : each.ops->op().fit({ each.size.inputs, allowed });
+        each.size =
+            allowed < least ? ops::amount{} : each.ops->op().fit({ each.size.inputs, allowed });
     }
     for (const size_t index : each.output_edges) {
         if (index != none) {
@@ -138,9 +146,9 @@ void pipeline::fit_to_demand(member_state& each, const std::vector<offer>& offer
         }
     }
     // Less than a frame is taken all the same, since the ring may be too small ever to hold one.
-    each.wanted = each.size.inputs > 0                             ? shape.history + each.size.inputs
+    each.wanted = each.size.inputs > 0                           ? shape.history + each.size.inputs
                   : each.available < shape.history + shape.frame ? each.available
-                                                                   : 0;
+                                                                 : 0;
 }
 
 //! As in GNU Radio, a member ends when a reader that has ended leaves it no room...
@@ -168,7 +176,8 @@ bool pipeline::is_exhausted(const member_state& each, const std::vector<offer>& 
     for (size_t port = 0; port < each.ports.size() && !each.ops->op().owes(); ++port) {
         const size_t index = each.input_edges[port];
         const edge_state& edge = d_edges[index];
-        const bool closed = edge.writer ? d_members[edge.writer->member].ended : offers[index].closed;
+        const bool closed =
+            edge.writer ? d_members[edge.writer->member].ended : offers[index].closed;
         const size_t left = each.ops->d_held[port].size() + (edge.writer ? 0 : offers[index].items);
         if (closed && edge.planned == 0 && left < shape.history + shape.frame) {
             return true;

@@ -43,7 +43,8 @@ void require_same(const std::string& name, const std::string& what, unsigned wan
 
 block::block(std::unique_ptr<runner> made)
     : gr::block(made->d_name, signature_of(made->shape().inputs, 0, gr::buffer_double_mapped::type),
-                signature_of(made->shape().outputs, made->shape().optional_outputs, scheduler::ring::type())),
+                signature_of(made->shape().outputs, made->shape().optional_outputs,
+                             scheduler::ring::type())),
       d_runner(std::move(made))
 {
     keep_off_standard_output(*d_logger);
@@ -90,7 +91,8 @@ void block::forecast(int /*noutput_items*/, gr_vector_int& ninput_items_required
 }
 
 int block::general_work(int /*noutput_items*/, gr_vector_int& /*ninput_items*/,
-                        gr_vector_const_void_star& input_items, gr_vector_void_star& /*output_items*/)
+                        gr_vector_const_void_star& input_items,
+                        gr_vector_void_star& /*output_items*/)
 {
     if (input_items.empty()) { // The scheduler asks a source for no forecast.
         const scheduler::parked_source parked(*this);
@@ -117,7 +119,10 @@ void decimator::set_decimation(unsigned decimation)
     require_same(name(), "decimation", decimation, this->decimation());
 }
 
-unsigned interpolator::interpolation() const { return unsigned(get_runner().shape().interpolation); }
+unsigned interpolator::interpolation() const
+{
+    return unsigned(get_runner().shape().interpolation);
+}
 
 void interpolator::set_interpolation(unsigned interpolation)
 {

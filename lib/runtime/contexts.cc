@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "runtime/contexts.h"
 
-#include "runtime/preferences.h"
 #include "opencl/fork.h"
 #include "opencl/missing_driver.h"
 #include "opencl/selector.h"
 #include "opencl/text.h"
 #include "opencl/transfer.h"
+#include "runtime/preferences.h"
 
 #include <gnuradio/cldsp/devices.h>
 #include <gnuradio/cldsp/shared_context.h>

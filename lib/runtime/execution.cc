@@ -25,7 +25,8 @@ std::optional<size_t> link_group_of(gr::block& block)
     if (ours == nullptr) {
         return {};
     }
-    return ours->multiple() > 1 ? reinterpret_cast<uintptr_t>(ours) : reinterpret_cast<uintptr_t>(&ours->ops().context());
+    return ours->multiple() > 1 ? reinterpret_cast<uintptr_t>(ours)
+                                : reinterpret_cast<uintptr_t>(&ours->ops().context());
 }
 
 } // namespace
@@ -90,9 +91,11 @@ execution::~execution()
 size_t execution::least_items(size_t edge) const
 {
     const graph::edge& each = d_found.shape.edges[edge];
-    size_t least = d_runners[each.writer] != nullptr ? d_runners[each.writer]->least_launch().outputs : 0;
+    size_t least =
+        d_runners[each.writer] != nullptr ? d_runners[each.writer]->least_launch().outputs : 0;
     for (const size_t reader : each.readers) {
-        least = std::max(least, d_runners[reader] != nullptr ? d_runners[reader]->least_launch().inputs : 0);
+        least = std::max(
+            least, d_runners[reader] != nullptr ? d_runners[reader]->least_launch().inputs : 0);
     }
     return 2 * least;
 }
@@ -106,11 +109,14 @@ sizes execution::choose_sizes(double scale) const
         runner* const ours = d_runners[node];
         if (ours != nullptr) {
             const opencl::context& where = ours->ops().context();
-            requests[node] = { ours->shape(), &where.device(), ours->ops().max_batch(), pipeline::rounds_in_flight(where) };
+            requests[node] = { ours->shape(), &where.device(), ours->ops().max_batch(),
+                               pipeline::rounds_in_flight(where) };
         }
         for (size_t port = 0; port < shape.nodes[node].outputs.size(); ++port) {
             const size_t edge = shape.nodes[node].outputs[port];
-            limits[edge] = d_found.made_small(edge) ? 0 : ours != nullptr ? ours->ring_limit(port) : SIZE_MAX;
+            limits[edge] = d_found.made_small(edge) ? 0
+                           : ours != nullptr        ? ours->ring_limit(port)
+                                                    : SIZE_MAX;
         }
     }
     return { shape, requests, limits, scale };
@@ -120,15 +126,16 @@ void execution::build()
 {
     graph& shape = d_found.shape;
     for (size_t edge = 0; edge < shape.edges.size(); ++edge) {
-        shape.edges[edge].stock_items = std::max(shape.edges[edge].stock_items + 1, least_items(edge)) - 1;
+        shape.edges[edge].stock_items =
+            std::max(shape.edges[edge].stock_items + 1, least_items(edge)) - 1;
     }
     for (double scale = 1; !d_pacer; scale /= 2) {
         const sizes chosen = choose_sizes(scale);
         try {
             for (size_t edge = 0; edge < shape.edges.size(); ++edge) {
                 if (scheduler::ring* const ring = d_found.streams[edge].managed) {
-                    ring->allocate(shape.edges[edge].stock_items, chosen.windows[edge], shape.on_host(edge),
-                                   d_found.allows_large_calls(edge));
+                    ring->allocate(shape.edges[edge].stock_items, chosen.windows[edge],
+                                   shape.on_host(edge), d_found.allows_large_calls(edge));
                 }
             }
             for (const std::vector<size_t>& members : shape.regions) {
@@ -157,12 +164,15 @@ void execution::hint_at_sharing() const
         for (const size_t index : edge.readers) {
             runner* const writer = d_runners[edge.writer];
             runner* const reader = d_runners[index];
-            if (writer != nullptr && reader != nullptr && &writer->ops().context() != &reader->ops().context() &&
-                writer->ops().context().device().id == reader->ops().context().device().id && !given.exchange(true)) {
-                reader->advise("samples from " + writer->owner().name() +
-                               " go to the host and back. To keep them on the device, make both blocks "
-                               "inside cldsp.shared_context(), add an OpenCL Shared Context block in GRC, "
-                               "or set CLDSP_SHARE_CONTEXT=1.");
+            if (writer != nullptr && reader != nullptr &&
+                &writer->ops().context() != &reader->ops().context() &&
+                writer->ops().context().device().id == reader->ops().context().device().id &&
+                !given.exchange(true)) {
+                reader->advise(
+                    "samples from " + writer->owner().name() +
+                    " go to the host and back. To keep them on the device, make both blocks "
+                    "inside cldsp.shared_context(), add an OpenCL Shared Context block in GRC, "
+                    "or set CLDSP_SHARE_CONTEXT=1.");
             }
         }
     }
@@ -187,7 +197,9 @@ void execution::note_change(size_t index)
         return;
     }
     const std::vector<bool> downstream = d_found.shape.downstream_of(index);
-    const auto is_caller = [](const gr::block_sptr& block) { return scheduler::runs_on_this_thread(*block); };
+    const auto is_caller = [](const gr::block_sptr& block) {
+        return scheduler::runs_on_this_thread(*block);
+    };
     for (size_t node = 0; node < downstream.size(); ++node) {
         const std::vector<gr::block_sptr>& listeners = d_found.listeners[node];
         if (downstream[node] && ((d_runners[node] == nullptr && is_caller(d_found.blocks[node])) ||
@@ -202,7 +214,8 @@ void execution::update_windows()
     const graph& shape = d_found.shape;
     const std::unique_lock lock(d_pacer_mutex, std::try_to_lock);
     const double now = std::chrono::duration<double>(clock::now() - d_began).count();
-    if (!lock || now - d_seen.time < std::max(least_look_interval, double(shape.edges.size()) * look_interval_an_edge)) {
+    if (!lock || now - d_seen.time < std::max(least_look_interval,
+                                              double(shape.edges.size()) * look_interval_an_edge)) {
         return;
     }
     d_seen.time = now;
@@ -213,7 +226,8 @@ void execution::update_windows()
         d_seen.launch_time = std::max(d_seen.launch_time, each->launch_time());
         launching |= each->has_work();
     }
-    // Writers come before their readers, so that no item is seen to leave before it is seen to come.
+    // Writers come before their readers, so that no item is seen to leave before it is seen to
+    // come.
     for (const size_t node : shape.order) {
         for (const size_t edge : shape.nodes[node].outputs) {
             d_found.streams[edge].look(d_seen.edges[edge]);
@@ -236,9 +250,11 @@ void execution::update_windows()
         ring->set_window(d_pacer->window(edge));
         d_lags[edge] = d_pacer->lag(edge);
         // A writer that has run out of room would sleep on.
-        if (ring->window() > before + before / 8 && 2 * *std::max_element(queued.begin(), queued.end()) >= before) {
+        if (ring->window() > before + before / 8 &&
+            2 * *std::max_element(queued.begin(), queued.end()) >= before) {
             const size_t writer = shape.edges[edge].writer;
-            shape.ours(writer) ? region_of(writer).wake() : scheduler::wake(*d_found.blocks[writer]);
+            shape.ours(writer) ? region_of(writer).wake()
+                               : scheduler::wake(*d_found.blocks[writer]);
         }
     }
 }
@@ -254,7 +270,8 @@ void execution::let_messages_arrive(size_t index) const
     std::vector<gr::block_sptr> listeners;
     for (size_t node = 0; node < downstream.size(); ++node) {
         if (downstream[node] || node == index) {
-            listeners.insert(listeners.end(), d_found.listeners[node].begin(), d_found.listeners[node].end());
+            listeners.insert(listeners.end(), d_found.listeners[node].begin(),
+                             d_found.listeners[node].end());
         }
     }
     if (std::none_of(listeners.begin(), listeners.end(), [](const gr::block_sptr& each) {
@@ -270,10 +287,12 @@ void execution::let_messages_arrive(size_t index) const
         uint64_t state = 0;
         bool waiting = false;
         for (size_t node = 0; node < downstream.size(); ++node) {
-            for (const auto [edge, reader] : downstream[node] ? shape.nodes[node].inputs : std::vector<graph::input>()) {
+            for (const auto [edge, reader] :
+                 downstream[node] ? shape.nodes[node].inputs : std::vector<graph::input>()) {
                 d_found.streams[edge].look(seen.edges[edge]);
                 state += 2 * seen.edges[edge].written - seen.edges[edge].queued[reader];
-                waiting |= seen.edges[edge].in_use || seen.edges[edge].queued[reader] > shape.edges[edge].stock_items / 2;
+                waiting |= seen.edges[edge].in_use ||
+                           seen.edges[edge].queued[reader] > shape.edges[edge].stock_items / 2;
             }
         }
         for (const gr::block_sptr& each : listeners) {

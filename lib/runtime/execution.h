@@ -9,8 +9,8 @@
 namespace gr::cldsp {
 
 /*!
- * One run of a flowgraph, from start() or unlock() until all our blocks have stopped: its graph, its
- * rings, its regions and its pacer. The first of our blocks to start makes it for all.
+ * One run of a flowgraph, from start() or unlock() until all our blocks have stopped: its graph,
+ * its rings, its regions and its pacer. The first of our blocks to start makes it for all.
  */
 class execution
 {

@@ -52,14 +52,17 @@ region::region(execution& owner, std::vector<size_t> members, const sizes& chose
     find_connections(chosen);
     std::vector<pipeline::member> nodes;
     for (size_t place = 0; place < d_members.size(); ++place) {
-        nodes.push_back({ &member(place).ops(), &member(place), chosen.launches[d_members[place]], member(place).resumed() });
+        nodes.push_back({ &member(place).ops(), &member(place), chosen.launches[d_members[place]],
+                          member(place).resumed() });
     }
     std::vector<pipeline::edge> edges;
     std::vector<opencl::host_range> rings;
     for (const connection& each : d_connections) {
         edges.push_back(each.ends);
-        if (each.edge != no_stream && (each.ends.to_host || !each.ends.writer) && stream_of(each).managed != nullptr) {
-            rings.push_back({ const_cast<char*>(stream_of(each).managed->base()), stream_of(each).managed->bytes() });
+        if (each.edge != no_stream && (each.ends.to_host || !each.ends.writer) &&
+            stream_of(each).managed != nullptr) {
+            rings.push_back({ const_cast<char*>(stream_of(each).managed->base()),
+                              stream_of(each).managed->bytes() });
         }
     }
     d_offers.resize(edges.size());
@@ -71,7 +74,10 @@ region::region(execution& owner, std::vector<size_t> members, const sizes& chose
 
 runner& region::member(size_t place) const { return d_owner.runner_of(d_members[place]); }
 
-const scheduler::stream& region::stream_of(const connection& each) const { return d_owner.found().streams[each.edge]; }
+const scheduler::stream& region::stream_of(const connection& each) const
+{
+    return d_owner.found().streams[each.edge];
+}
 
 void region::find_connections(const sizes& chosen)
 {
@@ -79,7 +85,8 @@ void region::find_connections(const sizes& chosen)
     std::map<size_t, size_t> known;
     const auto connection_for = [&](size_t edge) -> connection& {
         const auto [found, is_new] = known.emplace(edge, d_connections.size());
-        return is_new ? d_connections.emplace_back(connection{ {}, edge }) : d_connections[found->second];
+        return is_new ? d_connections.emplace_back(connection{ {}, edge })
+                      : d_connections[found->second];
     };
     for (size_t place = 0; place < d_members.size(); ++place) {
         const graph::node& node = shape.nodes[d_members[place]];
@@ -90,13 +97,19 @@ void region::find_connections(const sizes& chosen)
         }
         for (size_t port = 0; port < node.outputs.size(); ++port) {
             const size_t edge = node.outputs[port];
-            connection_for(edge).ends = { pipeline::endpoint{ place, port }, {}, shape.on_host(edge),
-                                          shape.edges[edge].stock_items, (chosen.windows[edge] + 1) / 2 };
+            connection_for(edge).ends = { pipeline::endpoint{ place, port },
+                                          {},
+                                          shape.on_host(edge),
+                                          shape.edges[edge].stock_items,
+                                          (chosen.windows[edge] + 1) / 2 };
         }
         if (node.outputs.empty()) {
-            const size_t bytes = chosen.launches[d_members[place]].outputs * member(place).shape().outputs.front().item_size;
-            connection& results = d_connections.emplace_back(connection{ { pipeline::endpoint{ place, 0 }, {}, true }, no_stream });
-            results.results.resize(pipeline::rounds_in_flight(leader().ops().context()), std::vector<char>(bytes));
+            const size_t bytes = chosen.launches[d_members[place]].outputs *
+                                 member(place).shape().outputs.front().item_size;
+            connection& results = d_connections.emplace_back(
+                connection{ { pipeline::endpoint{ place, 0 }, {}, true }, no_stream });
+            results.results.resize(pipeline::rounds_in_flight(leader().ops().context()),
+                                   std::vector<char>(bytes));
         }
     }
 }
@@ -173,12 +186,19 @@ void region::look()
         }
         const scheduler::stream& stream = stream_of(each);
         const uint64_t position = d_pipeline->count(index);
-        scheduler::span found = !each.ends.writer    ? stream.items_from(each.readers.front(), position)
+        scheduler::span found = !each.ends.writer
+                                    ? stream.items_from(each.readers.front(), position)
                                 : each.ends.to_host ? stream.room_from(position, leader().owner())
                                                     : scheduler::span();
         // A round leaves half of a large window to the neighbour, which works on it meanwhile.
-        const size_t most = std::max(stream.window() / 2, d_owner.found().shape.edges[each.edge].stock_items);
-        d_offers[index] = { found.memory, std::min(found.items, most), found.closed && (each.ends.writer || found.items <= most), stream.window(), d_owner.lag(each.edge) };
+        const size_t most =
+            std::max(stream.window() / 2, d_owner.found().shape.edges[each.edge].stock_items);
+        d_offers[index] = { found.memory,
+                            std::min(found.items, most),
+                            found.closed && (each.ends.writer || found.items <= most),
+                            stream.window(),
+                            d_owner.lag(each.edge),
+                            found.items - std::min(found.items, most) };
         progress += found.progress;
         if (found.pin) {
             d_pins.back().push_back(std::move(found.pin));
@@ -203,9 +223,10 @@ bool region::is_worth_launching(const pipeline::outlook& next)
         }
         // Another region has gathered its items already.
         const size_t items = d_pipeline->planned(index);
-        const bool gathered = !each.ends.writer && shape.ours(shape.edges[each.edge].writer) && items > 0 &&
-                              items == d_offers[index].items;
-        if (gathered || is_much_of(items, d_offers[index].window, shape.edges[each.edge].stock_items)) {
+        const bool gathered = !each.ends.writer && shape.ours(shape.edges[each.edge].writer) &&
+                              items > 0 && items == d_offers[index].items;
+        if (gathered ||
+            is_much_of(items, d_offers[index].window, shape.edges[each.edge].stock_items)) {
             return true;
         }
     }
@@ -227,7 +248,8 @@ void region::submit()
         const size_t items = ends.writer ? 0 : d_pipeline->planned(index);
         for (size_t i = 0; i < ends.readers.size() && items > 0; ++i) {
             const pipeline::endpoint reader = ends.readers[i];
-            for (gr::tag_t& tag : member(reader.member).input_tags(reader.port, first, first + items)) {
+            for (gr::tag_t& tag :
+                 member(reader.member).input_tags(reader.port, first, first + items)) {
                 d_pipeline->add_tag(reader, { tag.offset, std::move(tag) });
             }
         }
@@ -243,12 +265,16 @@ void region::collect()
     const size_t round = d_rounds - d_pipeline->in_flight();
     const auto for_new_results = [&](const pipeline::result& of, const auto& action) {
         for (size_t index = 0; index < d_connections.size(); ++index) {
-            if (connection& each = d_connections[index]; each.edge == no_stream && of.counts[index] > each.results_taken) {
-                action(each, member(each.ends.writer->member), of.counts[index] - each.results_taken);
+            if (connection& each = d_connections[index];
+                each.edge == no_stream && of.counts[index] > each.results_taken) {
+                action(each, member(each.ends.writer->member),
+                       of.counts[index] - each.results_taken);
             }
         }
     };
-    for_new_results(d_pipeline->oldest(), [](connection& /*each*/, runner& writer, size_t count) { writer.expect_results(count); });
+    for_new_results(d_pipeline->oldest(), [](connection& /*each*/, runner& writer, size_t count) {
+        writer.expect_results(count);
+    });
     const pipeline::result done = d_pipeline->collect();
     for_new_results(done, [&](connection& each, runner& writer, size_t count) {
         each.results_taken += count;
@@ -266,7 +292,8 @@ void region::collect()
         const connection& each = d_connections[index];
         if (each.edge != no_stream && each.ends.writer) {
             const size_t writer = each.ends.writer->member;
-            const uint64_t count = done.counts[index] - done.counts[index] % member(writer).multiple();
+            const uint64_t count =
+                done.counts[index] - done.counts[index] % member(writer).multiple();
             moved[writer] = (stream_of(each).publish(count) && each.ends.to_host) || moved[writer];
         }
     }
@@ -288,9 +315,9 @@ void region::collect()
         d_least_seconds = std::min(d_least_seconds, done.seconds);
         d_usual_seconds = std::min(done.seconds, 1.5 * d_usual_seconds); // One stall says little.
         const double spacing = std::min(4 * d_least_seconds, most_gather_time);
-        d_gather_time = in_microseconds(std::chrono::duration<double>(std::max(spacing, least_gather_time)));
-        // A region that cannot keep up takes half a window in each round, and so gets larger ones.
-        d_launch_time = std::max(1.5 * spacing, 2.5 * d_usual_seconds);
+        d_gather_time =
+            in_microseconds(std::chrono::duration<double>(std::max(spacing, least_gather_time)));
+        d_launch_time = 1.5 * std::max(spacing, d_usual_seconds);
     }
 }
 
@@ -299,7 +326,8 @@ void region::rest()
     const auto now = clock::now();
     if (!d_has_work) {
         const microseconds idle = in_microseconds(now - std::max(d_last_progress, d_last_round));
-        scheduler::sleep_until_woken(leader().owner(), std::clamp(idle / 2, shortest_sleep, longest_sleep));
+        scheduler::sleep_until_woken(leader().owner(),
+                                     std::clamp(idle / 2, shortest_sleep, longest_sleep));
         return;
     }
     const microseconds left = in_microseconds(d_last_round + d_gather_time - now);
@@ -318,7 +346,8 @@ void region::end_members(const std::vector<size_t>& places)
     for (const size_t place : places) {
         const graph& shape = d_owner.found().shape;
         const std::vector<size_t>& outputs = shape.nodes[d_members[place]].outputs;
-        if (outputs.empty() || std::any_of(outputs.begin(), outputs.end(), [&](size_t edge) { return shape.on_host(edge); })) {
+        if (outputs.empty() || std::any_of(outputs.begin(), outputs.end(),
+                                           [&](size_t edge) { return shape.on_host(edge); })) {
             d_owner.let_messages_arrive(d_members[place]);
         }
     }

@@ -9,9 +9,9 @@
 namespace gr::cldsp {
 
 /*!
- * Our blocks that share a context and are joined by streams, run as one pipeline between GNU Radio's
- * rings. The thread of the first block, the leader, does the work of all, and decides when a round
- * is worth its cost. The other blocks' threads only handle their messages.
+ * Our blocks that share a context and are joined by streams, run as one pipeline between GNU
+ * Radio's rings. The thread of the first block, the leader, does the work of all, and decides when
+ * a round is worth its cost. The other blocks' threads only handle their messages.
  */
 class region
 {
@@ -40,7 +40,7 @@ private:
     //! An edge of the pipeline, as the flowgraph has it.
     struct connection {
         pipeline::edge ends;
-        size_t edge;                 //!< In the graph, or `no_stream` for results that become messages
+        size_t edge; //!< In the graph, or `no_stream` for results that become messages
         std::vector<size_t> readers; //!< The place of each of `ends.readers` among that edge's
         std::vector<std::vector<char>> results; //!< For each round in flight
         uint64_t results_taken = 0;
@@ -71,7 +71,8 @@ private:
 
     // The rest is for the leader's thread alone.
     std::vector<pipeline::offer> d_offers;
-    std::deque<std::vector<std::shared_ptr<void>>> d_pins; //!< For each round in flight, and the next
+    std::deque<std::vector<std::shared_ptr<void>>>
+        d_pins; //!< For each round in flight, and the next
     size_t d_rounds = 0;
     size_t d_running;
 

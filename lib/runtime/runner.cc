@@ -31,7 +31,8 @@ std::unique_ptr<runner> runner::make(const std::string& name, const std::string&
 runner::runner(std::string name, std::shared_ptr<opencl::context> context, size_t max_batch,
                const op_factory& make_op)
     : d_name(std::move(name)),
-      d_node(context, opencl::choose_strategy(context->device(), setting("transfer")), make_op, max_batch)
+      d_node(context, opencl::choose_strategy(context->device(), setting("transfer")), make_op,
+             max_batch)
 {
 }
 
@@ -138,7 +139,8 @@ void runner::before_start(int inputs, int outputs)
                 "set_history() does not apply to this block, which keeps its history on the "
                 "device. Put a stock delay block ahead of it.");
         }
-        if (d_block->tag_propagation_policy() == block::TPP_ONE_TO_ONE && outputs > 0 && inputs != outputs) {
+        if (d_block->tag_propagation_policy() == block::TPP_ONE_TO_ONE && outputs > 0 &&
+            inputs != outputs) {
             throw std::invalid_argument("TPP_ONE_TO_ONE needs as many outputs as inputs");
         }
         stop(); // The last start may have failed before this block's thread ran.
@@ -164,16 +166,18 @@ void runner::before_start(int inputs, int outputs)
 
 size_t runner::ring_limit(size_t port) const
 {
-    return port < d_ring_limits.size() && d_ring_limits[port] > 0 ? size_t(d_ring_limits[port]) : SIZE_MAX;
+    return port < d_ring_limits.size() && d_ring_limits[port] > 0 ? size_t(d_ring_limits[port])
+                                                                  : SIZE_MAX;
 }
 
 void runner::look_for_last_run()
 {
     const std::vector<gr::buffer_reader_sptr> readers = scheduler::readers_of(*d_block);
     const node::guard held = lock();
-    d_resumed = d_error.empty() && !readers.empty() &&
-                std::equal(readers.begin(), readers.end(), d_last_readers.begin(), d_last_readers.end(),
-                           [](const auto& now, const auto& last) { return now == last.lock(); });
+    d_resumed =
+        d_error.empty() && !readers.empty() &&
+        std::equal(readers.begin(), readers.end(), d_last_readers.begin(), d_last_readers.end(),
+                   [](const auto& now, const auto& last) { return now == last.lock(); });
 }
 
 void runner::take_part(std::shared_ptr<execution> shared, size_t index)
@@ -267,8 +271,10 @@ tag_rule runner::tags() const
 size_t runner::before_launch(launch& next)
 {
     scheduler::begin_counted_call(*d_block);
-    if (d_ring_limits.empty() && d_block->is_set_max_noutput_items()) { // A sink's cap is on inputs.
-        next.inputs = std::min(next.inputs, std::max(size_t(d_block->max_noutput_items()), d_node.shape().frame));
+    if (d_ring_limits.empty() &&
+        d_block->is_set_max_noutput_items()) { // A sink's cap is on inputs.
+        next.inputs = std::min(
+            next.inputs, std::max(size_t(d_block->max_noutput_items()), d_node.shape().frame));
     }
     return d_block->before_launch(next);
 }
@@ -315,10 +321,13 @@ std::vector<gr::tag_t> tags_in(const launch& from, size_t port, size_t items, co
     return found;
 }
 
-void add_tag(launch& to, size_t port, const gr::tag_t& tag) { to.add_tag(port, { tag.offset, tag }); }
+void add_tag(launch& to, size_t port, const gr::tag_t& tag)
+{
+    to.add_tag(port, { tag.offset, tag });
+}
 
-void add_tag(launch& to, size_t port, uint64_t offset, const pmt::pmt_t& key, const pmt::pmt_t& value,
-             const pmt::pmt_t& source)
+void add_tag(launch& to, size_t port, uint64_t offset, const pmt::pmt_t& key,
+             const pmt::pmt_t& value, const pmt::pmt_t& source)
 {
     gr::tag_t tag;
     tag.offset = offset;

@@ -84,7 +84,10 @@ public:
     size_t ring_limit(size_t port) const;
 
     //! Launches smaller than this are impossible, or so wasteful that the stream would crawl.
-    ops::amount least_launch() const { return { d_least_inputs, d_least_outputs + d_multiple - 1 }; }
+    ops::amount least_launch() const
+    {
+        return { d_least_inputs, d_least_outputs + d_multiple - 1 };
+    }
 
     //! Notes whether the block's inputs are those of its last run, before their rings are replaced.
     void look_for_last_run();
@@ -98,7 +101,10 @@ public:
 
     void handle_messages() const { d_block->handle_messages(); }
     void expect_results(size_t outputs) const { d_block->expect_results(outputs); }
-    void take_results(size_t outputs, const void* results) const { d_block->take_results(outputs, results); }
+    void take_results(size_t outputs, const void* results) const
+    {
+        d_block->take_results(outputs, results);
+    }
 
     //! Ends the block's stream, and lets its thread go. The `error` is for last_error().
     void end(const std::string& error = "");
@@ -160,19 +166,20 @@ private:
 };
 
 //! The tags on the next `items` items of an input, or only those with that `key`.
-std::vector<gr::tag_t> tags_in(const launch& from, size_t port, size_t items, const pmt::pmt_t& key = {});
+std::vector<gr::tag_t> tags_in(const launch& from, size_t port, size_t items,
+                               const pmt::pmt_t& key = {});
 
 void add_tag(launch& to, size_t port, const gr::tag_t& tag);
-void add_tag(launch& to, size_t port, uint64_t offset, const pmt::pmt_t& key, const pmt::pmt_t& value,
-             const pmt::pmt_t& source = pmt::PMT_F);
+void add_tag(launch& to, size_t port, uint64_t offset, const pmt::pmt_t& key,
+             const pmt::pmt_t& value, const pmt::pmt_t& source = pmt::PMT_F);
 
 //! GNU Radio's form of a tag that a pipeline has moved.
 gr::tag_t unpacked(const item_tag& tag);
 
 //! The simplest op_factory: constructs an `Op` from the queue and `arguments`.
 template <class Op, class... Arguments>
-std::unique_ptr<runner> make_runner(const std::string& name, const std::string& device, int max_batch,
-                               const Arguments&... arguments)
+std::unique_ptr<runner> make_runner(const std::string& name, const std::string& device,
+                                    int max_batch, const Arguments&... arguments)
 {
     return runner::make(name, device, max_batch, [&](const opencl::queue& queue) {
         return std::make_unique<Op>(queue, arguments...);

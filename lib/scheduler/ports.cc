@@ -33,7 +33,8 @@ span stream::items_from(size_t reader, uint64_t position) const
     gr::buffer_reader& from = *readers[reader];
     const gr::thread::scoped_lock lock(*buffer->mutex());
     found.progress = buffer->nitems_written();
-    const size_t queued = managed != nullptr ? found.progress - from.nitems_read() : size_t(from.items_available());
+    const size_t queued =
+        managed != nullptr ? found.progress - from.nitems_read() : size_t(from.items_available());
     const size_t skipped = position - from.nitems_read();
     found.memory = const_cast<char*>(static_cast<const char*>(from.read_pointer())) +
                    skipped * buffer->get_sizeof_item();
@@ -47,9 +48,11 @@ span stream::room_from(uint64_t position, gr::block& sleeper) const
     span found{ nullptr, 0, false, 0, pin() };
     const gr::thread::scoped_lock lock(*buffer->mutex());
     const size_t most = window();
-    const size_t queued = managed != nullptr ? managed->queued_on_host() : most - size_t(buffer->space_available());
+    const size_t queued =
+        managed != nullptr ? managed->queued_on_host() : most - size_t(buffer->space_available());
     const size_t pending = position - buffer->nitems_written();
-    found.memory = static_cast<char*>(buffer->write_pointer()) + pending * buffer->get_sizeof_item();
+    found.memory =
+        static_cast<char*>(buffer->write_pointer()) + pending * buffer->get_sizeof_item();
     found.items = most - std::min(most, queued + pending);
     found.closed = buffer->done();
     found.progress = buffer->nitems_written() - queued;
@@ -84,7 +87,8 @@ void stream::look(traffic::edge& seen) const
     seen.written = buffer->nitems_written();
     seen.in_use = managed != nullptr && managed->in_use();
     for (size_t i = 0; i < readers.size(); ++i) {
-        seen.queued[i] = managed != nullptr ? managed->queued(*readers[i]) : size_t(readers[i]->items_available());
+        seen.queued[i] = managed != nullptr ? managed->queued(*readers[i])
+                                            : size_t(readers[i]->items_available());
     }
 }
 
@@ -129,7 +133,10 @@ size_t waiting_messages(gr::block& block)
     return count;
 }
 
-parked_source::parked_source(gr::block& source) : d_source(source) { source.detail()->post_work_cleanup(); }
+parked_source::parked_source(gr::block& source) : d_source(source)
+{
+    source.detail()->post_work_cleanup();
+}
 
 parked_source::~parked_source()
 {

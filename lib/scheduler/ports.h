@@ -52,8 +52,8 @@ private:
     std::shared_ptr<void> pin() const;
 };
 
-//! Sleeps until a message or a neighbour wakes the block, unless one has done so since the last call.
-//! Stopping the flowgraph ends the sleep with GNU Radio's exception.
+//! Sleeps until a message or a neighbour wakes the block, unless one has done so since the last
+//! call. Stopping the flowgraph ends the sleep with GNU Radio's exception.
 void sleep_until_woken(gr::block& block, std::chrono::microseconds most);
 
 void wake(gr::block& block);

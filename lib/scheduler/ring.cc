@@ -52,10 +52,12 @@ std::shared_ptr<char> mapped_twice(size_t bytes)
 struct own_output_type : gr::buffer_type_base {
     own_output_type() : gr::buffer_type_base(gr::buffer_double_mapped::type.name()) {}
 
-    gr::buffer_sptr make_buffer(int items, size_t item_size, uint64_t /*lcm*/, uint32_t /*multiple*/,
-                                gr::block_sptr writer, gr::block_sptr /*owner*/) const override
+    gr::buffer_sptr make_buffer(int items, size_t item_size, uint64_t /*lcm*/,
+                                uint32_t /*multiple*/, gr::block_sptr writer,
+                                gr::block_sptr /*owner*/) const override
     {
-        return std::make_shared<ring>(whole_pages(size_t(items), item_size), item_size, writer, true);
+        return std::make_shared<ring>(whole_pages(size_t(items), item_size), item_size, writer,
+                                      true);
     }
 };
 
@@ -77,7 +79,10 @@ public:
     }
 
     //! Goes to the start of the stream, with the zeros of its history ahead of it.
-    void rewind() { d_read_index = unsigned((2 * d_ring.d_capacity - d_zeros) % (2 * d_ring.d_capacity)); }
+    void rewind()
+    {
+        d_read_index = unsigned((2 * d_ring.d_capacity - d_zeros) % (2 * d_ring.d_capacity));
+    }
 
     size_t queued()
     {
@@ -106,7 +111,8 @@ public:
         return int(own ? std::max<size_t>(items, 1) : d_ring.d_memory ? items : 0);
     }
 
-    //! A stock block asks for more than stock's ring holds. That would end it, but we may have room.
+    //! A stock block asks for more than stock's ring holds. That would end it, but we may have
+    //! room.
     bool input_blkd_cb_ready(int required) const override
     {
         return size_t(required) >= d_ring.d_bufsize && size_t(required) < d_ring.d_capacity;
@@ -147,15 +153,16 @@ gr::block_sptr ring::owner_of(const gr::buffer_reader& any)
     return ours != nullptr ? gr::block_sptr(ours->owner) : any.link();
 }
 
-std::shared_ptr<ring> ring::replace(const gr::buffer_sptr& old, bool own_writer,
-                                    const std::function<std::optional<own_reader>(gr::block&)>& ours)
+std::shared_ptr<ring>
+ring::replace(const gr::buffer_sptr& old, bool own_writer,
+              const std::function<std::optional<own_reader>(gr::block&)>& ours)
 {
     gr::buffer& before = *old;
     if (typeid(before) != typeid(gr::buffer_double_mapped) && typeid(before) != typeid(ring)) {
         return nullptr;
     }
-    const auto made =
-        std::make_shared<ring>(stock_items(before) + 1, old->get_sizeof_item(), old->link(), own_writer);
+    const auto made = std::make_shared<ring>(stock_items(before) + 1, old->get_sizeof_item(),
+                                             old->link(), own_writer);
     made->d_replaced = old;
     made->d_has_early_tags = true;
 
@@ -165,7 +172,8 @@ std::shared_ptr<ring> ring::replace(const gr::buffer_sptr& old, bool own_writer,
         for (int port = 0; port < detail->ninputs(); ++port) {
             if (const auto earlier = detail->input(port); earlier.get() == old->reader(i)) {
                 const std::optional<own_reader> own = ours(*block);
-                const auto next = std::make_shared<reader>(made, block, own, own ? 0 : earlier->items_available());
+                const auto next = std::make_shared<reader>(made, block, own,
+                                                           own ? 0 : earlier->items_available());
                 next->declare_sample_delay(earlier->sample_delay());
                 detail->set_input(port, next);
                 made->d_replaced_readers.push_back(earlier);

@@ -46,8 +46,9 @@ public:
      * null if `old` is of another module's kind. Call it only from start(), since no block works
      * until all have started. `ours` describes a reader, if it is one of our blocks.
      */
-    static std::shared_ptr<ring> replace(const gr::buffer_sptr& old, bool own_writer,
-                                         const std::function<std::optional<own_reader>(gr::block&)>& ours);
+    static std::shared_ptr<ring>
+    replace(const gr::buffer_sptr& old, bool own_writer,
+            const std::function<std::optional<own_reader>(gr::block&)>& ours);
 
     ring(size_t size, size_t item_size, const gr::block_sptr& writer, bool own_writer);
 

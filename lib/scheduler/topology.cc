@@ -54,11 +54,14 @@ std::vector<gr::block_sptr> listeners_of(const gr::block_sptr& sender)
                  pmt::is_pair(rest); rest = pmt::cdr(rest)) {
                 gr::block_sptr other;
                 try {
-                    other = gr::cast_to_block_sptr(global_block_registry.block_lookup(pmt::caar(rest)));
-                } catch (const std::exception&) { // A subscriber from an earlier flowgraph has gone.
+                    other =
+                        gr::cast_to_block_sptr(global_block_registry.block_lookup(pmt::caar(rest)));
+                } catch (
+                    const std::exception&) { // A subscriber from an earlier flowgraph has gone.
                     continue;
                 }
-                if (other && other->detail() && std::count(found.begin(), found.end(), other) == 0) {
+                if (other && other->detail() &&
+                    std::count(found.begin(), found.end(), other) == 0) {
                     found.push_back(other);
                 }
             }
@@ -115,7 +118,8 @@ topology::topology(gr::block& any, const context_finder& context_of)
         const gr::block_detail_sptr detail = blocks[node]->detail();
         for (int port = 0; port < detail->noutputs(); ++port) {
             const gr::buffer_sptr buffer = detail->output(port);
-            edges[buffer.get()] = shape.add_edge(node, buffer->get_sizeof_item(), ring::stock_items(*buffer));
+            edges[buffer.get()] =
+                shape.add_edge(node, buffer->get_sizeof_item(), ring::stock_items(*buffer));
             for (size_t i = 0; i < buffer->nreaders(); ++i) {
                 note(*ring::owner_of(*buffer->reader(i)));
             }
@@ -155,14 +159,16 @@ void topology::replace_rings()
         const auto own_reader = [&](gr::block& block) -> std::optional<ring::own_reader> {
             for (const size_t node : shape.edges[edge].readers) {
                 if (blocks[node].get() == &block && shape.ours(node)) {
-                    return { { blocks[shape.regions[shape.nodes[node].region].front()], shape.linked(edge, node) } };
+                    return { { blocks[shape.regions[shape.nodes[node].region].front()],
+                               shape.linked(edge, node) } };
                 }
             }
             return {};
         };
         if (shape.edges[edge].managed) {
-            streams[edge].managed =
-                ring::replace(streams[edge].buffer, shape.ours(shape.edges[edge].writer), own_reader).get();
+            streams[edge].managed = ring::replace(streams[edge].buffer,
+                                                  shape.ours(shape.edges[edge].writer), own_reader)
+                                        .get();
         }
     }
     find_streams();
@@ -171,8 +177,8 @@ void topology::replace_rings()
 bool topology::allows_large_calls(size_t edge) const
 {
     const auto indifferent = [&](size_t node) {
-        return shape.ours(node) ||
-               is_one_of<gr::blocks::null_sink, gr::blocks::file_sink, sequence_aligner, visibility_sink>(*blocks[node]);
+        return shape.ours(node) || is_one_of<gr::blocks::null_sink, gr::blocks::file_sink,
+                                             sequence_aligner, visibility_sink>(*blocks[node]);
     };
     const graph::edge& each = shape.edges[edge];
     return (shape.nodes[each.writer].inputs.empty() || indifferent(each.writer)) &&
@@ -182,7 +188,8 @@ bool topology::allows_large_calls(size_t edge) const
 bool topology::made_small(size_t edge) const
 {
     // GNU Radio overwrites the user's limit with the size that it chose, so only the size tells.
-    static const auto usual_bytes = 2 * size_t(gr::prefs::singleton()->get_long("DEFAULT", "buffer_size", 32 << 10));
+    static const auto usual_bytes =
+        2 * size_t(gr::prefs::singleton()->get_long("DEFAULT", "buffer_size", 32 << 10));
     return ring::stock_items(*streams[edge].buffer) + 1 < usual_bytes / shape.edges[edge].item_size;
 }
 

@@ -212,6 +212,7 @@ class qa_xengine(old.TestCase):
 
         untagged = [old.sequence_tags(0, 160)] * 3 + [[]]
         self.assertEqual(old.messages(block, inputs, "xcorr", "sync", tags=untagged), [[], []])
+        self.assertIn("never reached the same sequence number", block.last_error())
 
         time = support.tag(0, "rx_time", pmt.make_tuple(pmt.from_uint64(5), pmt.from_double(0.5)))
         path = self.folder / "data"

@@ -56,7 +56,7 @@ def old_block(name, *arguments):
     return Subject(name, arguments, module=old)
 
 
-# These take the paths through the driver and the transfers that the others take too.
+# These take the paths through the pipeline and the transfers that the others take too.
 EVERYWHERE = [
     Subject("multiply_cc", ()),
     Subject("fir_filter_ccf", (1, TAPS), [lambda block: block.set_taps(LONG_TAPS)]),
@@ -288,6 +288,52 @@ class qa_faults(support.TestCase):
                 sizes.append(block.stats()["buffer_bytes"])
             self.assert_close(sink.data(), support.convolve(x, TAPS))
         self.assertAlmostEqual(sizes[1] / sizes[0], 0.5, delta=0.01)
+
+    def change_between_halves(self, fault, make, change):
+        """Returns the output of three linked blocks, whether the setter raised, and the struck call."""
+        x = support.noise(2000)
+        chain = [cldsp.conjugate_cc(max_batch=256), make(), cldsp.conjugate_cc(max_batch=256)]
+        graph, source, sink = gr.top_block(), hand_fed_source(), support.sink(x.dtype)
+        graph.connect(source, *chain, sink)
+        raised = False
+        with support.running(graph):
+            source.given.put(x[:1000])
+            wait_until(lambda: sink.nitems_read(0) == 1000)
+            with armed(fault):
+                try:
+                    change(chain[1])
+                except RuntimeError:
+                    raised = True
+                call = layer.struck()
+            source.given.put(x[1000:])
+            source.given.put(None)
+            graph.wait()
+        self.assertEqual([block.last_error() for block in chain], [""] * 3)
+        return sink.data(), raised, call
+
+    def test_a_failed_setter_leaves_the_running_stream_as_it_was(self):
+        changes = {
+            "set_taps": (lambda: cldsp.fir_filter_ccf(1, TAPS, max_batch=256),
+                         lambda block: block.set_taps(LONG_TAPS)),
+            "set_center_freq": (lambda: cldsp.freq_xlating_fir_filter_ccf(1, TAPS, 0.1, 1, max_batch=256),
+                                lambda block: block.set_center_freq(0.2)),
+        }
+        with cldsp.shared_context():
+            cldsp.fir_filter_ccf(1, LONG_TAPS, max_batch=256)  # No compiler runs beside the faults.
+            for (name, (make, change)), kind in itertools.product(changes.items(), ("error", "null", "alloc")):
+                unchanged, _, _ = self.change_between_halves("", make, lambda block: None)
+                changed, _, _ = self.change_between_halves("", make, change)
+                refusals = 0
+                for number in itertools.count(1, 3 if support.QUICK else 1):
+                    output, raised, call = self.change_between_halves(f"{kind}:{number}", make, change)
+                    with self.subTest(name, fault=kind, number=number, call=call):
+                        self.assert_close(output, unchanged if raised else changed)
+                        self.assertEqual(layer.take_findings(), "")
+                    refusals += raised
+                    if not call:
+                        break
+                # A retune is a few numbers, and makes no OpenCL call that could fail.
+                self.assertEqual(refusals > 0, name == "set_taps")
 
     def test_a_lack_of_memory_names_the_cure(self):
         with armed("error:1:clCreateContext"):

@@ -382,11 +382,20 @@ class qa_changes_while_running(support.TestCase):
             wait_until(lambda: len(sink.data()) == 4)
         self.assertEqual(sink.data(), [0, 1, 0, 3])
 
-    def test_longer_taps_see_what_the_old_ones_kept(self):
-        x, after = noise(2400), noise(300, F)
+    def test_longer_taps_see_the_samples_from_before_the_change(self):
+        for before, count, batch in (1, 2400, 0), (11, 2400, 7), (11, 40_000, 0), (11, 40_000, 3000):
+            with self.subTest(before=before, count=count, batch=batch):
+                x, after = noise(count), noise(8000, F)
+                block = cldsp.fir_filter_ccf(1, [1] * before, max_batch=batch)
+                [(_, second)] = run_in_halves(block, x, lambda: (block.set_taps([1, 2]),
+                                                                 block.set_taps(after)))
+                self.assert_close(second, convolve(x, after)[count // 2:])
+
+    def test_far_longer_taps_see_zeros_beyond_the_spare_samples(self):
+        x, after = noise(20_000), noise(9000, F)
         block = cldsp.fir_filter_ccf(1, [1] * 11)
         [(_, second)] = run_in_halves(block, x, lambda: block.set_taps(after))
-        self.assert_close(second, convolve(x[1190:], after)[10:])
+        self.assert_close(second, convolve(x[10_000 - 8202:], after)[8202:])
 
     def test_retuning_bends_the_phase_without_a_jump(self):
         block = cldsp.ddc_bank_ccf(4, np.hanning(9), [10e3, 10e3], 1e6)

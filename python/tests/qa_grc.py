@@ -338,7 +338,9 @@ class qa_recording(support.TestCase):
                 for settings in choices("cldsp_sequence_aligner")):
             values, _ = outputs(hier(), view)[0]
             self.assert_close(values, stimulus(view.active_sinks[0], ITEMS, 0)[200:])
-            self.assertEqual(len(outputs(hier(my_max_drop=99), view)[0][0]), 0)
+            impatient = hier(my_max_drop=99)
+            self.assertEqual(len(outputs(impatient, view)[0][0]), 0)
+            self.assertIn("dropped 100 items", impatient.subject.last_error())
 
     def test_sink(self):
         labels = {"object_name": 'Bob\'s "star"', "antenna_names": ["a", "b", "c"],

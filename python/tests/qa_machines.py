@@ -19,6 +19,7 @@ from gnuradio import cldsp, gr
 
 import layer
 import support
+from live import bytes_while_running, hand_fed_source
 
 
 def in_child(function, *arguments, **variables):
@@ -72,23 +73,26 @@ def chain_within(limits, transfer):
     with cldsp.shared_context():
         chain = [cldsp.fir_filter_ccf(1, [1, 2]), cldsp.conjugate_cc(), cldsp.conjugate_cc()]
     for mebibytes in limits:
-        graph, sink = gr.top_block(), support.sink(x.dtype)
-        graph.connect(support.source(x), *chain, sink)
+        graph, source, sink = gr.top_block(), hand_fed_source(), support.sink(x.dtype)
+        graph.connect(source, *chain, sink)
         layer.configure("fault", f"memory:{mebibytes}")
-        graph.run()
+        with support.running(graph):
+            taken.append(sum(block.stats()["buffer_bytes"] for block in chain))
+            source.given.put(x)
+            source.given.put(None)
+            graph.wait()
         assert not any(block.last_error() for block in chain), chain[0].last_error()
         np.testing.assert_allclose(sink.data(), support.convolve(x, [1, 2]), atol=1e-5)
         assert {block.stats()["transfer"] for block in chain} == {transfer}
-        taken.append(sum(block.stats()["buffer_bytes"] for block in chain))
         graph.disconnect_all()
     return taken
 
 
 def lone_block():
     """The GiB of its device, and the MiB that a block with two complex ports takes there."""
-    block = cldsp.conjugate_cc()
-    support.run(block, support.noise(10))
-    return cldsp.devices()[0].memory_bytes >> 30, block.stats()["buffer_bytes"] >> 20
+    graph, source, block = gr.top_block(), hand_fed_source(), cldsp.conjugate_cc()
+    graph.connect(source, block, support.sink(np.complex64))
+    return cldsp.devices()[0].memory_bytes >> 30, bytes_while_running(graph, block)[0] >> 20
 
 
 def long_filter():

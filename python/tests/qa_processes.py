@@ -72,7 +72,7 @@ def run_within(room):
         print(error)
 
 gr.logging().set_default_level(gr.log_levels.off)
-for room in (*range(450, 650, 25), 4000):
+for room in (*range(250, 450, 25), 4000):
     child = multiprocessing.get_context("fork").Process(target=run_within, args=(room,))
     child.start()
     child.join()

@@ -105,8 +105,9 @@ class qa_linking(support.TestCase):
     @support.not_quick
     def test_buffer_bytes_follow_the_batch(self):
         block, graph, source = cldsp.fir_filter_ccf(1, [1], max_batch=4096), gr.top_block(), hand_fed_source()
-        idle = block.stats()["buffer_bytes"]
         graph.connect(source, block, blocks.null_sink(8))
+        bytes_while_running(graph, block)  # From its first run on, it keeps its history.
+        idle = block.stats()["buffer_bytes"]
         self.assertEqual(bytes_while_running(graph, block), [idle + 2 * 4096 * 8])
         self.assertEqual(block.stats()["buffer_bytes"], idle)
         block.set_taps([1] * 5000)

@@ -55,11 +55,12 @@ protected:
 
     runner& get_runner() const { return *d_runner; }
 
-    // The thread of the block's region calls these four. The first two may call the block's setters.
+    // The thread of the block's region calls these four. The first two may call the block's
+    // setters.
 
     /*!
-     * Returns how many of the inputs on offer the next launch may take. This is for changes that must
-     * land on an exact item.
+     * Returns how many of the inputs on offer the next launch may take. This is for changes that
+     * must land on an exact item.
      */
     virtual size_t before_launch(launch& next);
 

@@ -48,22 +48,28 @@ public:
 
     void set_noise_voltage(double noise_voltage) override
     {
-        change([&](settings& next) { next.voltage = noise_voltage; }, [](ops::channel& op, const settings& next) { op.set_noise(next.voltage); });
+        change([&](settings& next) { next.voltage = noise_voltage; },
+               [](ops::channel& op, const settings& next) { op.set_noise(next.voltage); });
     }
 
     void set_frequency_offset(double frequency_offset) override
     {
-        change([&](settings& next) { next.offset = frequency_offset; }, [](ops::channel& op, const settings& next) { op.set_offset(next.offset); });
+        change([&](settings& next) { next.offset = frequency_offset; },
+               [](ops::channel& op, const settings& next) { op.set_offset(next.offset); });
     }
 
     void set_timing_offset(double epsilon) override
     {
         change([&](settings& next) {
-            next.clock = with_step(next.clock, double(next.clock.phases) * float(checked_ratio("epsilon", epsilon)));
+            next.clock = with_step(next.clock, double(next.clock.phases) *
+                                                   float(checked_ratio("epsilon", epsilon)));
         });
     }
 
-    void set_taps(const std::vector<gr_complex>& taps) override { change([&](settings& next) { next.taps = two_or_more(taps); }); }
+    void set_taps(const std::vector<gr_complex>& taps) override
+    {
+        change([&](settings& next) { next.taps = two_or_more(taps); });
+    }
 };
 
 } // namespace
@@ -80,7 +86,8 @@ auto channel_model::make(double noise_voltage, double frequency_offset, double e
             noise_voltage, frequency_offset
         };
     });
-    sptr made = gnuradio::make_block_sptr<channel_model_impl>(channel_name, device, max_batch, wanted);
+    sptr made =
+        gnuradio::make_block_sptr<channel_model_impl>(channel_name, device, max_batch, wanted);
     if (block_tags) {
         made->set_tag_propagation_policy(TPP_DONT);
     }

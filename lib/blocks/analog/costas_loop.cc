@@ -132,8 +132,8 @@ private:
 auto costas_loop_cc::make(float loop_bw, unsigned order, bool use_snr, const std::string& device,
                           int max_batch) -> sptr
 {
-    return gnuradio::make_block_sptr<costas_impl>(
-        make_runner<ops::costas_loop>("costas_loop_cc", device, max_batch, loop_bw, order, use_snr));
+    return gnuradio::make_block_sptr<costas_impl>(make_runner<ops::costas_loop>(
+        "costas_loop_cc", device, max_batch, loop_bw, order, use_snr));
 }
 
 } // namespace gr::cldsp

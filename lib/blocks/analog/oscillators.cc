@@ -159,7 +159,8 @@ private:
             const pmt::pmt_t offset = pmt::dict_ref(message, pmt::intern("offset"), pmt::PMT_NIL);
             const double radians = ops::finite("inc", pmt::to_double(increment));
             get_runner().with_op<ops::rotator>([&](const ops::rotator& /*op*/) {
-                d_updates.emplace(pmt::is_null(offset) ? d_position : pmt::to_uint64(offset), radians);
+                d_updates.emplace(pmt::is_null(offset) ? d_position : pmt::to_uint64(offset),
+                                  radians);
             });
         } catch (const std::exception& error) {
             d_logger->warn("ignored {}: {}", pmt::write_string(message), error.what());

@@ -50,7 +50,8 @@ public:
     {
         keep_off_standard_output(*d_logger);
         set_tag_propagation_policy(TPP_DONT);
-        set_max_noutput_items(std::numeric_limits<int>::max()); // Or GNU Radio caps it at a small ring.
+        set_max_noutput_items(
+            std::numeric_limits<int>::max()); // Or GNU Radio caps it at a small ring.
         message_port_register_out(d_sync_port);
     }
 

@@ -41,8 +41,10 @@ public:
 private:
     void after_launch(launch& last) override
     {
-        for (uint64_t item = last.first_output; item < last.first_output + last.outputs; item += d_channels) {
-            add_tag(last, 0, item, d_key, pmt::from_uint64(item / d_channels * d_integration), alias_pmt());
+        for (uint64_t item = last.first_output; item < last.first_output + last.outputs;
+             item += d_channels) {
+            add_tag(last, 0, item, d_key, pmt::from_uint64(item / d_channels * d_integration),
+                    alias_pmt());
         }
         pass_tags(last);
         count_losses(last);
@@ -75,7 +77,8 @@ private:
             }
         }
         const uint64_t end = last.first_input + last.inputs;
-        for (uint64_t result = last.first_input / d_integration; result < end / d_integration; ++result) {
+        for (uint64_t result = last.first_input / d_integration; result < end / d_integration;
+             ++result) {
             const std::vector<float> counts = d_losses.counts(double(result * d_integration),
                                                               double((result + 1) * d_integration));
             if (!counts.empty()) {

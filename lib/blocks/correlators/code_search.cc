@@ -79,7 +79,7 @@ auto code_search::make(const std::vector<std::vector<gr_complex>>& codes, double
 {
     return gnuradio::make_block_sptr<code_search_impl>(
         make_runner<ops::code_search>("code_search", device, max_batch, codes, samp_rate, dopplers,
-                                   noncoherent, decimation),
+                                      noncoherent, decimation),
         codes.size(), dopplers);
 }
 

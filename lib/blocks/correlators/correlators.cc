@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "runtime/runner.h"
 #include "opencl/text.h"
 #include "ops/correlators/delay_finder.h"
+#include "runtime/runner.h"
 
 #include <gnuradio/cldsp/xcorrelate.h>
 #include <gnuradio/cldsp/xcorrelate_vcc.h>

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "runtime/runner.h"
 #include "ops/custom/user_kernel.h"
+#include "runtime/runner.h"
 
 #include <gnuradio/cldsp/kernel.h>
 

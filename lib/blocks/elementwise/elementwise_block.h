@@ -22,19 +22,24 @@ struct formula_settings {
     size_t vlen;
     Constant constant;
 
-    std::unique_ptr<ops::op> make_op(const opencl::queue& queue) const { return std::make_unique<ops::elementwise>(queue, what, vlen, constant); }
+    std::unique_ptr<ops::op> make_op(const opencl::queue& queue) const
+    {
+        return std::make_unique<ops::elementwise>(queue, what, vlen, constant);
+    }
 };
 
 //! An element-wise block whose formula's constant can be read and changed while it runs.
 template <class Interface, class Constant>
-class adjustable_block : public settings_block<Interface, ops::elementwise, formula_settings<Constant>>
+class adjustable_block
+    : public settings_block<Interface, ops::elementwise, formula_settings<Constant>>
 {
     using settings = formula_settings<Constant>;
 
 public:
     adjustable_block(const std::string& name, const ops::formula& what, size_t vlen,
                      const std::string& device, int max_batch, Constant value)
-        : settings_block<Interface, ops::elementwise, settings>(name, device, max_batch, { what, vlen, value })
+        : settings_block<Interface, ops::elementwise, settings>(name, device, max_batch,
+                                                                { what, vlen, value })
     {
     }
 
@@ -45,8 +50,9 @@ protected:
     template <class Edit>
     void adjust(const Edit& edit)
     {
-        this->change([&](settings& next) { edit(next.constant); },
-                     [](ops::elementwise& op, const settings& next) { op.set_constant(next.constant); });
+        this->change(
+            [&](settings& next) { edit(next.constant); },
+            [](ops::elementwise& op, const settings& next) { op.set_constant(next.constant); });
     }
 
     void set_constant(Constant value)

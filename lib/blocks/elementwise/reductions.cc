@@ -30,8 +30,9 @@ public:
 template <class T>
 auto integrate<T>::make(int decim, unsigned vlen, const std::string& device, int max_batch) -> sptr
 {
-    return gnuradio::make_block_sptr<integrate_impl<T>>(typed_name<T, T>("integrate"), device,
-                                                        max_batch, integrator_settings{ { ops::samples_of<T>, decim, vlen } });
+    return gnuradio::make_block_sptr<integrate_impl<T>>(
+        typed_name<T, T>("integrate"), device, max_batch,
+        integrator_settings{ { ops::samples_of<T>, decim, vlen } });
 }
 
 auto max_ff::make(size_t vlen, size_t vlen_out, const std::string& device, int max_batch) -> sptr

@@ -32,10 +32,14 @@ size_t hop_for(size_t channels, double oversample_rate)
 }
 
 struct channelizer_settings : ops::channelizer_design {
-    std::unique_ptr<ops::op> make_op(const opencl::queue& queue) const { return std::make_unique<ops::channelizer>(queue, *this); }
+    std::unique_ptr<ops::op> make_op(const opencl::queue& queue) const
+    {
+        return std::make_unique<ops::channelizer>(queue, *this);
+    }
 };
 
-class channelizer_impl : public settings_block<pfb_channelizer, ops::channelizer, channelizer_settings>
+class channelizer_impl
+    : public settings_block<pfb_channelizer, ops::channelizer, channelizer_settings>
 {
     using design = ops::channelizer_design;
 
@@ -45,7 +49,10 @@ public:
     int num_channels() const override { return int(read(&design::channels)); }
     std::vector<float> taps() const override { return read(&design::taps); }
 
-    void set_taps(const std::vector<float>& taps) override { change([&](design& next) { next.taps = taps; }); }
+    void set_taps(const std::vector<float>& taps) override
+    {
+        change([&](design& next) { next.taps = taps; });
+    }
 
     std::vector<int> channel_map() const override
     {
@@ -59,7 +66,8 @@ public:
 
     void set_channel_map(const std::vector<int>& channel_map) override
     {
-        change([&](design& next) { next.map = channel_map; }, [](ops::channelizer& op, const design& next) { op.set_map(next.map); });
+        change([&](design& next) { next.map = channel_map; },
+               [](ops::channelizer& op, const design& next) { op.set_map(next.map); });
     }
 };
 
@@ -76,7 +84,8 @@ auto pfb_channelizer::make(int num_channels, const std::vector<float>& taps, dou
         return ops::channelizer_design{ channels,      hop,     taps,   channel_map,
                                         vector_output, hop - 1, hop + 1 };
     });
-    return gnuradio::make_block_sptr<channelizer_impl>(block_name, device, max_batch, channelizer_settings{ design });
+    return gnuradio::make_block_sptr<channelizer_impl>(block_name, device, max_batch,
+                                                       channelizer_settings{ design });
 }
 
 } // namespace gr::cldsp

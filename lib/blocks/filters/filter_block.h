@@ -11,7 +11,10 @@ template <class Sample, class Tap>
 using filtered = decltype(Sample() * Tap());
 
 struct fir_settings : ops::fir_design {
-    std::unique_ptr<ops::op> make_op(const opencl::queue& queue) const { return std::make_unique<ops::fir>(queue, *this); }
+    std::unique_ptr<ops::op> make_op(const opencl::queue& queue) const
+    {
+        return std::make_unique<ops::fir>(queue, *this);
+    }
 };
 
 template <class Sample, class Tap, class Output = filtered<Sample, Tap>>
@@ -31,7 +34,8 @@ template <class Interface, class Tap>
 class filter_block : public settings_block<Interface, ops::fir, fir_settings>
 {
 public:
-    filter_block(const std::string& name, const ops::fir_design& design, const std::string& device, int max_batch)
+    filter_block(const std::string& name, const ops::fir_design& design, const std::string& device,
+                 int max_batch)
         : settings_block<Interface, ops::fir, fir_settings>(name, device, max_batch, { design })
     {
     }
@@ -51,7 +55,8 @@ public:
 
     void set_taps(const std::vector<Tap>& taps) override
     {
-        this->change([&](ops::fir_design& design) { design.taps.assign(taps.begin(), taps.end()); });
+        this->change(
+            [&](ops::fir_design& design) { design.taps.assign(taps.begin(), taps.end()); });
     }
 };
 

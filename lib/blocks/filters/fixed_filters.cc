@@ -21,7 +21,8 @@ struct average_settings {
     std::unique_ptr<ops::op> make_op(const opencl::queue& queue) const
     {
         const std::vector<T> taps(ops::in_range("length", length, 1, ops::max_taps), scale);
-        return std::make_unique<ops::fir>(queue, design_of<T>(1, taps, int(ops::in_range("vlen", vlen, 1, ops::max_vlen))));
+        return std::make_unique<ops::fir>(
+            queue, design_of<T>(1, taps, int(ops::in_range("vlen", vlen, 1, ops::max_vlen))));
     }
 };
 
@@ -40,8 +41,14 @@ public:
     {
         this->change([&](settings& next) { next = { length, scale, next.vlen }; });
     }
-    void set_length(int length) override { this->change([&](settings& next) { next.length = length; }); }
-    void set_scale(T scale) override { this->change([&](settings& next) { next.scale = scale; }); }
+    void set_length(int length) override
+    {
+        this->change([&](settings& next) { next.length = length; });
+    }
+    void set_scale(T scale) override
+    {
+        this->change([&](settings& next) { next.scale = scale; });
+    }
 };
 
 //! An impulse less its moving average over `length`, taken so many times.
@@ -80,7 +87,8 @@ auto moving_average<T>::make(int length, T scale, int /*max_iter*/, unsigned vle
                              const std::string& device, int max_batch) -> sptr
 {
     return gnuradio::make_block_sptr<moving_average_impl<T>>(
-        typed_name<T, T>("moving_average"), device, max_batch, average_settings<T>{ length, scale, vlen });
+        typed_name<T, T>("moving_average"), device, max_batch,
+        average_settings<T>{ length, scale, vlen });
 }
 
 template <class T>

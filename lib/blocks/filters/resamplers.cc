@@ -48,7 +48,10 @@ ops::fractional_design mmse_design(ops::samples kind, float shift, float ratio)
 namespace {
 
 struct mmse_settings : ops::fractional_design {
-    std::unique_ptr<ops::op> make_op(const opencl::queue& queue) const { return std::make_unique<ops::fractional>(queue, *this); }
+    std::unique_ptr<ops::op> make_op(const opencl::queue& queue) const
+    {
+        return std::make_unique<ops::fractional>(queue, *this);
+    }
 };
 
 template <class T>
@@ -57,7 +60,8 @@ class mmse_resampler_impl : public settings_block<mmse_resampler<T>, ops::fracti
 public:
     mmse_resampler_impl(const std::string& name, const ops::fractional_design& design,
                         const std::string& device, int max_batch)
-        : settings_block<mmse_resampler<T>, ops::fractional, mmse_settings>(name, device, max_batch, { design }),
+        : settings_block<mmse_resampler<T>, ops::fractional, mmse_settings>(name, device, max_batch,
+                                                                            { design }),
           d_phases(double(design.phases))
     {
         this->listen("msg_in", [this](const pmt::pmt_t& message) {
@@ -85,7 +89,10 @@ public:
             [&](ops::fractional& op) { op.set_phase(ops::between("mu", mu, 0, 1) * d_phases); });
     }
 
-    float resamp_ratio() const override { return float(this->read(&ops::fractional_design::step) / d_phases); }
+    float resamp_ratio() const override
+    {
+        return float(this->read(&ops::fractional_design::step) / d_phases);
+    }
 
     void set_resamp_ratio(float resamp_ratio) override
     {
@@ -129,17 +136,23 @@ struct arbitrary_settings {
         design = with_step(design, double(facts->decimation_rate()) + facts->fractional_rate());
     }
 
-    std::unique_ptr<ops::op> make_op(const opencl::queue& queue) const { return std::make_unique<ops::fractional>(queue, design); }
+    std::unique_ptr<ops::op> make_op(const opencl::queue& queue) const
+    {
+        return std::make_unique<ops::fractional>(queue, design);
+    }
 };
 
 template <class Sample, class Tap>
-class pfb_arb_resampler_impl : public settings_block<pfb_arb_resampler<Sample, Tap>, ops::fractional, arbitrary_settings<Tap>>
+class pfb_arb_resampler_impl : public settings_block<pfb_arb_resampler<Sample, Tap>,
+                                                     ops::fractional, arbitrary_settings<Tap>>
 {
     using settings = arbitrary_settings<Tap>;
 
 public:
-    pfb_arb_resampler_impl(const std::string& name, const settings& wanted, const std::string& device, int max_batch)
-        : settings_block<pfb_arb_resampler<Sample, Tap>, ops::fractional, settings>(name, device, max_batch, wanted),
+    pfb_arb_resampler_impl(const std::string& name, const settings& wanted,
+                           const std::string& device, int max_batch)
+        : settings_block<pfb_arb_resampler<Sample, Tap>, ops::fractional, settings>(
+              name, device, max_batch, wanted),
           d_radians_a_phase(2 * M_PI / wanted.phases)
     {
     }
@@ -212,7 +225,8 @@ auto pfb_arb_resampler<Sample, Tap>::make(float rate, const std::vector<Tap>& ta
     const std::string name = typed_name<Sample, Sample, Tap>("pfb_arb_resampler");
     arbitrary_settings<Tap> wanted{ rate, taps, filter_size, { ops::samples_of<Sample> } };
     runner::naming_errors(name, [&] { wanted.redesign(); });
-    return gnuradio::make_block_sptr<pfb_arb_resampler_impl<Sample, Tap>>(name, wanted, device, max_batch);
+    return gnuradio::make_block_sptr<pfb_arb_resampler_impl<Sample, Tap>>(name, wanted, device,
+                                                                          max_batch);
 }
 
 template class mmse_resampler<gr_complex>;

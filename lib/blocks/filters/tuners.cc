@@ -38,17 +38,23 @@ protected:
     //! If there is an `announcement`, it is put on the first retuned output.
     void tune(int channel, double frequency, const std::optional<gr::tag_t>& announcement = {})
     {
-        retune([&](ops::fir_design& design) {
-            const auto last = int64_t(design.centres.size()) - 1;
-            design.centres[ops::in_range("channel", channel, 0, last)] = cycles(frequency, d_rate);
-        }, announcement);
+        retune(
+            [&](ops::fir_design& design) {
+                const auto last = int64_t(design.centres.size()) - 1;
+                design.centres[ops::in_range("channel", channel, 0, last)] =
+                    cycles(frequency, d_rate);
+            },
+            announcement);
     }
 
     void tune_all(const std::vector<double>& frequencies)
     {
-        retune([&](ops::fir_design& design) {
-            design.centres = cycles(frequencies, d_rate, design.centres.size(), design.centres.size());
-        }, {});
+        retune(
+            [&](ops::fir_design& design) {
+                design.centres =
+                    cycles(frequencies, d_rate, design.centres.size(), design.centres.size());
+            },
+            {});
     }
 
 private:
@@ -147,10 +153,7 @@ public:
     {
         tune_all(center_freqs);
     }
-    void set_center_freq(int channel, double center_freq) override
-    {
-        tune(channel, center_freq);
-    }
+    void set_center_freq(int channel, double center_freq) override { tune(channel, center_freq); }
 };
 
 } // namespace

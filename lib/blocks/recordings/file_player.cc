@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "blocks/recordings/file_player.h"
 
-#include "runtime/runner.h"
 #include "ops/reshaping/gather.h"
 #include "runtime/failures.h"
+#include "runtime/runner.h"
 
 #include <gnuradio/io_signature.h>
 

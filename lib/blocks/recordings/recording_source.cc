@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "blocks/recordings/file_player.h"
-#include "runtime/runner.h"
 #include "files/recording.h"
 #include "ops/recordings/unpacker.h"
 #include "runtime/failures.h"
+#include "runtime/runner.h"
 
 #include <gnuradio/cldsp/recording_source.h>
 #include <gnuradio/io_signature.h>

@@ -45,7 +45,10 @@ struct iir_settings {
     ops::iir_design design;
     size_t channels;
 
-    std::unique_ptr<ops::op> make_op(const opencl::queue& queue) const { return ops::general_iir::make(queue, kind, design, channels); }
+    std::unique_ptr<ops::op> make_op(const opencl::queue& queue) const
+    {
+        return ops::general_iir::make(queue, kind, design, channels);
+    }
 };
 
 template <class Sample, class Tap>
@@ -56,7 +59,8 @@ public:
                     const std::vector<Tap>& feedback, bool oldstyle, size_t channels,
                     const std::string& device, int max_batch)
         : settings_block<iir_filter<Sample, Tap>, ops::op, iir_settings>(
-              name, device, max_batch, { ops::samples_of<Sample>, design(forward, feedback, oldstyle), channels }),
+              name, device, max_batch,
+              { ops::samples_of<Sample>, design(forward, feedback, oldstyle), channels }),
           d_oldstyle(oldstyle)
     {
     }

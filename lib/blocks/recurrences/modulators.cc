@@ -60,9 +60,9 @@ auto frequency_modulator_fc::make(float sensitivity, const std::string& device, 
 auto vco_c::make(double sampling_rate, double sensitivity, double amplitude,
                  const std::string& device, int max_batch) -> sptr
 {
-    return make_plain_block<vco_c>(
-        make_runner<ops::scanned>("vco_c", device, max_batch, ops::modulator_recurrence(), 1,
-                               modulation("vco_c", sensitivity, sampling_rate, amplitude, false)));
+    return make_plain_block<vco_c>(make_runner<ops::scanned>(
+        "vco_c", device, max_batch, ops::modulator_recurrence(), 1,
+        modulation("vco_c", sensitivity, sampling_rate, amplitude, false)));
 }
 
 } // namespace gr::cldsp

@@ -57,8 +57,8 @@ private:
     void after_launch(launch& last) override
     {
         for (const auto& each : this->with_op([](ops::squelch& op) { return op.take_events(); })) {
-            add_tag(last, 0, last.first_output + each.output,
-                               each.end ? d_end : d_start, pmt::PMT_NIL);
+            add_tag(last, 0, last.first_output + each.output, each.end ? d_end : d_start,
+                    pmt::PMT_NIL);
         }
     }
 

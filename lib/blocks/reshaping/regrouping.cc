@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "runtime/runner.h"
 #include "ops/reshaping/gather.h"
+#include "runtime/runner.h"
 
 #include <gnuradio/cldsp/deinterleave.h>
 #include <gnuradio/cldsp/interleave.h>
@@ -22,7 +22,8 @@ template <class Interface>
 auto make_commutator(const std::string& name, const ops::commutator::design& wanted,
                      const std::string& device, int max_batch)
 {
-    return make_plain_block<Interface>(make_runner<ops::commutator>(name, device, max_batch, wanted));
+    return make_plain_block<Interface>(
+        make_runner<ops::commutator>(name, device, max_batch, wanted));
 }
 
 } // namespace

@@ -46,12 +46,16 @@ private:
 template <class Op>
 using factor_settings = op_arguments<Op, size_t, int64_t>;
 
-class keep_one_in_n_impl : public settings_block<keep_one_in_n, ops::thinner, factor_settings<ops::thinner>>
+class keep_one_in_n_impl
+    : public settings_block<keep_one_in_n, ops::thinner, factor_settings<ops::thinner>>
 {
 public:
     using settings_block::settings_block;
 
-    void set_n(int n) override { change([&](auto& next) { std::get<1>(next.values) = n; }); }
+    void set_n(int n) override
+    {
+        change([&](auto& next) { std::get<1>(next.values) = n; });
+    }
 };
 
 struct excerpt_settings : ops::excerpt::design {
@@ -60,7 +64,8 @@ struct excerpt_settings : ops::excerpt::design {
 
     std::unique_ptr<ops::op> make_op(const opencl::queue& queue) const
     {
-        const design fitted{ item_size, std::min(kept, period), period, std::min(offset, period - 1) };
+        const design fitted{ item_size, std::min(kept, period), period,
+                             std::min(offset, period - 1) };
         return std::make_unique<ops::excerpt>(queue, cut_to_fit ? fitted : design(*this));
     }
 };
@@ -85,7 +90,8 @@ private:
         });
         const design now = read([](const design& all) { return all; });
         if (now.kept > now.period || now.offset >= now.period) {
-            d_logger->warn("m = {} and offset = {} are cut to fit n = {}, until that grows", now.kept, now.offset, now.period);
+            d_logger->warn("m = {} and offset = {} are cut to fit n = {}, until that grows",
+                           now.kept, now.offset, now.period);
         }
     }
 };
@@ -103,7 +109,10 @@ public:
     void set_interpolation(unsigned interpolation) override { set(interpolation); }
 
 private:
-    void set(int64_t times) { change([&](auto& next) { std::get<1>(next.values) = times; }); }
+    void set(int64_t times)
+    {
+        change([&](auto& next) { std::get<1>(next.values) = times; });
+    }
 };
 
 } // namespace
@@ -123,7 +132,8 @@ auto skiphead::make(size_t itemsize, uint64_t nitems_to_skip, const std::string&
 
 auto keep_one_in_n::make(size_t itemsize, int n, const std::string& device, int max_batch) -> sptr
 {
-    return gnuradio::make_block_sptr<keep_one_in_n_impl>("keep_one_in_n", device, max_batch, factor_settings<ops::thinner>{ { itemsize, n } });
+    return gnuradio::make_block_sptr<keep_one_in_n_impl>(
+        "keep_one_in_n", device, max_batch, factor_settings<ops::thinner>{ { itemsize, n } });
 }
 
 auto keep_m_in_n::make(size_t itemsize, int m, int n, int offset, const std::string& device,

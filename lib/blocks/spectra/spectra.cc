@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "runtime/runner.h"
 #include "ops/spectra/fft.h"
 #include "ops/spectra/power_spectrum.h"
+#include "runtime/runner.h"
 
 #include <gnuradio/cldsp/fft_v.h>
 #include <gnuradio/cldsp/power_spectrum_cf.h>
@@ -18,9 +18,9 @@ class fft_impl : public fft_v<Sample>
 public:
     fft_impl(int fft_size, bool forward, const std::vector<float>& window, bool shift, int nthreads,
              const std::string& device, int max_batch)
-        : fft_v<Sample>(make_runner<ops::fft>(std::string("fft_v") + type_letter<Sample> + "c", device,
-                                           max_batch, ops::samples_of<Sample>, fft_size, forward,
-                                           window, shift)),
+        : fft_v<Sample>(make_runner<ops::fft>(std::string("fft_v") + type_letter<Sample> + "c",
+                                              device, max_batch, ops::samples_of<Sample>, fft_size,
+                                              forward, window, shift)),
           d_nthreads(nthreads)
     {
     }
@@ -28,7 +28,8 @@ public:
     bool set_window(const std::vector<float>& window) override
     {
         try {
-            this->get_runner().template with_op<ops::fft>([&](ops::fft& op) { op.set_window(window); });
+            this->get_runner().template with_op<ops::fft>(
+                [&](ops::fft& op) { op.set_window(window); });
             return true;
         } catch (const std::invalid_argument& error) {
             this->d_logger->warn("{}", error.what());

@@ -36,7 +36,8 @@ void channel::set_offset(double cycles_a_sample)
 
 void channel::reserve(amount capacity)
 {
-    d_between = opencl::buffer(d_queue, divide_up((d_history.size() + capacity.outputs) * sizeof(complex), 128) * 128);
+    d_between = opencl::buffer(
+        d_queue, divide_up((d_history.size() + capacity.outputs) * sizeof(complex), 128) * 128);
     d_echoes.reserve({ capacity.outputs, capacity.outputs });
 }
 

@@ -71,6 +71,7 @@ channelizer::channelizer(const opencl::queue& owner, const channelizer_design& d
                                         : port_group{ sizeof(complex), d_outputs } };
     d_shape.decimation = d_shape.frame = d_hop;
     d_shape.history = d_branch_length * design.channels - 1;
+    d_shape.history_may_grow = true;
     d_shape.work = double(design.channels) *
                    (double(d_branch_length) + transform_work(design.channels)) / double(d_hop);
     d_shape.most_inputs = max_fft_size / design.channels * d_hop; // Every step has all channels.

@@ -60,10 +60,12 @@ fir::fir(const opencl::queue& owner, const fir_design& design)
       d_keeps_history(design.keeps_history)
 {
     const filter_bank bank = bank_for(design);
-    const bool general = owner.building() == opencl::build_mode::general && general_form::can_apply(bank, owner.device());
+    const bool general = owner.building() == opencl::build_mode::general &&
+                         general_form::can_apply(bank, owner.device());
     const auto method = general ? fir_design::direct_form
-                        : design.method == fir_design::cheapest ? cheaper_method(bank, owner.context().style())
-                                                                : design.method;
+                        : design.method == fir_design::cheapest
+                            ? cheaper_method(bank, owner.context().style())
+                            : design.method;
     general_form::prepare(owner);
     if (general) {
         d_convolver = std::make_unique<general_form>(owner, bank);
@@ -75,7 +77,8 @@ fir::fir(const opencl::queue& owner, const fir_design& design)
 
     // The taps are moved up to each centre frequency, so that the mixer can run at the output rate.
     if (bank.tuned) {
-        d_shifter.emplace(owner, std::vector(bank.taps.begin(), bank.taps.begin() + ptrdiff_t(bank.length)));
+        d_shifter.emplace(
+            owner, std::vector(bank.taps.begin(), bank.taps.begin() + ptrdiff_t(bank.length)));
         d_stale.assign(d_centres.size(), true);
     }
     d_oscillators.resize(bank.channels());
@@ -95,6 +98,7 @@ fir::fir(const opencl::queue& owner, const fir_design& design)
     const bool early = design.resampler && bank.decimation > 1;
     d_shape.history =
         std::max(bank.history(), early ? divide_up(bank.decimation, 2 * bank.interpolation) : 0);
+    d_shape.history_may_grow = true;
     d_shape.primed = design.resampler ? d_shape.history : 0;
     d_shape.efficient_inputs = method == fir_design::overlap_save ? bank.length : 1;
     d_shape.work = method == fir_design::overlap_save
@@ -134,7 +138,8 @@ void fir::update_channels()
     for (size_t channel = 0; channel < d_stale.size(); ++channel) {
         if (d_stale[channel]) {
             d_convolver->tune(channel, d_shifter.value(), phase_of_turns(d_centres[channel]));
-            d_queue.fill(d_device_oscillators, channel * sizeof(oscillator), sizeof(oscillator), &d_oscillators[channel], sizeof(oscillator));
+            d_queue.fill(d_device_oscillators, channel * sizeof(oscillator), sizeof(oscillator),
+                         &d_oscillators[channel], sizeof(oscillator));
             d_stale[channel] = false;
         }
     }
@@ -182,7 +187,8 @@ void fir::retune(const std::vector<long double>& centres)
 {
     for (size_t channel = 0; channel < d_centres.size(); ++channel) {
         if (centres.at(channel) != d_centres[channel]) {
-            oscillator& mixer = d_oscillators[channel] = retuned(channel, centres[channel], d_shape);
+            oscillator& mixer = d_oscillators[channel] =
+                retuned(channel, centres[channel], d_shape);
             mixer.phase -= d_elapsed * mixer.step; // Kernels add it again.
             d_centres[channel] = centres[channel];
             d_stale[channel] = true;

@@ -68,6 +68,7 @@ fractional::fractional(const opencl::queue& owner, const fractional_design& desi
     d_shape.interpolation = std::llround(fineness / std::min(ratio, 1.0));
     d_shape.elastic = true;
     d_shape.history = d_length - 1 + d_lag;
+    d_shape.history_may_grow = true;
     d_shape.input_limit = (size_t{ 1 } << 30) / d_phases; // So that places fit 63 bits
     d_shape.work = 2 * double(d_length) / ratio;
 }

@@ -14,12 +14,14 @@ opencl::kernel general_kernel(const opencl::queue& owner, const std::string& nam
     return { owner, kernel_source({ "fir_general" }), opencl::defines(), name };
 }
 
-void launch_in_rows(opencl::kernel& which, size_t items, const std::vector<opencl::argument>& arguments)
+void launch_in_rows(opencl::kernel& which, size_t items,
+                    const std::vector<opencl::argument>& arguments)
 {
     constexpr size_t longest_row = 32768;
     const size_t group = std::min<size_t>(which.default_group(), 64);
     const size_t groups = std::min(divide_up(items, group), longest_row / group);
-    which.launch_groups(groups, group, groups > 0 ? divide_up(to_uint(items), groups * group) : 0, arguments);
+    which.launch_groups(groups, group, groups > 0 ? divide_up(to_uint(items), groups * group) : 0,
+                        arguments);
 }
 
 } // namespace
@@ -32,9 +34,14 @@ tap_shifter::tap_shifter(const opencl::queue& owner, const std::vector<complex>&
 void tap_shifter::run(cl_ulong step, const layout& order, const opencl::buffer& out, size_t first)
 {
     launch_in_rows(d_kernel, order.count,
-                   { { d_taps, d_taps.size() }, to_uint(d_taps.size() / sizeof(complex)), step, order.scale,
+                   { { d_taps, d_taps.size() },
+                     to_uint(d_taps.size() / sizeof(complex)),
+                     step,
+                     order.scale,
                      cl_int4{ { order.first, order.stride, cl_int(order.run), 0 } },
-                     opencl::reach<complex>(out, first + order.count), to_uint(first), to_uint(order.count) });
+                     opencl::reach<complex>(out, first + order.count),
+                     to_uint(first),
+                     to_uint(order.count) });
 }
 
 void general_form::prepare(const opencl::queue& owner)
@@ -48,8 +55,9 @@ void general_form::prepare(const opencl::queue& owner)
     general_form trial(owner, { samples::complex, true, false, 1, 1, 1, { 1 }, false, 1, false });
     const opencl::buffer zeros(owner, sizeof(cl_ulong2));
     const opencl::buffer result(owner, sizeof(complex));
-    trial.run({ { { &zeros, sizeof(complex), 1, 1 } }, { { &result, sizeof(complex), 1, 1 } }, { 1, 1 } },
-              { 0, 1, 1, { { zeros, zeros.size() }, cl_ulong{ 0 }, cl_uint{ 1 }, cl_uint{ 1 } } });
+    trial.run(
+        { { { &zeros, sizeof(complex), 1, 1 } }, { { &result, sizeof(complex), 1, 1 } }, { 1, 1 } },
+        { 0, 1, 1, { { zeros, zeros.size() }, cl_ulong{ 0 }, cl_uint{ 1 }, cl_uint{ 1 } } });
     owner.finish();
 }
 

@@ -20,7 +20,8 @@ public:
 
     tap_shifter(const opencl::queue& owner, const std::vector<complex>& taps);
 
-    //! Enqueues the taps, moved up by `step` (as from phase_of_turns), from value `first` of `out` on.
+    //! Enqueues the taps, moved up by `step` (as from phase_of_turns), from value `first` of `out`
+    //! on.
     void run(cl_ulong step, const layout& order, const opencl::buffer& out, size_t first);
 
 private:

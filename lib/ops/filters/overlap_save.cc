@@ -83,17 +83,21 @@ public:
     void reserve(amount capacity) override
     {
         d_plan.reserve(blocks(capacity) * std::max(d_decimation, d_channels));
-        d_spectra = opencl::buffer(d_plan.queue(),
-                                   std::max(spectra_points(capacity), d_retuning ? response_points() : 1) * sizeof(complex));
+        d_spectra = opencl::buffer(
+            d_plan.queue(), std::max(spectra_points(capacity), d_retuning ? response_points() : 1) *
+                                sizeof(complex));
         d_guard.reserve(capacity.outputs, blocks(capacity));
     }
 
     void tune(size_t channel, tap_shifter& taps, cl_ulong step) override
     {
         const size_t count = response_points();
-        taps.run(step, { count, 0, int(d_decimation), d_cut.points, 1 / float(d_cut.points) }, d_spectra, 0);
-        d_retuning.value().run(d_spectra, d_channels > 1 ? d_one_response : d_responses, d_decimation);
-        d_plan.queue().copy(d_one_response, 0, d_responses, channel * d_one_response.size(), d_one_response.size());
+        taps.run(step, { count, 0, int(d_decimation), d_cut.points, 1 / float(d_cut.points) },
+                 d_spectra, 0);
+        d_retuning.value().run(d_spectra, d_channels > 1 ? d_one_response : d_responses,
+                               d_decimation);
+        d_plan.queue().copy(d_one_response, 0, d_responses, channel * d_one_response.size(),
+                            d_one_response.size());
         d_guard.tune(channel, taps, step);
     }
 

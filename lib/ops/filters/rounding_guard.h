@@ -32,7 +32,10 @@ public:
     void reserve(size_t outputs, size_t blocks);
 
     //! Tuning leaves the magnitudes of the taps as they are, and so the limits too.
-    void tune(size_t channel, tap_shifter& taps, cl_ulong step) { d_sums.tune(channel, taps, step); }
+    void tune(size_t channel, tap_shifter& taps, cl_ulong step)
+    {
+        d_sums.tune(channel, taps, step);
+    }
 
     //! The GUARD_PARAMETERS of the transforms.
     std::vector<opencl::argument> arguments(size_t outputs, size_t blocks) const;

@@ -23,7 +23,8 @@ public:
     {
         const auto* const general = dynamic_cast<const general_iir*>(&previous);
         if (general != nullptr && general->d_form.table.size() == d_table.size() &&
-            std::memcmp(general->d_form.table.data(), d_table.data(), general->d_table.size()) == 0) {
+            std::memcmp(general->d_form.table.data(), d_table.data(), general->d_table.size()) ==
+                0) {
             states().continue_from(general->d_states, general->d_before[0]);
         }
     }
@@ -32,10 +33,12 @@ private:
     const std::vector<cl_float2> d_table;
 };
 
-std::unique_ptr<op> general_iir::make(const opencl::queue& owner, samples kind, const iir_design& design, size_t channels)
+std::unique_ptr<op> general_iir::make(const opencl::queue& owner, samples kind,
+                                      const iir_design& design, size_t channels)
 {
     if (owner.building() == opencl::build_mode::general) {
-        return std::make_unique<general_iir>(owner, lattice(design), channels * size_of(kind) / sizeof(float));
+        return std::make_unique<general_iir>(owner, lattice(design),
+                                             channels * size_of(kind) / sizeof(float));
     }
     auto made = std::make_unique<fitted>(owner, kind, design, channels);
 
@@ -57,7 +60,8 @@ general_iir::general_iir(const opencl::queue& owner, const lattice& form, size_t
       d_channels(channels),
       d_table(owner, form.table),
       d_states(owner, channels * form.order * sizeof(cl_float2)),
-      d_kernel(owner, kernel_source({ "fine", "linear_general" }), opencl::defines().flush_to_zero(), "linear_general")
+      d_kernel(owner, kernel_source({ "fine", "linear_general" }),
+               opencl::defines().flush_to_zero(), "linear_general")
 {
     for (opencl::buffer& each : d_before) {
         each = opencl::buffer(owner, std::max<size_t>(form.lookback, 1) * channels * sizeof(float));
@@ -72,11 +76,15 @@ general_iir::general_iir(const opencl::queue& owner, const lattice& form, size_t
 
 void general_iir::run(const job& work)
 {
-    const auto whole = [](const opencl::buffer& memory) { return opencl::argument(memory, memory.size()); };
+    const auto whole = [](const opencl::buffer& memory) {
+        return opencl::argument(memory, memory.size());
+    };
     const size_t items = work.size.inputs;
-    d_kernel.launch(d_channels, { work.inputs.front().reach(items), work.outputs.front().reach(items), to_uint(items),
-                                  to_uint(d_channels), whole(d_table), to_uint(d_form.lookback), to_uint(d_form.order),
-                                  cl_uint{ d_form.has_poles }, whole(d_states), whole(d_before[0]), whole(d_before[1]) });
+    d_kernel.launch(d_channels,
+                    { work.inputs.front().reach(items), work.outputs.front().reach(items),
+                      to_uint(items), to_uint(d_channels), whole(d_table), to_uint(d_form.lookback),
+                      to_uint(d_form.order), cl_uint{ d_form.has_poles }, whole(d_states),
+                      whole(d_before[0]), whole(d_before[1]) });
 }
 
 } // namespace gr::cldsp::ops

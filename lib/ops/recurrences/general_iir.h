@@ -5,12 +5,14 @@
 
 namespace gr::cldsp::ops {
 
-//! Any IIR filter with one slow kernel, which serves until the scan for its order has been compiled.
+//! Any IIR filter with one slow kernel, which serves until the scan for its order has been
+//! compiled.
 class general_iir : public op
 {
 public:
     //! A `linear` filter, or one of these if the queue asks for general kernels.
-    static std::unique_ptr<op> make(const opencl::queue& owner, samples kind, const iir_design& design, size_t channels);
+    static std::unique_ptr<op> make(const opencl::queue& owner, samples kind,
+                                    const iir_design& design, size_t channels);
 
     //! The parts of a complex sample count as two channels.
     general_iir(const opencl::queue& owner, const lattice& form, size_t channels);

@@ -46,7 +46,12 @@ plain_fft::plain_fft(fft_plan& plan)
 void plain_fft::run(const opencl::buffer& in, const opencl::buffer& out, size_t count)
 {
     const cl_uint none = 0;
-    d_pass.run(count, { opencl::reach<complex>(in, count * d_size), { in, 0 }, none, none, none, opencl::reach<complex>(out, count * d_size) });
+    d_pass.run(count, { opencl::reach<complex>(in, count * d_size),
+                        { in, 0 },
+                        none,
+                        none,
+                        none,
+                        opencl::reach<complex>(out, count * d_size) });
 }
 
 opencl::buffer fft::spectra_of(fft_plan& plan, const std::vector<complex>& values)
