@@ -36,8 +36,7 @@ cldsp_add_flowgraph_test(code_search mapped rusticl oclgrind ${CLDSP_asan} ${CLD
 cldsp_add_flowgraph_test(flowgraphs ${strategies} rusticl QUICK staged)
 cldsp_add_flowgraph_test(sharing ${strategies} rusticl ${CLDSP_runtimes} QUICK direct)
 cldsp_add_flowgraph_test(neighbours ${strategies} rusticl intel QUICK staged)
-# Only a device that poses as a GPU gets the twins of blocks other than filters.
-cldsp_add_flowgraph_test(stock_graphs intel mapped direct rusticl QUICK intel)
+cldsp_add_flowgraph_test(stock_graphs ${strategies} rusticl intel QUICK staged)
 cldsp_add_flowgraph_test(aligner)
 cldsp_add_flowgraph_test(visibilities)
 cldsp_add_flowgraph_test(observations mapped ${CLDSP_asan})

@@ -2,8 +2,10 @@
 """The ways in which a flowgraph can come by its blocks, for tests that hold in each of them."""
 
 import contextlib
+from unittest import mock
 
 from gnuradio import blocks, cldsp, fft, filter as filters
+from gnuradio.cldsp.swapping import policy
 
 BY_NAME = ("by name", "by name in a shared context")
 OURS = ("twins", *BY_NAME)
@@ -16,9 +18,16 @@ class _StockModules:
 
 
 @contextlib.contextmanager
+def accelerate_on_any_device():
+    """As cldsp.accelerate(), but it also makes the twins that would be slower on this device."""
+    with mock.patch.object(policy, "objection", return_value=""), cldsp.accelerate() as made:
+        yield made
+
+
+@contextlib.contextmanager
 def making(way):
     """Yields something with the blocks' constructors. `way` is "stock" or one of OURS."""
-    scope = {"stock": contextlib.nullcontext, "twins": cldsp.accelerate,
+    scope = {"stock": contextlib.nullcontext, "twins": accelerate_on_any_device,
              "by name": contextlib.nullcontext, "by name in a shared context": cldsp.shared_context}
     with scope[way]():
         yield cldsp if way in BY_NAME else _StockModules()

@@ -6,9 +6,10 @@ import threading
 import time
 
 import numpy as np
-from gnuradio import blocks, cldsp, gr
+from gnuradio import blocks, gr
 
 import support
+from ways import accelerate_on_any_device
 from .description import SIZES
 from .vocabulary import make_block
 
@@ -35,7 +36,7 @@ def run(graph, accelerated, patience):
     def size(kind, vlen):
         return SIZES[kind] * vlen
 
-    with cldsp.accelerate() if accelerated else contextlib.nullcontext() as acceleration:
+    with accelerate_on_any_device() if accelerated else contextlib.nullcontext() as acceleration:
         for node in graph.nodes:
             block = make_block(node.text)
             for _ in range(node.nested):
