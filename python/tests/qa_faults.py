@@ -290,7 +290,7 @@ class qa_faults(support.TestCase):
         self.assertAlmostEqual(sizes[1] / sizes[0], 0.5, delta=0.01)
 
     def change_between_halves(self, fault, make, change):
-        """Returns the output of three linked blocks, whether the setter raised, and the struck call."""
+        """Returns a linked chain's output, whether the setter raised, and the struck call."""
         x = support.noise(2000)
         chain = [cldsp.conjugate_cc(max_batch=256), make(), cldsp.conjugate_cc(max_batch=256)]
         graph, source, sink = gr.top_block(), hand_fed_source(), support.sink(x.dtype)
@@ -315,17 +315,19 @@ class qa_faults(support.TestCase):
         changes = {
             "set_taps": (lambda: cldsp.fir_filter_ccf(1, TAPS, max_batch=256),
                          lambda block: block.set_taps(LONG_TAPS)),
-            "set_center_freq": (lambda: cldsp.freq_xlating_fir_filter_ccf(1, TAPS, 0.1, 1, max_batch=256),
-                                lambda block: block.set_center_freq(0.2)),
+            "retune": (lambda: cldsp.freq_xlating_fir_filter_ccf(1, TAPS, 0.1, 1, max_batch=256),
+                       lambda block: block.set_center_freq(0.2)),
         }
         with cldsp.shared_context():
             cldsp.fir_filter_ccf(1, LONG_TAPS, max_batch=256)  # No compiler runs beside the faults.
-            for (name, (make, change)), kind in itertools.product(changes.items(), ("error", "null", "alloc")):
+            for name, kind in itertools.product(changes, ("error", "null", "alloc")):
+                make, change = changes[name]
                 unchanged, _, _ = self.change_between_halves("", make, lambda block: None)
                 changed, _, _ = self.change_between_halves("", make, change)
                 refusals = 0
                 for number in itertools.count(1, 3 if support.QUICK else 1):
-                    output, raised, call = self.change_between_halves(f"{kind}:{number}", make, change)
+                    fault = f"{kind}:{number}"
+                    output, raised, call = self.change_between_halves(fault, make, change)
                     with self.subTest(name, fault=kind, number=number, call=call):
                         self.assert_close(output, unchanged if raised else changed)
                         self.assertEqual(layer.take_findings(), "")

@@ -383,7 +383,7 @@ class qa_changes_while_running(support.TestCase):
         self.assertEqual(sink.data(), [0, 1, 0, 3])
 
     def test_longer_taps_see_the_samples_from_before_the_change(self):
-        for before, count, batch in (1, 2400, 0), (11, 2400, 7), (11, 40_000, 0), (11, 40_000, 3000):
+        for before, count, batch in (1, 2400, 0), (11, 2400, 7), (11, 40000, 0), (11, 40000, 3000):
             with self.subTest(before=before, count=count, batch=batch):
                 x, after = noise(count), noise(8000, F)
                 block = cldsp.fir_filter_ccf(1, [1] * before, max_batch=batch)

@@ -38,7 +38,7 @@ def link_in_child(**variables):
     variables.update(GR_CONF_LOG_LOG_LEVEL="info", GR_CONF_LOG_LOG_FILE="stdout")
     child = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True,
                            cwd=Path(__file__).parent, env=dict(os.environ, **variables), check=True)
-    assert set(child.stdout.split()) <= {"True", "False"}, child.stdout
+    assert "conjugate_cc" not in child.stdout, child.stdout  # Only GNU Radio may log there.
     return child.stdout + child.stderr
 
 
@@ -104,7 +104,8 @@ class qa_linking(support.TestCase):
 
     @support.not_quick
     def test_buffer_bytes_follow_the_batch(self):
-        block, graph, source = cldsp.fir_filter_ccf(1, [1], max_batch=4096), gr.top_block(), hand_fed_source()
+        block = cldsp.fir_filter_ccf(1, [1], max_batch=4096)
+        graph, source = gr.top_block(), hand_fed_source()
         graph.connect(source, block, blocks.null_sink(8))
         bytes_while_running(graph, block)  # From its first run on, it keeps its history.
         idle = block.stats()["buffer_bytes"]
