@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 cmake_minimum_required(VERSION 3.18)
-project(gr-cldsp VERSION 0.2.0 LANGUAGES CXX C)
+project(gr-cldsp VERSION 0.3.0 LANGUAGES CXX C)
 
 option(ENABLE_PYTHON "Build the Python module and install the GRC blocks" ON)
 option(ENABLE_CLENABLED "With Python, also install gr-clenabled's package and GRC block ids" ON)

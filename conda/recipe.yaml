@@ -2,7 +2,7 @@
 # For rattler-build. `./bootstrap conda-package` runs it, on a copy of the tree without its builds.
 package:
   name: gr-cldsp
-  version: 0.2.0
+  version: 0.3.0
 
 source:
   path: ..

@@ -74,9 +74,9 @@ private:
     }
 
     //! If the op needs kernels that are not compiled yet, general ones serve until they are.
-    void rebuild(const Settings& next)
+    void rebuild(const Settings& next, bool refit = false)
     {
-        d_fitted = this->get_runner().replace_op(factory_of(next));
+        d_fitted = this->get_runner().replace_op(factory_of(next), refit);
         if (!d_fitted) {
             d_compiler->request([this, next] { fit_kernels(next); });
         }
@@ -88,7 +88,7 @@ private:
             this->get_runner().compile(factory_of(wanted));
             const std::lock_guard lock(d_mutex);
             if (!d_fitted) {
-                rebuild(d_settings);
+                rebuild(d_settings, true);
             }
         } catch (const std::exception& error) {
             this->get_runner().warn(std::string("it goes on with a slower kernel: ") +

@@ -59,13 +59,16 @@ void pacer::update(const traffic& seen)
             throttled = std::min(throttled, seen.throttle_rates[node] / d_shape.share_of(node));
         }
     }
-    const double launch_time = (is_held_back(seen) ? 1 : free_launch_times) * seen.launch_time;
-    // With nothing to set the pace, time means nothing to a block that steers: it counts items.
-    const double seconds =
-        seen.steered && !d_paced ? 0 : std::max(added_delay / double(d_longest_path), launch_time);
+    const bool held_back = is_held_back(seen);
     for (size_t index = 0; index < d_edges.size(); ++index) {
         edge_state& each = d_edges[index];
         const graph::edge& edge = d_shape.edges[index];
+        const bool could_be_faster = !held_back && each.pace < 0.95 * throttled * edge.share;
+        const double launch_time = (could_be_faster ? free_launch_times : 1) * seen.launch_time;
+        // With nothing to set the pace, time means nothing to a block that steers: it counts items.
+        const double seconds = seen.steered && !d_paced
+                                   ? 0
+                                   : std::max(added_delay / double(d_longest_path), launch_time);
         const double wanted =
             double(std::max(edge.stock_items, seen.edges[index].least) + each.lag) +
             seconds * std::min(each.pace, throttled * edge.share);

@@ -7,15 +7,18 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <filesystem>
 #include <memory>
 #include <string_view>
+#include <thread>
 
 namespace gr::cldsp::opencl {
 
 namespace {
+
+thread_local const std::atomic<bool>* abandon_flag = nullptr;
 
 //! It lies beside the library, built or installed.
 std::string precompiler_path()
@@ -51,11 +54,19 @@ void run_precompiler(const device& target, const std::string& source, const std:
     const int failed =
         posix_spawn(&child, arguments[0], &files, nullptr, arguments.data(), environment.data());
     posix_spawn_file_actions_destroy(&files);
-    while (failed == 0 && waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
+    while (failed == 0 && waitpid(child, nullptr, WNOHANG) == 0) {
+        if (abandon_flag != nullptr && *abandon_flag) {
+            kill(child, SIGKILL);
+            waitpid(child, nullptr, 0);
+            throw compiling_abandoned();
+        }
+        std::this_thread::sleep_for(std::chrono::milliseconds(5));
     }
 }
 
 } // namespace
+
+void abandon_compiling_when(const std::atomic<bool>& flag) { abandon_flag = &flag; }
 
 void precompile(const device& target, const std::string& source, const std::string& options,
                 const std::array<size_t, 3>& group)

@@ -4,6 +4,7 @@
 #include "opencl/device.h"
 
 #include <array>
+#include <atomic>
 
 namespace gr::cldsp::opencl {
 
@@ -15,5 +16,11 @@ namespace gr::cldsp::opencl {
  */
 void precompile(const device& target, const std::string& source, const std::string& options,
                 const std::array<size_t, 3>& group);
+
+struct compiling_abandoned {
+};
+
+//! Once `flag` is set, precompile() on this thread ends its process and throws compiling_abandoned.
+void abandon_compiling_when(const std::atomic<bool>& flag);
 
 } // namespace gr::cldsp::opencl

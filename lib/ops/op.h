@@ -60,6 +60,10 @@ struct stream_shape {
     //! Whether a setter may bring in an op with a longer history.
     bool history_may_grow = false;
 
+    //! Whether the next stream starts with the history that the last one left, unless the settings
+    //! have changed since the last output. The inputs of an unfinished frame are always dropped.
+    bool keeps_history = false;
+
     //! How much of the history the stream's first items fill. The rest starts as zeros.
     size_t primed = 0;
 
@@ -193,10 +197,6 @@ public:
 
     //! Forgets the stream so far. Oscillators and loops keep their state, as GNU Radio's do.
     virtual void restart() {}
-
-    //! Whether the next stream starts with the history that the last one left, and not with zeros.
-    //! The inputs of an unfinished frame are dropped in either case.
-    virtual bool keeps_history() const { return false; }
 
     //! Takes over the place in the stream of the op, of the same class, that this one replaces.
     virtual void succeed(const op& /*previous*/) {}

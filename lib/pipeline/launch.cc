@@ -65,6 +65,7 @@ void pipeline::run_member(member_state& each, const std::vector<offer>& offers, 
         size.outputs = ops.op().yield(size);
         ops.op().advance(size);
         ops.d_last_inputs = size.inputs;
+        ops.d_has_new_settings &= size.outputs == 0;
         ++outcome.launches;
         next.inputs = size.inputs;
         next.outputs = size.outputs;

@@ -140,17 +140,19 @@ void node::compile(const op_factory& make) const
 }
 
 // The lock keeps further rounds out, so the op's many small waits find the device idle.
-bool node::replace(const op_factory& make)
+bool node::replace(const op_factory& make, bool refit)
 {
+    bool fitted = true;
     try {
         install(build(make, d_queue,
                       d_pipeline != nullptr ? opencl::build_mode::cached
                                             : opencl::build_mode::compile));
-        return true;
     } catch (const opencl::not_compiled&) {
         install(build(make, d_queue, opencl::build_mode::general));
-        return false;
+        fitted = false;
     }
+    d_has_new_settings |= !refit;
+    return fitted;
 }
 
 std::vector<ops::delay_line> node::make_delay_lines(const ops::stream_shape& of)
@@ -212,7 +214,7 @@ void node::join(pipeline& owner, const opencl::queue& kernels, ops::amount capac
 
     const bool has_history = d_held.size() == ops::port_count(shape().inputs);
     resume &= has_history && !shape().counts_from_start;
-    if (!resume && !(has_history && op().keeps_history())) {
+    if (!resume && !(has_history && shape().keeps_history && !d_has_new_settings)) {
         d_held.clear();
         std::vector<ops::delay_line> lines = make_delay_lines(shape());
         for (ops::delay_line& each : lines) {

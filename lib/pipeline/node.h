@@ -60,9 +60,9 @@ public:
     /*!
      * Goes on with another op of the same ports, and changes nothing if it throws. In a pipeline it
      * compiles nothing: it returns false if the op has had to take general kernels, and throws
-     * opencl::not_compiled if it has none.
+     * opencl::not_compiled if it has none. With `refit`, only the kernels differ.
      */
-    bool replace(const op_factory& make);
+    bool replace(const op_factory& make, bool refit = false);
 
     //! Compiles all that such an op needs, while the stream goes on. It takes the lock itself.
     void compile(const op_factory& make) const;
@@ -102,7 +102,8 @@ private:
     built_op d_op;
     std::vector<ops::delay_line> d_held; //!< For each input
     pipeline* d_pipeline = nullptr;
-    size_t d_last_inputs = 0; //!< Of the latest launch
+    bool d_has_new_settings = true; //!< With which it has made no output yet
+    size_t d_last_inputs = 0;       //!< Of the latest launch
 
     block_stats d_stats;
     uint64_t d_items = 0;

@@ -191,6 +191,7 @@ private:
         size_t limit = SIZE_MAX;
         bool held_up = false;
     };
+    bool size_launches(const std::vector<offer>& offers, bool run_ahead, outlook& found);
     bool find_supply(member_state& each, const std::vector<offer>& offers);
     demand demand_on(size_t index, const offer& host) const;
     void fit_to_demand(member_state& each, const std::vector<offer>& offers);

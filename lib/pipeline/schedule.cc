@@ -18,30 +18,58 @@ size_t less_or_zero(size_t value, size_t less) { return value - std::min(value, 
 pipeline::outlook pipeline::plan(const std::vector<offer>& offers)
 {
     outlook found;
+    for (size_t index = 0; index < d_members.size(); ++index) {
+        if (member_state& each = d_members[index]; !each.ended && is_abandoned(each, offers)) {
+            each.ended = true;
+            found.ended.push_back(index);
+        }
+    }
+    // A join may count on a writer that another of its readers holds back. Then nothing would
+    // move, unless that reader and those after it run ahead.
+    if (size_launches(offers, false, found) && !found.moves) {
+        size_launches(offers, true, found);
+    }
+    for (size_t index = 0; index < d_members.size(); ++index) {
+        if (member_state& each = d_members[index]; !each.ended && is_exhausted(each, offers)) {
+            each.ended = true;
+            found.ended.push_back(index);
+        }
+    }
+    return found;
+}
+
+//! Returns whether any member expects to launch.
+bool pipeline::size_launches(const std::vector<offer>& offers, bool run_ahead, outlook& found)
+{
     for (size_t index = 0; index < d_edges.size(); ++index) {
         edge_state& each = d_edges[index];
         each.possible = each.writer ? 0 : std::min(offers[index].items, each.capacity);
         each.planned = 0;
     }
-    std::vector<std::optional<ops::amount>> full_sizes(d_members.size());
+    std::vector<size_t> full_sizes(d_members.size(), SIZE_MAX);
     for (size_t index = 0; index < d_members.size(); ++index) {
-        member_state& each = d_members[index];
-        if (!each.ended && is_abandoned(each, offers)) {
-            each.ended = true;
-            found.ended.push_back(index);
-        }
-        if (!each.ended && find_supply(each, offers)) {
-            full_sizes[index] = each.size;
+        if (member_state& each = d_members[index]; !each.ended && find_supply(each, offers)) {
+            full_sizes[index] = each.size.inputs;
         }
     }
 
+    bool expected = false;
     for (size_t index = d_members.size(); index-- > 0;) {
         member_state& each = d_members[index];
-        if (!each.ended) {
-            fit_to_demand(each, offers);
-            found.moves |= each.size.inputs > 0 || each.size.outputs > 0;
-            found.full |= full_sizes[index] && full_sizes[index]->inputs == each.size.inputs;
+        if (each.ended) {
+            continue;
         }
+        fit_to_demand(each, offers);
+        each.held_up |= run_ahead;
+        const ops::stream_shape& shape = each.ops->shape();
+        const bool has_its_inputs = std::all_of(
+            each.ops->d_held.begin(), each.ops->d_held.end(), [&](const ops::delay_line& held) {
+                return held.size() >= shape.history + shape.frame;
+            });
+        expected |= each.size.inputs > 0;
+        found.moves |= (each.size.inputs > 0 && has_its_inputs) ||
+                       (each.size.outputs > 0 && (each.size.inputs == 0 || each.ops->op().owes()));
+        found.full |= full_sizes[index] == each.size.inputs;
     }
     for (size_t index = 0; index < d_edges.size(); ++index) {
         if (edge_state& each = d_edges[index]; !each.writer) {
@@ -50,14 +78,7 @@ pipeline::outlook pipeline::plan(const std::vector<offer>& offers)
             found.moves |= each.planned > 0;
         }
     }
-
-    for (size_t index = 0; index < d_members.size(); ++index) {
-        if (member_state& each = d_members[index]; !each.ended && is_exhausted(each, offers)) {
-            each.ended = true;
-            found.ended.push_back(index);
-        }
-    }
-    return found;
+    return expected;
 }
 
 //! Returns whether the launch would be so large that more input could add little to it.

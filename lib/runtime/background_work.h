@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "opencl/precompile.h"
+
 #include <functional>
 #include <future>
 #include <mutex>
@@ -16,7 +18,7 @@ public:
     background_work(const background_work&) = delete;
     background_work& operator=(const background_work&) = delete;
 
-    //! Waits for the task that is under way.
+    //! Waits for the task that is under way, but not for a compiler in another process.
     ~background_work()
     {
         const std::lock_guard lock(d_mutex);
@@ -41,10 +43,15 @@ public:
 private:
     void work()
     {
+        opencl::abandon_compiling_when(d_closing);
         std::unique_lock lock(d_mutex);
         while (const std::function<void()> task = std::exchange(d_next, nullptr)) {
             lock.unlock();
-            task();
+            try {
+                task();
+            } catch (const opencl::compiling_abandoned&) {
+                return;
+            }
             lock.lock();
         }
         d_busy = false;
@@ -53,7 +60,7 @@ private:
     std::mutex d_mutex;
     std::function<void()> d_next;
     bool d_busy = false;
-    bool d_closing = false;
+    std::atomic<bool> d_closing{ false };
     std::future<void> d_worker; //!< It is the first to be destroyed, which waits for the thread.
 };
 

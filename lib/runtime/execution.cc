@@ -68,6 +68,7 @@ execution::execution(runner& any)
             d_runners.back()->look_for_last_run();
         }
     }
+    d_steered = d_found.messages_lead_back_past_ours();
     d_found.replace_rings();
 }
 

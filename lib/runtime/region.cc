@@ -192,7 +192,7 @@ void region::look()
                                                     : scheduler::span();
         // A round leaves half of a large window to the neighbour, which works on it meanwhile.
         const size_t most =
-            std::max(stream.window() / 2, d_owner.found().shape.edges[each.edge].stock_items);
+            std::max((stream.window() + 1) / 2, d_owner.found().shape.edges[each.edge].stock_items);
         d_offers[index] = { found.memory,
                             std::min(found.items, most),
                             found.closed && (each.ends.writer || found.items <= most),

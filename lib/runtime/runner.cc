@@ -62,11 +62,11 @@ node::guard runner::lock() const
     return d_node.lock();
 }
 
-bool runner::replace_op(const op_factory& make_op)
+bool runner::replace_op(const op_factory& make_op, bool refit)
 {
     const auto replace = [&] {
         const node::guard held = lock();
-        const bool fitted = d_node.replace(make_op);
+        const bool fitted = d_node.replace(make_op, refit);
         note_change();
         return fitted;
     };

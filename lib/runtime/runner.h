@@ -56,7 +56,7 @@ public:
     }
 
     //! Swaps another op in between rounds. Returns false if that has general kernels for now.
-    bool replace_op(const op_factory& make_op);
+    bool replace_op(const op_factory& make_op, bool refit = false);
 
     //! Compiles the fitted kernels of such an op, while the stream runs on.
     void compile(const op_factory& make_op) const;

@@ -185,6 +185,26 @@ bool topology::allows_large_calls(size_t edge) const
            std::all_of(each.readers.begin(), each.readers.end(), indifferent);
 }
 
+bool topology::messages_lead_back_past_ours() const
+{
+    for (size_t sender = 0; sender < blocks.size(); ++sender) {
+        for (const gr::block_sptr& listener : listeners[sender]) {
+            const auto node =
+                size_t(std::find(blocks.begin(), blocks.end(), listener) - blocks.begin());
+            if (node == blocks.size() || shape.ours(node)) {
+                continue;
+            }
+            const std::vector<bool> after = shape.downstream_of(node);
+            for (size_t between = 0; between < blocks.size(); ++between) {
+                if (after[between] && shape.ours(between) && shape.downstream_of(between)[sender]) {
+                    return true;
+                }
+            }
+        }
+    }
+    return false;
+}
+
 bool topology::made_small(size_t edge) const
 {
     // GNU Radio overwrites the user's limit with the size that it chose, so only the size tells.

@@ -31,6 +31,9 @@ struct topology {
     //! Whether no stock block on the edge minds how many items it is offered in a call.
     bool allows_large_calls(size_t edge) const;
 
+    //! Whether a block sends messages to a stock block that feeds it through one of ours.
+    bool messages_lead_back_past_ours() const;
+
     //! Whether the user has asked for a ring smaller than the default.
     bool made_small(size_t edge) const;
 

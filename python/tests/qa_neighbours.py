@@ -16,12 +16,12 @@ from pathlib import Path
 
 import numpy as np
 import pmt
-from gnuradio import blocks, gr, pdu
+from gnuradio import blocks, cldsp, gr, pdu
 from gnuradio.filter import firdes
 
 import changed_taps
 import support
-from live import wait_until
+from live import hand_fed_source, wait_until
 from support import convolve, noise, running
 from ways import LINKED, OURS, check_ran, making
 
@@ -194,6 +194,50 @@ def stale_items_after_retunes(way):
     return reader.stale
 
 
+def held_by_a_loop_of_messages(way):
+    """Returns the most items seen between a stock mute and the reader whose messages it obeys."""
+    with making(way) as make:
+        low_pass = make.fir_filter_ccf(1, [0.1] * 10)
+    graph, mute, reader = gr.top_block(), blocks.mute_cc(), backlog_meter()
+    reader.upstream = mute
+    graph.connect(blocks.null_source(8), mute, low_pass, reader)
+    graph.msg_connect(reader, "out", mute, "set_mute")
+    run_until(graph, reader, 3_000_000)
+    check_ran(way, low_pass)
+    return reader.most
+
+
+class backlog_meter(gr.sync_block):
+    def __init__(self):
+        super().__init__("backlog_meter", [C], None)
+        self.message_port_register_out(pmt.intern("out"))
+        self.upstream, self.most = None, 0
+
+    def work(self, input_items, output_items):
+        self.most = max(self.most, self.upstream.nitems_written(0) - self.nitems_read(0))
+        return len(input_items[0])
+
+
+class closed_sink(gr.sync_block):
+    def __init__(self):
+        super().__init__("closed_sink", [F], None)
+
+    def work(self, input_items, output_items):
+        time.sleep(0.002)
+        return 0
+
+
+def fill_a_chain(way, length, goal):
+    """Returns when a chain ahead of a sink that takes nothing holds `goal` items."""
+    with making(way) as make:
+        chain = [make.fir_filter_fff(1, [1]) for _ in range(length)]
+    graph, source, sink = gr.top_block(), blocks.null_source(4), closed_sink()
+    graph.connect(source, *chain, sink)
+    with running(graph):
+        wait_until(lambda: source.nitems_written(0) >= goal)
+    check_ran(way, *chain)
+
+
 def queued_at_slowed_throttle(way):
     """Returns the items on their way to a throttle that has gone from 10 MS/s to 100 kS/s."""
     with making(way) as make:
@@ -211,8 +255,9 @@ def queued_at_slowed_throttle(way):
 
 
 def shared_mappings():
-    """Counts this process's mappings of shared memory. A ring is mapped twice, so it is shared."""
-    return sum(line.split()[1].endswith("s")
+    """Counts this process's mappings of rings, which are GNU Radio's or ours."""
+    return sum(any(name in line for name in ("SYSV", "gnuradio-", "cldsp ring"))
+               and line.split()[1].endswith("s")
                for line in Path("/proc/self/maps").read_text().splitlines())
 
 
@@ -325,6 +370,17 @@ class qa_neighbours(support.TestCase):
                 stale = stale_items_after_retunes(way)
                 self.assertLessEqual(max(stale[1:]), limit, stale)
 
+    def test_messages_to_a_stock_block_upstream_soon_take_effect(self):
+        for way in ("stock", *OURS):
+            with self.subTest(way):
+                self.assertLessEqual(held_by_a_loop_of_messages(way), 3 * RING_BYTES // 8)
+
+    def test_a_linked_chain_has_stocks_slack_against_a_pause(self):
+        """Each of the seven edges holds all but a call or so of stock's ring."""
+        for way in ("stock", *LINKED):
+            with self.subTest(way):
+                fill_a_chain(way, 6, 7 * (RING_BYTES // 4 - 100))
+
     @unittest.skipIf(os.environ.get("CLDSP_DEVICE") == "rusticl",
                      "its launches take longer than 15 ms, and they then set the limit")
     def test_little_is_queued_when_a_throttle_slows_down(self):
@@ -377,7 +433,8 @@ class qa_new_taps_with_an_empty_cache(support.TestCase):
             subprocess.run([sys.executable, changed_taps.__file__, name, way, result],
                            env=dict(os.environ, **caches), check=True, timeout=600)
             found = dict(np.load(result))
-        self.assertGreater(found["chunks_while_compiling"], 0, "no general kernel served")
+        if os.environ.get("CLDSP_DEVICE") == "portable computing":  # Others may compile at once.
+            self.assertGreater(found["chunks_while_compiling"], 0, "no general kernel served")
         self.assertFalse({"fir_general", "linear_general"} & set(found["last_kernels"]))
         return found["x"], found["y"]
 
@@ -388,11 +445,23 @@ class qa_new_taps_with_an_empty_cache(support.TestCase):
             with self.subTest(name):
                 _, decimation, [before], [after] = changed_taps.FILTERS[name]
                 x, y = self.run_child(name, way)
-                # Samples that the old taps did not reach count as zero.
-                kept = np.where(np.arange(len(x)) > change - len(before), x, 0)
                 expected = np.concatenate([convolve(x, before)[:change],
-                                           convolve(kept, after)[change:]])
+                                           convolve(x, after)[change:]])
                 self.assert_close(y, expected[::decimation])
+
+    def test_a_fitted_kernel_that_comes_between_runs_keeps_the_tail(self):
+        block, x = cldsp.fft_filter_fff(1, [1]), np.ones(1000, F)
+        graph, source, sink = gr.top_block(), hand_fed_source(F), support.sink(F)
+        graph.connect(source, block, sink)
+        with running(graph):
+            known = changed_taps.threads()
+            block.set_taps([1 / 601] * 601)
+            compiler = changed_taps.threads() - known
+            source.given.put(x)
+            wait_until(lambda: sink.nitems_read(0) == len(x))
+        wait_until(lambda: not compiler & changed_taps.threads())
+        graph.disconnect_all()
+        self.assert_close(support.run(block, x), x)
 
     def test_iir_filters(self):
         change = changed_taps.CHUNK

@@ -70,6 +70,11 @@ class qa_resamplers(support.TestCase):
         self.assert_close(run_with_change(block, x, lambda: block.set_decimation(55)),
                           np.concatenate([y[:110], y[110::55]]))
 
+    def test_an_idle_filter_takes_a_factor_beyond_stocks_ring(self):
+        block = cldsp.interp_fir_filter_fff(2, [1, 1])
+        y = run_with_change(block, np.ones(4, F), lambda: block.set_interpolation(20000))
+        self.assertEqual((len(y), y.sum()), (4 + 2 * 20000, 8))
+
     def test_a_rate_that_the_rings_cannot_take_is_refused(self):
         block = cldsp.interp_fir_filter_fff(1, [1], max_batch=4)
         y = run_with_change(block, np.ones(8, F), lambda: self.assert_refused(

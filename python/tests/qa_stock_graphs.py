@@ -19,10 +19,12 @@ from stock_graphs.shrinking import shrink
 from stock_graphs.worker import Worker
 
 COUNT = 3000 if support.LONG else 36 if support.QUICK else 300 if support.FULL else 100
-SELECTORS_THAT_HUNG = (154, 416)  # A change to the drawing gives these seeds other flowgraphs.
+# These have selectors, and forks whose branches run far apart. A change to the drawing gives them
+# other flowgraphs.
+HARD_SEEDS = (154, 416, 11890)
 CHOSEN = os.environ.get("CLDSP_TEST_SEEDS")
 SEEDS = (range(*map(int, CHOSEN.split(":"))) if CHOSEN
-         else sorted({*range(COUNT), *SELECTORS_THAT_HUNG}))
+         else sorted({*range(COUNT), *HARD_SEEDS}))
 JOBS = int(os.environ.get("CLDSP_TEST_JOBS", 1))
 SHRINK_SECONDS = float(os.environ.get("CLDSP_TEST_SHRINK_SECONDS", 60))
 TIMEOUT = 120

@@ -54,10 +54,7 @@ filter_bank bank_for(const fir_design& design)
 } // namespace
 
 fir::fir(const opencl::queue& owner, const fir_design& design)
-    : d_queue(owner),
-      d_centres(design.centres),
-      d_vlen(design.vlen),
-      d_keeps_history(design.keeps_history)
+    : d_queue(owner), d_centres(design.centres), d_vlen(design.vlen)
 {
     const filter_bank bank = bank_for(design);
     const bool general = owner.building() == opencl::build_mode::general &&
@@ -99,6 +96,7 @@ fir::fir(const opencl::queue& owner, const fir_design& design)
     d_shape.history =
         std::max(bank.history(), early ? divide_up(bank.decimation, 2 * bank.interpolation) : 0);
     d_shape.history_may_grow = true;
+    d_shape.keeps_history = design.keeps_history;
     d_shape.primed = design.resampler ? d_shape.history : 0;
     d_shape.efficient_inputs = method == fir_design::overlap_save ? bank.length : 1;
     d_shape.work = method == fir_design::overlap_save

@@ -62,7 +62,6 @@ public:
     void run(const job& work) override;
     void advance(amount done) override;
     void restart() override { d_offset %= d_shape.interpolation; } // A resampler keeps its phase.
-    bool keeps_history() const override { return d_keeps_history && d_elapsed > 0; }
     void succeed(const op& previous) override;
 
 private:
@@ -83,7 +82,6 @@ private:
     std::optional<tap_shifter> d_shifter;
     std::unique_ptr<convolver> d_convolver;
     size_t d_vlen;
-    bool d_keeps_history;
     size_t d_offset = 0;
     cl_ulong d_elapsed = 0; //!< The outputs that this op has made
 };
