@@ -63,7 +63,7 @@ void check_every_lag(const opencl::queue& queue, size_t length, size_t reach)
     op.reserve(size);
     const ops::job_buffers buffers(queue, op.shape(), size);
     const ops::job work = buffers.of(size);
-    const ops::lanes& in = work.inputs.front();
+    const ops::strided_view& in = work.inputs.front();
     streams x;
     for (size_t port = 0; port < inputs; ++port) {
         x.push_back(noise(size.inputs, port + 1));

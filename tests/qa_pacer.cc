@@ -11,7 +11,7 @@ namespace {
 using role = graph::role;
 
 constexpr size_t stock_items = 8191;
-constexpr size_t largest_window = size_t{ 1 } << 22;
+constexpr size_t largest_mark = size_t{ 1 } << 22;
 
 //! A flowgraph in steps of a millisecond, in which each block moves all that it can.
 class simulation
@@ -41,12 +41,12 @@ public:
 
     void run(double seconds)
     {
-        if (!windows) {
+        if (!marks) {
             shape.analyse();
             seen.emplace(shape);
-            windows.emplace(shape, std::vector<size_t>(shape.edges.size(), largest_window));
+            marks.emplace(shape, std::vector<size_t>(shape.edges.size(), largest_mark));
         }
-        for (const double end = seen->time + seconds; seen->time < end; windows->update(*seen)) {
+        for (const double end = seen->time + seconds; seen->time < end; marks->update(*seen)) {
             seen->time += 1e-3;
             for (traffic::edge& each : seen->edges) {
                 each.in_use = false;
@@ -70,7 +70,7 @@ public:
     graph shape;
     std::vector<behaviour> blocks;
     std::optional<traffic> seen;
-    std::optional<pacer> windows;
+    std::optional<pacer> marks;
 
 private:
     void move(size_t index)
@@ -85,10 +85,12 @@ private:
             seen->edges[edge].in_use |= block.in_work;
         }
         for (const size_t edge : node.outputs) {
-            const size_t window = shape.edges[edge].managed ? windows->window(edge) : stock_items;
+            const size_t high_water =
+                shape.edges[edge].managed ? marks->high_water(edge) : stock_items;
             const std::vector<size_t>& queued = seen->edges[edge].queued;
             items = std::min(
-                items, window - std::min(window, *std::max_element(queued.begin(), queued.end())));
+                items,
+                high_water - std::min(high_water, *std::max_element(queued.begin(), queued.end())));
         }
         block.allowance -= double(items);
         const size_t skipped = std::min(items, block.skips);
@@ -123,8 +125,8 @@ class qa_pacer : public CppUnit::TestFixture
     CPPUNIT_TEST(finds_regions_and_reconvergent_edges);
     CPPUNIT_TEST(a_paced_path_holds_15_ms_at_most);
     CPPUNIT_TEST(a_throttles_burst_adds_no_delay);
-    CPPUNIT_TEST(items_that_only_fill_rings_open_no_window);
-    CPPUNIT_TEST(a_free_flowgraph_gets_the_largest_windows_unless_it_is_steered);
+    CPPUNIT_TEST(items_that_only_fill_rings_open_no_mark);
+    CPPUNIT_TEST(a_free_flowgraph_gets_the_largest_marks_unless_it_is_steered);
     CPPUNIT_TEST(costly_launches_get_more_time_until_a_sink_holds_back);
     CPPUNIT_TEST(branches_meet_however_far_apart_they_run);
     CPPUNIT_TEST(a_branch_at_work_is_no_deadlock);
@@ -183,7 +185,7 @@ class qa_pacer : public CppUnit::TestFixture
         }
     }
 
-    void items_that_only_fill_rings_open_no_window()
+    void items_that_only_fill_rings_open_no_mark()
     {
         simulation made;
         const size_t sink =
@@ -193,15 +195,15 @@ class qa_pacer : public CppUnit::TestFixture
         CPPUNIT_ASSERT_EQUAL(0.0, made.added_items());
     }
 
-    void a_free_flowgraph_gets_the_largest_windows_unless_it_is_steered()
+    void a_free_flowgraph_gets_the_largest_marks_unless_it_is_steered()
     {
         simulation made;
         chain(made, 2, role::stock);
         made.run(0.15);
-        CPPUNIT_ASSERT_EQUAL(largest_window, made.windows->window(0));
+        CPPUNIT_ASSERT_EQUAL(largest_mark, made.marks->high_water(0));
         made.seen->steered = true;
         made.run(0.001);
-        CPPUNIT_ASSERT_EQUAL(stock_items, made.windows->window(0));
+        CPPUNIT_ASSERT_EQUAL(stock_items, made.marks->high_water(0));
     }
 
     void costly_launches_get_more_time_until_a_sink_holds_back()
@@ -212,7 +214,7 @@ class qa_pacer : public CppUnit::TestFixture
         made.run(0.001);
         made.seen->launch_time = 0.01;
         made.run(3);
-        CPPUNIT_ASSERT(made.windows->window(0) > stock_items + 50'000);
+        CPPUNIT_ASSERT(made.marks->high_water(0) > stock_items + 50'000);
         CPPUNIT_ASSERT(made.added_items() < 0);
 
         made.blocks.front().pace = INFINITY;
@@ -248,7 +250,7 @@ class qa_pacer : public CppUnit::TestFixture
         const size_t slow = fork_and_join(made);
         made.blocks[slow].in_work = true;
         made.run(1);
-        CPPUNIT_ASSERT_EQUAL(stock_items, made.windows->window(0));
+        CPPUNIT_ASSERT_EQUAL(stock_items, made.marks->high_water(0));
     }
 };
 

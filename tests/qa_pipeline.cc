@@ -18,7 +18,7 @@ namespace {
 class array_pipeline
 {
 public:
-    static constexpr size_t window = 400;
+    static constexpr size_t high_water = 400;
 
     array_pipeline(std::shared_ptr<opencl::context> context, opencl::strategy transfers,
                    unsigned seed)
@@ -116,7 +116,7 @@ public:
         pipeline running(d_members, d_edges);
         std::vector<pipeline::offer> offers(d_edges.size());
         for (size_t edge = 0; edge < d_edges.size(); ++edge) {
-            d_streams[edge].memory.resize(d_streams[edge].expected.size() + window);
+            d_streams[edge].memory.resize(d_streams[edge].expected.size() + high_water);
             for (const size_t tag :
                  d_edges[edge].writer ? std::multiset<size_t>() : d_streams[edge].tags) {
                 for (const pipeline::endpoint reader : d_edges[edge].readers) {
@@ -137,7 +137,7 @@ public:
                 const size_t left = d_streams[edge].expected.size() - running.count(edge);
                 const size_t items = d_edges[edge].writer ? below(150) : std::min(left, below(150));
                 offers[edge] = { d_streams[edge].memory.data() + running.count(edge), items,
-                                 !d_edges[edge].writer && items == left, window };
+                                 !d_edges[edge].writer && items == left, high_water };
             }
             const pipeline::outlook next = running.plan(offers);
             ended += next.ended.size();
@@ -182,7 +182,7 @@ private:
         explicit plain_hooks(const node& of) : ops(of) {}
         tag_rule tags() const override
         {
-            return { tag_rule::all_to_all, ops.shape().elastic, ops.shape().interpolation,
+            return { tag_rule::all_to_all, ops.shape().variable_rate, ops.shape().interpolation,
                      ops.shape().decimation };
         }
         const node& ops;
@@ -200,7 +200,7 @@ private:
         for (size_t port = 0; port < inputs.size(); ++port) {
             d_edges[inputs[port]].readers.push_back({ d_members.size(), port });
         }
-        d_edges.push_back({ pipeline::endpoint{ d_members.size(), 0 }, {}, false, window / 2 });
+        d_edges.push_back({ pipeline::endpoint{ d_members.size(), 0 }, {}, false, high_water / 2 });
         d_members.push_back({ &made, &d_hooks.emplace_back(made),
                               made.shape().launch_of(batch > 0 ? batch : 1 + below(200)) });
         d_streams.push_back(output);

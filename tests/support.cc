@@ -49,8 +49,8 @@ std::vector<ops::complex> run_op(const opencl::queue& queue, ops::op& op,
     const ops::amount capacity = op.shape().launch_of(batch);
     op.reserve(capacity);
     const ops::job_buffers buffers(queue, op.shape(), capacity);
-    const ops::lanes in = buffers.of({}).inputs.front();
-    const ops::lanes out = buffers.of({}).outputs.front();
+    const ops::strided_view in = buffers.of({}).inputs.front();
+    const ops::strided_view out = buffers.of({}).outputs.front();
     ops::copier copier(queue);
     ops::delay_line history(queue, copier, in.item_size);
     history.reset(op.shape().history - op.shape().primed);
@@ -64,7 +64,7 @@ std::vector<ops::complex> run_op(const opencl::queue& queue, ops::op& op,
         if (size.inputs == 0) {
             return y;
         }
-        ops::lanes fresh = in;
+        ops::strided_view fresh = in;
         fresh.first = history.size();
         in.memory->store(&x[done * in_width], size.inputs * in.item_size, fresh.offset(0));
         std::vector<ops::device_copy> copies;

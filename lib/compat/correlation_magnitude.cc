@@ -28,10 +28,10 @@ void correlation_magnitude::reserve(ops::amount capacity)
 
 void correlation_magnitude::run(const ops::job& work)
 {
-    const ops::lanes& out = work.outputs.front();
+    const ops::strided_view& out = work.outputs.front();
     const size_t vectors = work.size.outputs;
-    const ops::lanes correlations{ &d_correlations, d_points * sizeof(ops::complex), out.count,
-                                   vectors };
+    const ops::strided_view correlations{ &d_correlations, d_points * sizeof(ops::complex),
+                                          out.count, vectors };
     circular_correlation::run({ work.inputs, { correlations }, work.size });
     d_kernel.launch(out.count * vectors * d_points,
                     { correlations.reach(vectors), to_uint(d_points), to_uint(vectors),

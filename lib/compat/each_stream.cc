@@ -19,8 +19,8 @@ void each_stream::reserve(ops::amount capacity)
 
 void each_stream::run(const ops::job& work)
 {
-    const ops::lanes& in = work.inputs.front();
-    const ops::lanes& out = work.outputs.front();
+    const ops::strided_view& in = work.inputs.front();
+    const ops::strided_view& out = work.outputs.front();
     const size_t items = work.size.outputs;
     const ops::job one{ { { &d_in, in.item_size, 1, items } },
                         { { &d_out, out.item_size, 1, items } },

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "files/output_file.h"
-#include "files/side_file.h"
+#include "files/sidecar.h"
 
 #include <memory>
 

@@ -17,8 +17,8 @@ constexpr double longest_average = 0.5;
 //! Reconvergent edges that stand still for so many seconds are taken to wait for each other.
 constexpr double deadlock_time = 0.02;
 
-//! The launch times that a window covers while nothing holds back. A launch takes half a window and
-//! may then wait for its neighbours, so this must be well over two for launches to grow.
+//! The launch times that a mark covers while nothing holds back. A launch takes half as many items
+//! and may then wait for its neighbours, so this must be well over two for launches to grow.
 constexpr double free_launch_times = 6;
 
 } // namespace
@@ -72,7 +72,7 @@ void pacer::update(const traffic& seen)
         const double wanted =
             double(std::max(edge.stock_items, seen.edges[index].least) + each.lag) +
             seconds * std::min(each.pace, throttled * edge.share);
-        each.window = size_t(std::min(wanted, double(each.largest)));
+        each.high_water = size_t(std::min(wanted, double(each.largest)));
     }
 }
 

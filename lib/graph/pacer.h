@@ -22,7 +22,8 @@ struct traffic {
     std::vector<edge> edges;
     std::vector<double> throttle_rates; //!< For each node that is a throttle, in items a second
 
-    //! The time that a window must cover for launches to repay their cost, in the slowest region.
+    //! The time that a ring's content must cover for launches to repay their cost, in the slowest
+    //! region.
     double launch_time = 0;
 
     //! Whether a block steers one of ours that is upstream of it, and so waits to see the effect.
@@ -30,13 +31,13 @@ struct traffic {
 };
 
 /*!
- * Decides each edge's window: how many items may wait on it. Large windows make large launches, and
- * so speed, but ahead of a slow sink they fill up and are delay.
+ * Decides each edge's high-water mark: how many items may wait on it. High marks make large
+ * launches, and so speed, but ahead of a slow sink the rings fill up to them, which is delay.
  *
- * A window is stock's ring and then a few milliseconds of the edge's pace, which is the rate at
- * which its items get all the way through the flowgraph. Items that only fill rings further on do
- * not count, or windows would feed their own growth. While no stock block holds our outputs back,
- * windows do not fill, or fill only because our launches are too small. So then they are larger.
+ * A mark is stock's ring and then a few milliseconds of the edge's pace, which is the rate at which
+ * its items get all the way through the flowgraph. Items that only fill rings further on do not
+ * count, or marks would feed their own growth. While no stock block holds our outputs back, rings
+ * fill only if our launches are too small. So then the marks are higher.
  *
  * It reads no clock and knows no scheduler, so a simulation can test it.
  */
@@ -46,12 +47,12 @@ public:
     //! Along a whole path, beyond what stock's rings hold, in seconds.
     static constexpr double added_delay = 0.012;
 
-    //! `largest` has the largest window of each edge.
+    //! `largest` has the largest high-water mark of each edge.
     pacer(const graph& shape, std::vector<size_t> largest);
 
     void update(const traffic& seen);
 
-    size_t window(size_t edge) const { return d_edges[edge].window; }
+    size_t high_water(size_t edge) const { return d_edges[edge].high_water; }
 
     //! What the edge has had to hold, beyond stock's ring, for its fork's other branch to deliver.
     size_t lag(size_t edge) const { return d_edges[edge].lag; }
@@ -59,7 +60,7 @@ public:
 private:
     struct edge_state {
         size_t largest;
-        size_t window;
+        size_t high_water;
         double drained = 0; //!< The items that have gone all the way through
         double pace = 0;    //!< A moving average of those, in items a second
         size_t lag = 0;

@@ -157,7 +157,7 @@ ops::amount launch_alone(const ops::stream_shape& shape, const opencl::device& t
 
 sizes::sizes(const graph& shape, const requests& asked, const std::vector<size_t>& limits,
              double scale)
-    : launches(shape.nodes.size()), windows(shape.edges.size())
+    : launches(shape.nodes.size()), marks(shape.edges.size())
 {
     const double batch = scale * batch_for(shape, asked);
     scalable = std::isfinite(batch);
@@ -183,7 +183,7 @@ sizes::sizes(const graph& shape, const requests& asked, const std::vector<size_t
                 each.max_batch > 0 ? double(items) : batch * shape.edges[edge].share;
             const bool thin = 2 * std::max(usual, double(each.shape.frame)) <=
                               double(shape.edges[edge].stock_items);
-            windows[edge] = std::max(windows[edge], thin ? 0 : (each.rounds_in_flight + 1) * items);
+            marks[edge] = std::max(marks[edge], thin ? 0 : (each.rounds_in_flight + 1) * items);
         };
         for (const graph::input& input : shape.nodes[node].inputs) {
             make_room(input.edge, launch.inputs);
@@ -201,12 +201,12 @@ sizes::sizes(const graph& shape, const requests& asked, const std::vector<size_t
         if (edge.reconvergent) {
             const double bytes =
                 scale * double(std::min(2 * usual_bytes, reconvergent_bytes / reconvergent));
-            windows[index] =
-                std::max({ windows[index], size_t(bytes) / edge.item_size,
+            marks[index] =
+                std::max({ marks[index], size_t(bytes) / edge.item_size,
                            size_t(std::min(2 * longest_lag * edge.share,
                                            double(reconvergent_bytes / edge.item_size))) });
         }
-        windows[index] = std::max(std::min(windows[index], limits[index]), edge.stock_items);
+        marks[index] = std::max(std::min(marks[index], limits[index]), edge.stock_items);
     }
 }
 

@@ -13,8 +13,8 @@ ops::amount launch_alone(const ops::stream_shape& shape, const opencl::device& t
                          size_t max_batch);
 
 /*!
- * How large launches and windows may get. One batch of the stream goes through all blocks, so a
- * block behind a decimator gets launches to match.
+ * How large launches and high-water marks may get. One batch of the stream goes through all blocks,
+ * so a block behind a decimator gets launches to match.
  */
 struct sizes {
     //! What one of our nodes asks for.
@@ -33,7 +33,7 @@ struct sizes {
           const std::vector<size_t>& limits, double scale);
 
     std::vector<ops::amount> launches; //!< For each node that is ours
-    std::vector<size_t> windows;       //!< The largest, for each edge
+    std::vector<size_t> marks;         //!< The largest, for each edge
     bool scalable = false;             //!< Whether `scale` changes anything
 };
 

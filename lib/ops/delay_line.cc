@@ -62,8 +62,8 @@ void delay_line::drop_oldest(size_t items)
     d_past = std::min(d_past + items, d_spare);
 }
 
-void delay_line::step(const lanes& fresh, size_t fresh_items, const lanes& input, size_t needed,
-                      size_t used, std::vector<device_copy>& copies)
+void delay_line::step(const strided_view& fresh, size_t fresh_items, const strided_view& input,
+                      size_t needed, size_t used, std::vector<device_copy>& copies)
 {
     // What is added must not overwrite what the same launch of the copier reads.
     const size_t used_here = std::min(used, d_size);

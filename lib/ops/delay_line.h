@@ -35,8 +35,8 @@ public:
      * first `needed` items go to `input`, unless they are there already, and all but the first
      * `used` stay here. The caller must run the copies that this adds to `copies`.
      */
-    void step(const lanes& fresh, size_t fresh_items, const lanes& input, size_t needed,
-              size_t used, std::vector<device_copy>& copies);
+    void step(const strided_view& fresh, size_t fresh_items, const strided_view& input,
+              size_t needed, size_t used, std::vector<device_copy>& copies);
 
 private:
     size_t capacity() const { return d_memory.size() / d_item_size; }

@@ -7,7 +7,7 @@
 
 namespace gr::cldsp::ops {
 
-size_t stream_shape::bearable_inputs(const opencl::device& target) const
+size_t stream_shape::watchdog_limit(const opencl::device& target) const
 {
     // Meant to take a tenth of a second or two. Intel's compute units are the smallest.
     const int bits = target.type == opencl::device_type::cpu ? 30 : target.discrete() ? 29 : 26;

@@ -46,7 +46,7 @@ struct stream_shape {
 
     //! Whether that is only a guide for sizing buffers, and fit() alone knows what inputs yield.
     //! Then the op has a frame of 1, and says where tags go.
-    bool elastic = false;
+    bool variable_rate = false;
 
     //! Inputs are taken in multiples of this.
     size_t frame = 1;
@@ -92,7 +92,7 @@ struct stream_shape {
     bool passes_through = false;
 
     //! The fewest outputs that there must be room for.
-    size_t least_outputs() const { return elastic ? 1 : most_outputs(frame); }
+    size_t least_outputs() const { return variable_rate ? 1 : most_outputs(frame); }
 
     //! The most outputs that so many inputs can yield.
     size_t most_outputs(size_t input_items) const
@@ -102,7 +102,7 @@ struct stream_shape {
 
     //! The most inputs that `target` gets through in one launch well before a display's watchdog
     //! would reset it. It is one frame at least.
-    size_t bearable_inputs(const opencl::device& target) const;
+    size_t watchdog_limit(const opencl::device& target) const;
 
     //! The largest launch of at most so many inputs, or the smallest that there is.
     amount launch_of(size_t input_items) const
@@ -114,14 +114,14 @@ struct stream_shape {
     //! Without the room for outputs that only another rate could fill.
     amount usable(amount capacity) const
     {
-        return { capacity.inputs, elastic
+        return { capacity.inputs, variable_rate
                                       ? capacity.outputs
                                       : std::min(capacity.outputs, most_outputs(capacity.inputs)) };
     }
 };
 
 //! A port group's items on the device: port p starts at item p * pitch.
-struct lanes {
+struct strided_view {
     const opencl::buffer* memory;
     size_t item_size;
     size_t count;
@@ -146,8 +146,8 @@ struct tag_map {
 
 //! One launch. Each input holds the history and then `size.inputs` new items.
 struct job {
-    std::vector<lanes> inputs;
-    std::vector<lanes> outputs;
+    std::vector<strided_view> inputs;
+    std::vector<strided_view> outputs;
     amount size;
 };
 
@@ -184,9 +184,9 @@ public:
     virtual size_t yield(amount launched) { return launched.outputs; }
 
     //! Whether it has outputs to make from inputs that it has taken already.
-    virtual bool owes() const { return false; }
+    virtual bool has_pending_output() const { return false; }
 
-    //! For an elastic op, and any other once its rate has changed.
+    //! For an op of variable rate, and any other once its rate has changed.
     virtual tag_map tag_places() const
     {
         return { int64_t(d_shape.decimation / 2), d_shape.interpolation, d_shape.decimation };
@@ -199,7 +199,7 @@ public:
     virtual void restart() {}
 
     //! Takes over the place in the stream of the op, of the same class, that this one replaces.
-    virtual void succeed(const op& /*previous*/) {}
+    virtual void inherit_state(const op& /*previous*/) {}
 
 protected:
     op() = default;

@@ -45,9 +45,9 @@ size_t item_size_of(const std::vector<port_group>& groups, size_t port)
     throw std::logic_error("there is no such port");
 }
 
-lanes port_of(const std::vector<lanes>& groups, size_t port)
+strided_view port_of(const std::vector<strided_view>& groups, size_t port)
 {
-    for (const lanes& group : groups) {
+    for (const strided_view& group : groups) {
         if (port < group.count) {
             return { group.memory, group.item_size, 1, group.pitch, port * group.pitch };
         }

@@ -11,7 +11,10 @@ namespace gr::cldsp::ops {
 struct port_layout {
     port_layout(const port_group& group, size_t items);
 
-    lanes in(const opencl::buffer& memory) const { return { &memory, item_size, count, pitch }; }
+    strided_view in(const opencl::buffer& memory) const
+    {
+        return { &memory, item_size, count, pitch };
+    }
 
     size_t item_size;
     size_t count;
@@ -27,11 +30,11 @@ public:
     port_buffers(const port_buffers&) = delete;
     port_buffers& operator=(const port_buffers&) = delete;
 
-    const std::vector<lanes>& groups() const { return d_groups; }
+    const std::vector<strided_view>& groups() const { return d_groups; }
 
 private:
     std::vector<opencl::buffer> d_buffers;
-    std::vector<lanes> d_groups;
+    std::vector<strided_view> d_groups;
 };
 
 //! Buffers for a launch of an op by itself, whose inputs and history are zeros at first.
@@ -57,6 +60,6 @@ size_t port_count(const std::vector<port_group>& groups);
 size_t item_size_of(const std::vector<port_group>& groups, size_t port);
 
 //! One port by itself, counted through all groups. It is for copies, and not for kernels.
-lanes port_of(const std::vector<lanes>& groups, size_t port);
+strided_view port_of(const std::vector<strided_view>& groups, size_t port);
 
 } // namespace gr::cldsp::ops

@@ -54,12 +54,12 @@ void pipeline::run_member(member_state& each, const std::vector<offer>& offers, 
     }
 
     const ops::tag_map places = ops.op().tag_places();
-    const std::vector<ops::lanes> given = gather_inputs(each, size);
-    const std::vector<ops::lanes> made =
+    const std::vector<ops::strided_view> given = gather_inputs(each, size);
+    const std::vector<ops::strided_view> made =
         shape.passes_through
-            ? std::vector{ ops::lanes{ given.front().memory, shape.outputs.front().item_size, 1,
-                                       size.outputs } }
-            : lanes_in(each.output_buffers, shape.outputs, each.output_items);
+            ? std::vector{ ops::strided_view{ given.front().memory, shape.outputs.front().item_size,
+                                              1, size.outputs } }
+            : views_in(each.output_buffers, shape.outputs, each.output_items);
     if (size.inputs > 0 || size.outputs > 0) {
         ops.op().run({ given, made, size });
         size.outputs = ops.op().yield(size);
@@ -96,7 +96,7 @@ void pipeline::run_member(member_state& each, const std::vector<offer>& offers, 
 }
 
 //! Brings each input's history and new items together, and keeps what later launches will need.
-std::vector<ops::lanes> pipeline::gather_inputs(member_state& each, ops::amount size)
+std::vector<ops::strided_view> pipeline::gather_inputs(member_state& each, ops::amount size)
 {
     node& ops = *each.ops;
     const ops::stream_shape& shape = ops.shape();
@@ -105,15 +105,15 @@ std::vector<ops::lanes> pipeline::gather_inputs(member_state& each, ops::amount 
     const bool may_borrow =
         needed > 0 && !shape.needs_own_inputs && shape.padding == 0 && !downloads_input;
 
-    std::vector<ops::lanes> given = input_lanes(each);
+    std::vector<ops::strided_view> given = input_views(each);
     std::vector<ops::device_copy> copies;
     size_t first_port = 0;
-    for (ops::lanes& group : given) {
+    for (ops::strided_view& group : given) {
         // The op reads its writer's buffer if that has all these ports in order, and nothing waits.
-        const ops::lanes& first = d_edges[each.input_edges[first_port]].place;
+        const ops::strided_view& first = d_edges[each.input_edges[first_port]].place;
         bool borrows = may_borrow;
         for (size_t i = 0; i < group.count && borrows; ++i) {
-            const ops::lanes& place = d_edges[each.input_edges[first_port + i]].place;
+            const ops::strided_view& place = d_edges[each.input_edges[first_port + i]].place;
             borrows = ops.d_held[first_port + i].size() == 0 && place.memory == first.memory &&
                       place.first == i * first.pitch;
         }

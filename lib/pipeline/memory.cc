@@ -179,21 +179,21 @@ const opencl::buffer& pipeline::buffer_of(size_t index) const
     return *copies[d_submitted % copies.size()];
 }
 
-std::vector<ops::lanes> pipeline::lanes_in(const std::vector<size_t>& buffers,
-                                           const std::vector<ops::port_group>& groups,
-                                           size_t items) const
+std::vector<ops::strided_view> pipeline::views_in(const std::vector<size_t>& buffers,
+                                                  const std::vector<ops::port_group>& groups,
+                                                  size_t items) const
 {
-    std::vector<ops::lanes> all;
+    std::vector<ops::strided_view> all;
     for (size_t group = 0; group < buffers.size(); ++group) {
         all.push_back(ops::port_layout(groups[group], items).in(buffer_of(buffers[group])));
     }
     return all;
 }
 
-std::vector<ops::lanes> pipeline::input_lanes(const member_state& each) const
+std::vector<ops::strided_view> pipeline::input_views(const member_state& each) const
 {
     const ops::stream_shape& shape = each.ops->shape();
-    return lanes_in(each.input_buffers, shape.inputs, input_room(shape, each.ops->d_op.capacity));
+    return views_in(each.input_buffers, shape.inputs, input_room(shape, each.ops->d_op.capacity));
 }
 
 } // namespace gr::cldsp

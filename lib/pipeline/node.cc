@@ -126,7 +126,7 @@ node::built_op node::build(const op_factory& make, const opencl::queue& on,
     if (mode == opencl::build_mode::aside ||
         (mode == opencl::build_mode::compile && context().programs_built() > programs)) {
         ops::amount size = next.launch_of(
-            std::min({ inputs, made.capacity.inputs, next.bearable_inputs(on.device()) }));
+            std::min({ inputs, made.capacity.inputs, next.watchdog_limit(on.device()) }));
         size.outputs = std::min(size.outputs, made.capacity.outputs);
         try_out(*made.op, *made.queue, size, size.inputs);
     }
@@ -188,7 +188,7 @@ void node::install(built_op next)
                                           : held - shape().history + to.history,
                                   delay_line_room(to));
     }
-    next.op->succeed(op());
+    next.op->inherit_state(op());
     d_queue.finish();
 
     std::swap(d_op, next);

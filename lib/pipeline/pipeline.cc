@@ -20,7 +20,7 @@ double in_seconds(Duration time)
     return std::chrono::duration<double>(time).count();
 }
 
-opencl::piece piece_of(void* host, const ops::lanes& port, size_t items)
+opencl::piece piece_of(void* host, const ops::strided_view& port, size_t items)
 {
     return { host, port.memory, port.offset(0), items * port.item_size };
 }
@@ -168,7 +168,7 @@ void pipeline::upload(const std::vector<offer>& offers)
         }
         const endpoint first = each.readers.front();
         node& reader = *d_members[first.member].ops;
-        each.place = ops::port_of(input_lanes(d_members[first.member]), first.port);
+        each.place = ops::port_of(input_views(d_members[first.member]), first.port);
         if (each.buffer == none) { // Straight behind the history of its only reader
             each.place.first += reader.d_held[first.port].size();
         } else {

@@ -55,7 +55,7 @@ public:
         void* memory = nullptr; //!< Where the edge's next item is, or is to go
         size_t items = 0;       //!< Those that are there, or that there is room for
         bool closed = false;    //!< Whether the host's end has finished
-        size_t window = 0;      //!< How far one linked reader may fall behind another
+        size_t high_water = 0;  //!< How far one linked reader may fall behind another
         size_t lag = 0;         //!< What is added to the edge's slack at present
         size_t withheld = 0;    //!< Further items that wait on the host, and are not on offer
     };
@@ -128,7 +128,7 @@ private:
         size_t possible = 0; //!< In this round, if the readers could take all
         size_t planned = 0;
         size_t fresh = 0; //!< What has been enqueued
-        ops::lanes place{};
+        ops::strided_view place{};
     };
 
     struct member_state : member {
@@ -179,10 +179,10 @@ private:
     size_t index_of(const node& ops) const;
     size_t most_outputs(const node& ops) const;
     void make_room_for(const node& ops, const ops::stream_shape& shape, ops::amount capacity);
-    std::vector<ops::lanes> lanes_in(const std::vector<size_t>& buffers,
-                                     const std::vector<ops::port_group>& groups,
-                                     size_t items) const;
-    std::vector<ops::lanes> input_lanes(const member_state& each) const;
+    std::vector<ops::strided_view> views_in(const std::vector<size_t>& buffers,
+                                            const std::vector<ops::port_group>& groups,
+                                            size_t items) const;
+    std::vector<ops::strided_view> input_views(const member_state& each) const;
     const opencl::buffer& buffer_of(size_t index) const;
 
     // schedule.cc
@@ -200,7 +200,7 @@ private:
 
     // launch.cc
     void run_member(member_state& each, const std::vector<offer>& offers, result& outcome);
-    std::vector<ops::lanes> gather_inputs(member_state& each, ops::amount size);
+    std::vector<ops::strided_view> gather_inputs(member_state& each, ops::amount size);
     void move_tags(member_state& each, launch& last, const ops::tag_map& places, result& outcome);
 
     // pipeline.cc

@@ -68,7 +68,8 @@ bool pipeline::size_launches(const std::vector<offer>& offers, bool run_ahead, o
             });
         expected |= each.size.inputs > 0;
         found.moves |= (each.size.inputs > 0 && has_its_inputs) ||
-                       (each.size.outputs > 0 && (each.size.inputs == 0 || each.ops->op().owes()));
+                       (each.size.outputs > 0 &&
+                        (each.size.inputs == 0 || each.ops->op().has_pending_output()));
         found.full |= full_sizes[index] == each.size.inputs;
     }
     for (size_t index = 0; index < d_edges.size(); ++index) {
@@ -87,7 +88,7 @@ bool pipeline::find_supply(member_state& each, const std::vector<offer>& offers)
     const node& ops = *each.ops;
     const ops::stream_shape& shape = ops.shape();
     const ops::amount capacity = ops.d_op.capacity;
-    const size_t most = std::min(capacity.inputs, shape.bearable_inputs(d_kernels.device()));
+    const size_t most = std::min(capacity.inputs, shape.watchdog_limit(d_kernels.device()));
 
     each.available = shape.inputs.empty() ? most : SIZE_MAX;
     for (size_t port = 0; port < each.ports.size(); ++port) {
@@ -134,7 +135,7 @@ pipeline::demand pipeline::demand_on(size_t index, const offer& host) const
             reader.held_up && edge.writer ? std::max(wanted, history) + edge.slack + host.lag : 0;
         found.wanted = std::max(found.wanted, less_or_zero(std::max(wanted, slack), held));
         found.limit =
-            std::min(found.limit, less_or_zero(std::max(wanted, history) + host.window, held));
+            std::min(found.limit, less_or_zero(std::max(wanted, history) + host.high_water, held));
         found.held_up |= reader.held_up;
     }
     return found;
@@ -194,7 +195,8 @@ bool pipeline::is_abandoned(const member_state& each, const std::vector<offer>& 
 bool pipeline::is_exhausted(const member_state& each, const std::vector<offer>& offers) const
 {
     const ops::stream_shape& shape = each.ops->shape();
-    for (size_t port = 0; port < each.ports.size() && !each.ops->op().owes(); ++port) {
+    for (size_t port = 0; port < each.ports.size() && !each.ops->op().has_pending_output();
+         ++port) {
         const size_t index = each.input_edges[port];
         const edge_state& edge = d_edges[index];
         const bool closed =

@@ -135,14 +135,14 @@ void execution::build()
         try {
             for (size_t edge = 0; edge < shape.edges.size(); ++edge) {
                 if (scheduler::ring* const ring = d_found.streams[edge].managed) {
-                    ring->allocate(shape.edges[edge].stock_items, chosen.windows[edge],
+                    ring->allocate(shape.edges[edge].stock_items, chosen.marks[edge],
                                    shape.on_host(edge), d_found.allows_large_calls(edge));
                 }
             }
             for (const std::vector<size_t>& members : shape.regions) {
                 d_regions.push_back(std::make_unique<region>(*this, members, chosen));
             }
-            d_pacer.emplace(shape, chosen.windows);
+            d_pacer.emplace(shape, chosen.marks);
         } catch (const std::exception&) { // Drivers have many ways to say that memory is short.
             d_regions.clear();
             for (runner* each : d_runners) {
@@ -210,7 +210,7 @@ void execution::note_change(size_t index)
     }
 }
 
-void execution::update_windows()
+void execution::update_marks()
 {
     const graph& shape = d_found.shape;
     const std::unique_lock lock(d_pacer_mutex, std::try_to_lock);
@@ -247,11 +247,11 @@ void execution::update_windows()
             continue;
         }
         const std::vector<size_t>& queued = d_seen.edges[edge].queued;
-        const size_t before = ring->window();
-        ring->set_window(d_pacer->window(edge));
+        const size_t before = ring->high_water();
+        ring->set_high_water(d_pacer->high_water(edge));
         d_lags[edge] = d_pacer->lag(edge);
         // A writer that has run out of room would sleep on.
-        if (ring->window() > before + before / 8 &&
+        if (ring->high_water() > before + before / 8 &&
             2 * *std::max_element(queued.begin(), queued.end()) >= before) {
             const size_t writer = shape.edges[edge].writer;
             shape.ours(writer) ? region_of(writer).wake()

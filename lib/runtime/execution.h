@@ -35,7 +35,7 @@ public:
     void note_change(size_t index);
 
     //! Lets the pacer look at the flowgraph, unless it has just done so.
-    void update_windows();
+    void update_marks();
 
     //! Waits while messages that the node's items have caused could be overtaken by its end.
     void let_messages_arrive(size_t index) const;

@@ -35,9 +35,10 @@ microseconds in_microseconds(Duration time)
 }
 
 //! It asks for no more than a stock neighbour can give, whose steps may be half of stock's ring.
-bool is_much_of(size_t items, size_t window, size_t stock_items)
+bool is_much_of(size_t items, size_t high_water, size_t stock_items)
 {
-    return items > 0 && items >= std::max(window / 3, (window - std::min(window, stock_items)) / 2);
+    return items > 0 &&
+           items >= std::max(high_water / 3, (high_water - std::min(high_water, stock_items)) / 2);
 }
 
 } // namespace
@@ -101,7 +102,7 @@ void region::find_connections(const sizes& chosen)
                                           {},
                                           shape.on_host(edge),
                                           shape.edges[edge].stock_items,
-                                          (chosen.windows[edge] + 1) / 2 };
+                                          (chosen.marks[edge] + 1) / 2 };
         }
         if (node.outputs.empty()) {
             const size_t bytes = chosen.launches[d_members[place]].outputs *
@@ -137,7 +138,7 @@ void region::lead()
         boost::this_thread::interruption_point();
         leader().handle_messages();
         try {
-            d_owner.update_windows();
+            d_owner.update_marks();
             if (!step()) {
                 rest();
             }
@@ -190,13 +191,13 @@ void region::look()
                                     ? stream.items_from(each.readers.front(), position)
                                 : each.ends.to_host ? stream.room_from(position, leader().owner())
                                                     : scheduler::span();
-        // A round leaves half of a large window to the neighbour, which works on it meanwhile.
-        const size_t most =
-            std::max((stream.window() + 1) / 2, d_owner.found().shape.edges[each.edge].stock_items);
+        // A round takes only half of a large ring's content, and the neighbour works on the rest.
+        const size_t most = std::max((stream.high_water() + 1) / 2,
+                                     d_owner.found().shape.edges[each.edge].stock_items);
         d_offers[index] = { found.memory,
                             std::min(found.items, most),
                             found.closed && (each.ends.writer || found.items <= most),
-                            stream.window(),
+                            stream.high_water(),
                             d_owner.lag(each.edge),
                             found.items - std::min(found.items, most) };
         progress += found.progress;
@@ -226,7 +227,7 @@ bool region::is_worth_launching(const pipeline::outlook& next)
         const bool gathered = !each.ends.writer && shape.ours(shape.edges[each.edge].writer) &&
                               items > 0 && items == d_offers[index].items;
         if (gathered ||
-            is_much_of(items, d_offers[index].window, shape.edges[each.edge].stock_items)) {
+            is_much_of(items, d_offers[index].high_water, shape.edges[each.edge].stock_items)) {
             return true;
         }
     }

@@ -27,7 +27,7 @@ public:
 
     void wake() const { scheduler::wake(leader().owner()); }
 
-    //! The seconds of a stream that a window must hold for this region to keep up with it.
+    //! The seconds of a stream that a ring must hold for this region to keep up with it.
     double launch_time() const { return d_launch_time; }
 
     //! Whether it has a round in flight, or one that it is gathering items for.

@@ -94,7 +94,7 @@ void runner::note_change()
 {
     const ops::stream_shape& now = d_node.shape();
     d_least_inputs = std::max(now.frame, now.efficient_inputs);
-    d_least_outputs = now.most_outputs(now.elastic ? now.frame : d_least_inputs.load());
+    d_least_outputs = now.most_outputs(now.variable_rate ? now.frame : d_least_inputs.load());
 
     // A rate that the user has declared stands until the op's changes.
     const std::pair<uint64_t, uint64_t> rate(now.interpolation, now.decimation);
@@ -264,7 +264,7 @@ tag_rule runner::tags() const
     return { policy == block::TPP_ALL_TO_ALL   ? tag_rule::all_to_all
              : policy == block::TPP_ONE_TO_ONE ? tag_rule::one_to_one
                                                : tag_rule::nowhere,
-             d_node.shape().elastic || d_rate_has_changed, d_block->relative_rate_i(),
+             d_node.shape().variable_rate || d_rate_has_changed, d_block->relative_rate_i(),
              d_block->relative_rate_d(), d_block->sample_delay(0) };
 }
 

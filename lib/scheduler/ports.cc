@@ -47,7 +47,7 @@ span stream::room_from(uint64_t position, gr::block& sleeper) const
 {
     span found{ nullptr, 0, false, 0, pin() };
     const gr::thread::scoped_lock lock(*buffer->mutex());
-    const size_t most = window();
+    const size_t most = high_water();
     const size_t queued =
         managed != nullptr ? managed->queued_on_host() : most - size_t(buffer->space_available());
     const size_t pending = position - buffer->nitems_written();

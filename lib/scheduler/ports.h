@@ -30,7 +30,10 @@ public:
     ring* managed = nullptr;
     std::vector<gr::buffer_reader_sptr> readers; //!< In the order of the graph's edge
 
-    size_t window() const { return managed != nullptr ? managed->window() : buffer->bufsize() - 1; }
+    size_t high_water() const
+    {
+        return managed != nullptr ? managed->high_water() : buffer->bufsize() - 1;
+    }
 
     //! The items from `position` on, which that reader has not consumed yet.
     span items_from(size_t reader, uint64_t position) const;

@@ -210,7 +210,7 @@ void ring::allocate(size_t stock, size_t largest, bool on_host, bool large_calls
     d_memory = on_host ? mapped_twice(capacity * d_sizeof_item) : nullptr;
     d_base = d_memory.get();
     d_capacity = capacity;
-    d_window = d_stock_items = stock;
+    d_high_water = d_stock_items = stock;
     d_bufsize = unsigned(large_calls ? capacity : stock + 1);
     for (gr::buffer_reader* each : d_readers) {
         dynamic_cast<reader&>(*each).rewind();
@@ -222,7 +222,7 @@ void ring::retire()
     const gr::thread::scoped_lock lock(d_mutex);
     d_retired = true;
     d_sleeper = nullptr;
-    d_window = std::min<size_t>(d_window, d_stock_items);
+    d_high_water = std::min<size_t>(d_high_water, d_stock_items);
     d_replaced_readers.clear();
     d_replaced.reset();
     d_has_early_tags = false;
@@ -255,7 +255,8 @@ size_t ring::queued_on_host()
 
 int ring::space_available()
 {
-    // Our blocks keep to the window themselves, and must be called to start even if it is full.
+    // Our blocks keep to the high-water mark themselves, and must be called to start even if it is
+    // full.
     if (d_own_writer) {
         return int(d_bufsize / 2);
     }
@@ -263,7 +264,7 @@ int ring::space_available()
         d_item_tags.insert(d_replaced->get_tags_begin(), d_replaced->get_tags_end());
     }
     release_idle_pages();
-    const size_t limit = d_memory ? window() : 0;
+    const size_t limit = d_memory ? high_water() : 0;
     return int(limit - std::min(limit, queued_on_host()));
 }
 
@@ -282,7 +283,7 @@ unsigned ring::index_sub(unsigned later, unsigned earlier)
     return unsigned(d_retired && items >= d_capacity ? 0 : items);
 }
 
-//! Once, when the stock readers have taken nearly all that a large window held.
+//! Once, when the stock readers have taken nearly all of a large backlog.
 void ring::release_idle_pages()
 {
     if (!d_retired || d_released || !d_memory || in_use()) {
@@ -300,7 +301,7 @@ void ring::release_idle_pages()
         return;
     }
     d_released = true;
-    d_bufsize = unsigned(window() + 1);
+    d_bufsize = unsigned(high_water() + 1);
     const size_t first = d_write_index % d_capacity * d_sizeof_item;
     const size_t begin = ops::divide_up(first, page_bytes()) * page_bytes();
     const size_t end = (first + (d_capacity - kept) * d_sizeof_item) / page_bytes() * page_bytes();

@@ -18,7 +18,7 @@ namespace gr::cldsp::scheduler {
  * one in GNU Radio's:
  *
  * - the capacity, which is large enough for the largest launches;
- * - the window, which is how much of that may be filled at present;
+ * - the high-water mark, which is how much of that may be filled at present;
  * - the size that it reports, by which the scheduler limits the calls of stock blocks.
  *
  * Between linked blocks it has no memory, and only counts items.
@@ -53,14 +53,15 @@ public:
     ring(size_t size, size_t item_size, const gr::block_sptr& writer, bool own_writer);
 
     /*!
-     * Makes room for windows of up to `largest`, and has it hold `stock` items for now. Without
-     * `large_calls`, stock blocks are offered no more than a ring of `stock` items would give them.
+     * Makes room for high-water marks of up to `largest`, and has it hold `stock` items for now.
+     * Without `large_calls`, stock blocks are offered no more than a ring of `stock` items would
+     * give them.
      */
     void allocate(size_t stock, size_t largest, bool on_host, bool large_calls);
 
     size_t bytes() const { return d_capacity * d_sizeof_item; }
-    size_t window() const { return std::max<size_t>(d_window, d_required); }
-    void set_window(size_t items) { d_window = items; }
+    size_t high_water() const { return std::max<size_t>(d_high_water, d_required); }
+    void set_high_water(size_t items) { d_high_water = items; }
 
     //! From now on it behaves as stock's ring, and gives back the memory that it does not need.
     void retire();
@@ -103,7 +104,7 @@ private:
     size_t d_stock_items;
     size_t d_capacity;
     std::shared_ptr<char> d_memory;
-    std::atomic<size_t> d_window{ 0 };
+    std::atomic<size_t> d_high_water{ 0 };
     std::atomic<size_t> d_required{ 0 }; //!< By a stock reader that could not go on with less
     gr::block* d_sleeper = nullptr;
     bool d_retired = false;

@@ -48,8 +48,8 @@ void channel::run(const job& work)
         return;
     }
     const size_t history = d_history.size();
-    const lanes all{ &d_between, sizeof(complex), 1, history + count };
-    lanes fresh = all;
+    const strided_view all{ &d_between, sizeof(complex), 1, history + count };
+    strided_view fresh = all;
     fresh.first = history;
     d_clock.run({ work.inputs, { fresh }, work.size });
     std::vector<device_copy> copies;
@@ -73,10 +73,10 @@ void channel::restart()
     d_history.reset(d_history.size());
 }
 
-void channel::succeed(const op& previous)
+void channel::inherit_state(const op& previous)
 {
     const auto& before = dynamic_cast<const channel&>(previous);
-    d_clock.succeed(before.d_clock);
+    d_clock.inherit_state(before.d_clock);
     d_history.assign_newest(before.d_history, d_history.size(), 2 * d_history.size());
     d_made = before.d_made;
     d_phase = before.d_phase;

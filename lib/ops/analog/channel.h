@@ -20,11 +20,11 @@ public:
     amount fit(amount limit) const override { return d_clock.fit(limit); }
     void reserve(amount capacity) override;
     void run(const job& work) override;
-    bool owes() const override { return d_clock.owes(); }
+    bool has_pending_output() const override { return d_clock.has_pending_output(); }
     tag_map tag_places() const override { return d_clock.tag_places(); }
     void advance(amount done) override;
     void restart() override;
-    void succeed(const op& previous) override;
+    void inherit_state(const op& previous) override;
 
 private:
     const opencl::queue& d_queue;

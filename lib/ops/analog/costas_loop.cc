@@ -78,7 +78,7 @@ void costas_loop::run(const job& work)
 {
     // The trial launch is of zeros, which leave a loop at rest as it is.
     const size_t count = work.size.outputs;
-    const lanes& traces = work.outputs.back();
+    const strided_view& traces = work.outputs.back();
     d_kernel.launch_groups(
         1, 1, 1,
         { work.inputs.front().reach(count), work.outputs.front().reach(count), traces.reach(count),

@@ -97,12 +97,12 @@ void beamformer::reserve(amount capacity)
 
 void beamformer::run(const job& work)
 {
-    const lanes& in = work.inputs.front();
-    const lanes& out = work.outputs.front();
+    const strided_view& in = work.inputs.front();
+    const strided_view& out = work.outputs.front();
     const size_t steps = work.size.inputs;
     const size_t step_tiles = divide_up(steps, tile_steps);
-    const lanes voltages =
-        d_sum ? lanes{ &d_voltages, columns() * sizeof(complex), d_beams, steps } : out;
+    const strided_view voltages =
+        d_sum ? strided_view{ &d_voltages, columns() * sizeof(complex), d_beams, steps } : out;
     d_form->launch(divide_up(columns(), d_lanes) * d_lanes * divide_up(d_beams, d_tile_beams) *
                        step_tiles,
                    { in.reach(step_tiles * tile_steps),

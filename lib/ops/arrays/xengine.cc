@@ -176,7 +176,7 @@ void xengine::reserve(amount capacity)
 
 void xengine::run(const job& work)
 {
-    const lanes& in = work.inputs.front();
+    const strided_view& in = work.inputs.front();
     const size_t segments = std::max<size_t>(work.size.outputs / d_channels, 1);
     const size_t steps = work.size.inputs / segments;
     const opencl::argument cells(d_cells, cell_bytes(segments, steps));

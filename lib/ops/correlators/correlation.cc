@@ -82,8 +82,8 @@ circular_correlation::circular_correlation(const opencl::queue& owner, int size,
 
 void circular_correlation::run(const job& work)
 {
-    const lanes& in = work.inputs.front();
-    const lanes& out = work.outputs.front();
+    const strided_view& in = work.inputs.front();
+    const strided_view& out = work.outputs.front();
     const size_t count = work.size.outputs;
     d_correlator.run(in.reach(count), { in.pitch * d_size, 0, d_size, d_size, count },
                      out.reach(count), out.pitch * d_size, d_size, d_size / 2);

@@ -93,7 +93,7 @@ void frame_correlation::run(const job& work)
     if (count == 0) {
         return;
     }
-    const lanes& in = work.inputs.front();
+    const strided_view& in = work.inputs.front();
     const frame_layout frames{ in.pitch, d_frames_to_skip * d_design.length,
                                count > 1 ? d_shape.decimation : 0, d_design.length, count };
     const size_t pitch = count * lags();

@@ -295,10 +295,10 @@ void user_kernel::run(const job& work)
     const size_t touched = divide_up(groups * d_group, d_vlen);
     std::vector<opencl::argument> arguments;
     arguments.reserve(d_parameters.size());
-    for (const lanes& port : work.inputs) {
+    for (const strided_view& port : work.inputs) {
         arguments.push_back(port.reach(d_shape.history + touched));
     }
-    for (const lanes& port : work.outputs) {
+    for (const strided_view& port : work.outputs) {
         arguments.push_back(port.reach(touched));
     }
     for (const opencl::buffer& table : d_tables) {

@@ -38,8 +38,8 @@ elementwise::elementwise(const opencl::queue& owner, const formula& what, size_t
 
 void elementwise::run(const job& work)
 {
-    const lanes& in = work.inputs.front();
-    const lanes& out = work.outputs.front();
+    const strided_view& in = work.inputs.front();
+    const strided_view& out = work.outputs.front();
     const size_t count = work.size.outputs / d_shape.interpolation * d_vlen;
     d_kernel.launch(count,
                     { in.reach(d_shape.history + work.size.inputs), to_uint(in.pitch * d_vlen),

@@ -83,7 +83,7 @@ void integrator::advance(amount done)
     std::swap(d_carried[0], d_carried[1]);
 }
 
-void integrator::succeed(const op& previous)
+void integrator::inherit_state(const op& previous)
 {
     const auto& before = dynamic_cast<const integrator&>(previous);
     d_filled = std::min(before.d_filled, d_shape.decimation - 1);
@@ -105,8 +105,8 @@ void peak_finder::reserve(amount capacity)
 
 void peak_finder::run(const job& work)
 {
-    const lanes& in = work.inputs.front();
-    const lanes& out = work.outputs.front();
+    const strided_view& in = work.inputs.front();
+    const strided_view& out = work.outputs.front();
     for (size_t pass = 0, length = d_vlen; pass == 0 || length > 1; ++pass) {
         const size_t parts = parts_of(length);
         const size_t count = work.size.inputs * parts;

@@ -38,7 +38,7 @@ public:
     tag_map tag_places() const override;
     void advance(amount done) override;
     void restart() override { d_filled = 0; }
-    void succeed(const op& previous) override;
+    void inherit_state(const op& previous) override;
 
 private:
     size_t d_width; //!< Floats in an item

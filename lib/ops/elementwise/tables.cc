@@ -78,8 +78,8 @@ void with_table<T>::connect(size_t inputs, size_t outputs)
 template <class T>
 void with_table<T>::run(const job& work)
 {
-    const lanes& in = work.inputs.front();
-    const lanes& out = work.outputs.front();
+    const strided_view& in = work.inputs.front();
+    const strided_view& out = work.outputs.front();
     const size_t count = work.size.outputs * out.item_size / sizeof(T);
     const size_t group = d_kernel.default_group();
     d_kernel.launch_groups(divide_up(count, group), group, out.count,

@@ -103,13 +103,13 @@ void channelizer::run(const job& work)
           to_uint(channels), to_uint(d_hop), to_uint(period),
           to_uint((d_time + d_first_sample + d_mixer_lead) % channels), to_uint(steps), sums });
 
-    const lanes& out = work.outputs.front();
+    const strided_view& out = work.outputs.front();
     d_pass.run(steps, { sums, opencl::reach<cl_uint>(d_routes, channels + 1 + d_outputs),
                         out.reach(steps), to_uint(d_vector_output ? 1 : out.pitch),
                         to_uint(d_vector_output ? d_outputs : 1) });
 }
 
-void channelizer::succeed(const op& previous)
+void channelizer::inherit_state(const op& previous)
 {
     d_time = dynamic_cast<const channelizer&>(previous).d_time;
 }

@@ -41,7 +41,7 @@ public:
     void run(const job& work) override;
     void advance(amount done) override { d_time = (d_time + done.inputs) % d_plan.size(); }
     void restart() override { d_time = 0; }
-    void succeed(const op& previous) override;
+    void inherit_state(const op& previous) override;
 
 private:
     fft_plan d_plan;

@@ -67,7 +67,7 @@ direct_layout::direct_layout(const opencl::context& where, const filter_bank& ba
 size_t direct_layout::tiles(size_t outputs, size_t vlen) const
 {
     const size_t needed = outputs / stretch() * apart + std::min(outputs % stretch(), apart);
-    return divide_up(needed * vlen, teams());
+    return divide_up(needed * vlen, sub_groups());
 }
 
 direct_form::direct_form(const opencl::queue& owner, const filter_bank& bank, bool listed)
@@ -136,8 +136,8 @@ void direct_form::run_listed(const job& work, const filter_position& at, const t
     // Every tile may be listed, so each kernel takes only as many entries as a watchdog allows.
     const opencl::device& target = d_queue.device();
     stream_shape one_tile;
-    one_tile.work = double(d_layout.teams() * d_layout.share * (d_history + 1) * at.channels);
-    const size_t slice = one_tile.bearable_inputs(target);
+    one_tile.work = double(d_layout.sub_groups() * d_layout.share * (d_history + 1) * at.channels);
+    const size_t slice = one_tile.watchdog_limit(target);
     const size_t tiles = d_layout.tiles(work.size.outputs, d_vlen);
 
     // The list is usually empty, so only as many groups start as fill the device, and each loops.

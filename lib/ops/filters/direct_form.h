@@ -19,7 +19,7 @@ struct direct_layout {
 
     direct_layout(const opencl::context& where, const filter_bank& bank, size_t most_group);
 
-    size_t teams() const { return group / lanes; }
+    size_t sub_groups() const { return group / lanes; }
     size_t stretch() const { return share * apart; }
     size_t tiles(size_t outputs, size_t vlen) const;
 };

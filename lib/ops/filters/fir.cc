@@ -147,7 +147,7 @@ void fir::run(const job& work)
 {
     update_channels();
     const size_t channels = d_oscillators.size();
-    const lanes& out = work.outputs.front();
+    const strided_view& out = work.outputs.front();
     d_convolver->run(
         work, { d_offset,
                 channels,
@@ -171,7 +171,7 @@ fir::oscillator fir::retuned(size_t channel, long double centre, const stream_sh
              -phase_of_turns(centre) * next.decimation };
 }
 
-void fir::succeed(const op& previous)
+void fir::inherit_state(const op& previous)
 {
     const auto& before = dynamic_cast<const fir&>(previous);
     d_offset = before.d_offset;

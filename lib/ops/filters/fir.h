@@ -62,7 +62,7 @@ public:
     void run(const job& work) override;
     void advance(amount done) override;
     void restart() override { d_offset %= d_shape.interpolation; } // A resampler keeps its phase.
-    void succeed(const op& previous) override;
+    void inherit_state(const op& previous) override;
 
 private:
     //! A channel's mixer. The phases are in the integer turns of kernels/common.cl.

@@ -66,7 +66,7 @@ fractional::fractional(const opencl::queue& owner, const fractional_design& desi
     d_shape.inputs = d_shape.outputs = { { size_of(design.kind) } };
     d_shape.decimation = std::llround(fineness * std::max(ratio, 1.0));
     d_shape.interpolation = std::llround(fineness / std::min(ratio, 1.0));
-    d_shape.elastic = true;
+    d_shape.variable_rate = true;
     d_shape.history = d_length - 1 + d_lag;
     d_shape.history_may_grow = true;
     d_shape.input_limit = (size_t{ 1 } << 30) / d_phases; // So that places fit 63 bits
@@ -142,7 +142,7 @@ void fractional::restart()
     d_due = 0;
 }
 
-void fractional::succeed(const op& previous)
+void fractional::inherit_state(const op& previous)
 {
     const auto& before = dynamic_cast<const fractional&>(previous);
     d_due = before.d_due;

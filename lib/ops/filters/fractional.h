@@ -46,11 +46,11 @@ public:
 
     amount fit(amount limit) const override;
     void run(const job& work) override;
-    bool owes() const override { return ready(0) > 0; }
+    bool has_pending_output() const override { return ready(0) > 0; }
     tag_map tag_places() const override;
     void advance(amount done) override;
     void restart() override;
-    void succeed(const op& previous) override;
+    void inherit_state(const op& previous) override;
 
 private:
     size_t ready(size_t inputs) const;

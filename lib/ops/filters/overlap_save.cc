@@ -103,7 +103,7 @@ public:
 
     void run(const job& work, const filter_position& at) override
     {
-        const lanes& out = work.outputs.front();
+        const strided_view& out = work.outputs.front();
         const size_t available = d_history + work.size.inputs;
         const size_t count = blocks(work.size);
         std::vector<opencl::argument> own{

@@ -177,7 +177,7 @@ void rounding_guard::repair(const job& work, const filter_position& at, size_t b
                                      to_uint(d_span),
                                      to_uint(layout.apart),
                                      to_uint(layout.stretch()),
-                                     to_uint(layout.teams()),
+                                     to_uint(layout.sub_groups()),
                                      d_serial,
                                      opencl::reach<cl_uint>(d_marks, tiles),
                                      list.entries,

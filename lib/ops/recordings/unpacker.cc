@@ -38,7 +38,7 @@ unpacker::unpacker(const opencl::queue& owner, const packing& format, size_t cha
 
 void unpacker::run(const job& work)
 {
-    const lanes& out = work.outputs.front();
+    const strided_view& out = work.outputs.front();
     const size_t count = work.size.outputs;
     const size_t group = d_kernel.default_group();
     d_kernel.launch_groups(divide_up(count, group), group, out.count,

@@ -19,7 +19,7 @@ public:
     {
     }
 
-    void succeed(const op& previous) override
+    void inherit_state(const op& previous) override
     {
         const auto* const general = dynamic_cast<const general_iir*>(&previous);
         if (general != nullptr && general->d_form.table.size() == d_table.size() &&

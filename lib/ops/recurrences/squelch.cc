@@ -81,7 +81,7 @@ void squelch::run(const job& work)
 {
     const size_t items = work.size.inputs;
     const size_t count = items * d_stages.channels();
-    const lanes flags{ &d_flags, d_stages.channels(), 1, items };
+    const strided_view flags{ &d_flags, d_stages.channels(), 1, items };
     d_power.run({ work.inputs, { flags }, work.size });
     d_stages.run(flags.reach(items), work.outputs.front().reach(items), items,
                  { to_uint(d_ramp), cl_uint(d_gate), cl_uint(reports()),

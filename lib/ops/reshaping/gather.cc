@@ -38,7 +38,7 @@ gather::gather(const opencl::queue& owner, size_t item_size)
 
 void gather::run(const job& work)
 {
-    const lanes& out = work.outputs.front();
+    const strided_view& out = work.outputs.front();
     const pattern way = pattern_for(work);
     const size_t count = work.size.outputs * out.item_size / d_unit;
     // A step too long for 32 bits leads out of the launch, and so is never taken.

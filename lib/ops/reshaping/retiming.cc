@@ -10,7 +10,7 @@ shifter::shifter(const opencl::queue& owner, size_t item_size, int64_t later, bo
 {
     set_shift(later);
     d_shape.inputs = d_shape.outputs = { { item_size, 1, many_ports ? port_group::any : 0 } };
-    d_shape.elastic = true;
+    d_shape.variable_rate = true;
 }
 
 void shifter::set_shift(int64_t later)
@@ -54,7 +54,7 @@ thinner::thinner(const opencl::queue& owner, size_t item_size, int64_t period)
     : gather(owner, item_size)
 {
     d_shape.decimation = in_range("n", period, 1, std::numeric_limits<int>::max());
-    d_shape.elastic = true;
+    d_shape.variable_rate = true;
 }
 
 amount thinner::fit(amount limit) const { return fit_periods(limit, d_shape.decimation, d_seen); }
@@ -72,7 +72,7 @@ repeater::repeater(const opencl::queue& owner, size_t item_size, int64_t times)
 {
     d_shape.interpolation = in_range("repeat", times, 1, int64_t(max_item_bytes / d_item_size));
     d_shape.history = 1;
-    d_shape.elastic = true;
+    d_shape.variable_rate = true;
 }
 
 amount repeater::fit(amount limit) const
@@ -86,7 +86,7 @@ void repeater::advance(amount done)
     d_owed = d_owed + done.inputs * d_shape.interpolation - done.outputs;
 }
 
-void repeater::succeed(const op& previous)
+void repeater::inherit_state(const op& previous)
 {
     d_owed = std::min(dynamic_cast<const repeater&>(previous).d_owed, d_shape.interpolation);
 }

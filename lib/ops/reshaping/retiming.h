@@ -19,7 +19,7 @@ public:
 
     void connect(size_t inputs, size_t outputs) override;
     amount fit(amount limit) const override;
-    bool owes() const override { return d_pending > 0; }
+    bool has_pending_output() const override { return d_pending > 0; }
     tag_map tag_places() const override { return { d_pending }; }
     void advance(amount done) override;
     void restart() override { d_pending = d_shift >= 0 ? d_shift : d_pending; }
@@ -54,11 +54,11 @@ public:
     repeater(const opencl::queue& owner, size_t item_size, int64_t times);
 
     amount fit(amount limit) const override;
-    bool owes() const override { return d_owed > 0; }
+    bool has_pending_output() const override { return d_owed > 0; }
     tag_map tag_places() const override { return { int64_t(d_owed), d_shape.interpolation, 1 }; }
     void advance(amount done) override;
     void restart() override { d_owed = 0; }
-    void succeed(const op& previous) override;
+    void inherit_state(const op& previous) override;
 
 private:
     pattern pattern_for(const job& work) const override;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "files/side_file.h"
+#include "files/sidecar.h"
 
 #include "ops/numbers.h"
 
