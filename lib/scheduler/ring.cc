@@ -115,6 +115,7 @@ public:
     //! room.
     bool input_blkd_cb_ready(int required) const override
     {
+        const gr::thread::scoped_lock lock(d_ring.d_mutex);
         return size_t(required) >= d_ring.d_bufsize && size_t(required) < d_ring.d_capacity;
     }
 
