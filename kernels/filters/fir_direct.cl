@@ -170,6 +170,9 @@ INLINE void make_tile(DIRECT_PARAMETERS, uint tile, local SAMPLE* rows)
         const uint maker = tile * TEAMS + row / SHARE;
         const uint output = first_output(maker / vlen, apart) + row % SHARE * apart;
         SAMPLE value = 0;
+#if LISTED // If this is unrolled in full, Intel's compiler 20.44 spills registers.
+#pragma unroll 8
+#endif
         for (int i = 0; i < LANES; ++i) {
             value += rows[row * ROW + i];
         }

@@ -13,12 +13,14 @@ import unittest.mock
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from gnuradio import cldsp
+from gnuradio import blocks, cldsp, gr
 
 import cases
 import layer
 import support
+from changed_taps import threads
 from layer import ask, name_of, text
+from live import hand_fed_source, wait_until
 from table import BLOCKS
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -90,6 +92,20 @@ def sweep(measure=lambda kernel: None):
                   ] = measure(kernel)
 
     with cldsp.shared_context():
+        # A general kernel serves after a running block's setter, and stays if the fitted one fails.
+        for block, taps in ((cldsp.fir_filter_ccf(1, [1], max_batch=64), [[1.0] * 500]),
+                            (cldsp.iir_filter_ccf([1], [1, 0.5], max_batch=64),
+                             [[1], [1, 0, 0, 0, 0, 0.5]])):
+            graph, source = gr.top_block(), hand_fed_source()
+            graph.connect(source, block, blocks.null_sink(8))
+            with support.running(graph):
+                known = threads()
+                layer.configure("fault", "error:1:clCreateProgramWithSource")
+                block.set_taps(*taps)
+                compiler = threads() - known
+                wait_until(lambda: not compiler & threads())
+                layer.configure("fault", "")
+                note_those_alive()
         for make in recipes():
             with contextlib.nullcontext(make()):
                 note_those_alive()
