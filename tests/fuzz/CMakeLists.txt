@@ -2,7 +2,7 @@
 # Only Clang builds this, in a tree of its own: see `./bootstrap fuzz`. The linter reads it in any.
 set(lib ${PROJECT_SOURCE_DIR}/lib)
 file(GLOB parsers CONFIGURE_DEPENDS ${lib}/files/*.cc)
-list(FILTER parsers EXCLUDE REGEX "/(output_file|side_file|visibility_writer)[.]cc$")
+list(FILTER parsers EXCLUDE REGEX "/(output_file|sidecar|visibility_writer)[.]cc$")
 add_executable(cldsp-fuzz EXCLUDE_FROM_ALL recordings.cc ${parsers} ${lib}/opencl/thread_pool.cc
                ${lib}/opencl/text.cc ${lib}/ops/numbers.cc
                ${lib}/ops/recordings/packing.cc)
