@@ -103,6 +103,15 @@ private:
     std::unique_ptr<background_work> d_compiler = std::make_unique<background_work>();
 };
 
+//! Settings that are just the design which an op's constructor takes.
+template <class Op, class Design>
+struct op_design : Design {
+    std::unique_ptr<ops::op> make_op(const opencl::queue& queue) const
+    {
+        return std::make_unique<Op>(queue, *this);
+    }
+};
+
 //! Settings that are just the arguments of an op's constructor.
 template <class Op, class... Arguments>
 struct op_arguments {

@@ -67,9 +67,9 @@ opencl::argument encode(int type, const std::vector<double>& constants)
     return int32_t(k);
 }
 
-std::unique_ptr<runner> drive_formula(const std::string& name, const std::string& function,
-                                      int type, const std::vector<double>& constants,
-                                      const std::string& device, int max_batch)
+std::unique_ptr<runner> formula_runner(const std::string& name, const std::string& function,
+                                       int type, const std::vector<double>& constants,
+                                       const std::string& device, int max_batch)
 {
     return runner::make(name, device, max_batch, [&](const opencl::queue& queue) {
         return std::make_unique<ops::elementwise>(queue, formula_for(function, type), 1,
@@ -122,14 +122,14 @@ auto elementwise::make(const std::string& name, const std::string& function, int
                        int max_batch) -> sptr
 {
     return make_plain_block<elementwise>(
-        drive_formula(name, function, type, constants, device, max_batch));
+        formula_runner(name, function, type, constants, device, max_batch));
 }
 
 auto with_constant::make(const std::string& function, int type, double k, const std::string& device,
                          int max_batch) -> sptr
 {
     return gnuradio::make_block_sptr<with_constant_impl>(
-        drive_formula("clMathConst", function, type, { k }, device, max_batch), type, k);
+        formula_runner("clMathConst", function, type, { k }, device, max_batch), type, k);
 }
 
 } // namespace gr::cldsp::compat

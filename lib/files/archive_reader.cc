@@ -47,9 +47,7 @@ archive_reader::archive_reader(const std::filesystem::path& path)
     });
     archive_read_set_callback_data(get(), this);
     if (archive_read_open1(get()) != ARCHIVE_OK) {
-        const char* const text = archive_error_string(get());
-        refuse(path, "it is damaged, or not a SigMF archive: " +
-                         (d_read_fault.empty() && text != nullptr ? shown(text) : d_read_fault));
+        refuse(path, "it is damaged, or not a SigMF archive: " + fault());
     }
 }
 
@@ -88,15 +86,19 @@ la_int64_t archive_reader::seek(la_int64_t offset, int whence) noexcept
     return la_int64_t(d_position);
 }
 
+std::string archive_reader::fault() const
+{
+    const char* const text = archive_error_string(get());
+    return d_read_fault.empty() && text != nullptr ? shown(text) : d_read_fault;
+}
+
 void archive_reader::on_fault()
 {
     if (d_at_file_end && d_read_fault.empty()) {
         d_cut_short = true;
         return;
     }
-    const char* const text = archive_error_string(get());
-    refuse(d_path, "it is damaged: " +
-                       (d_read_fault.empty() && text != nullptr ? shown(text) : d_read_fault));
+    refuse(d_path, "it is damaged: " + fault());
 }
 
 archive_entry* archive_reader::next_entry()

@@ -42,6 +42,7 @@ private:
 
     la_ssize_t fill_buffer() noexcept;
     la_int64_t seek(la_int64_t offset, int whence) noexcept;
+    std::string fault() const;
 
     //! Returns only if the fault is that the file has ended.
     void on_fault();

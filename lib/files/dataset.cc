@@ -10,7 +10,7 @@ std::unique_ptr<input> dataset::open() const
     if (decoder) {
         return decoder();
     }
-    return file == "-" ? open_standard_input() : open_file(file);
+    return open_file_or_standard_input(file);
 }
 
 void dataset::append(uint64_t first_byte, uint64_t bytes)

@@ -174,9 +174,10 @@ std::unique_ptr<input> open_file(const std::filesystem::path& path)
     return input_of(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC), path);
 }
 
-std::unique_ptr<input> open_standard_input()
+std::unique_ptr<input> open_file_or_standard_input(const std::filesystem::path& path)
 {
-    return input_of(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "standard input");
+    return path == "-" ? input_of(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "standard input")
+                       : open_file(path);
 }
 
 std::string shown(const std::filesystem::path& path)

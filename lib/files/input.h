@@ -45,7 +45,9 @@ private:
 
 //! It does not wait for a pipe's writer. Throws std::invalid_argument.
 std::unique_ptr<input> open_file(const std::filesystem::path& path);
-std::unique_ptr<input> open_standard_input();
+
+//! The same, but "-" is standard input.
+std::unique_ptr<input> open_file_or_standard_input(const std::filesystem::path& path);
 
 //! A path as it can stand in a message.
 std::string shown(const std::filesystem::path& path);

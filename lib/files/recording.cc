@@ -48,7 +48,7 @@ class raw_pipe : public sequential_input
 {
 public:
     explicit raw_pipe(const std::filesystem::path& path)
-        : d_pipe(path == "-" ? open_standard_input() : open_file(path)), d_path(path)
+        : d_pipe(open_file_or_standard_input(path)), d_path(path)
     {
     }
 
@@ -133,7 +133,7 @@ dataset single_file(std::filesystem::path path, const std::optional<ops::packing
     std::error_code unknown;
     std::unique_ptr<input> bytes;
     if (!std::filesystem::is_fifo(path, unknown)) { // Opening and closing it would end its writer.
-        bytes = path == "-" ? open_standard_input() : open_file(path);
+        bytes = open_file_or_standard_input(path);
     }
     found.is_pipe = !bytes || !bytes->size();
     if (found.is_pipe) {

@@ -44,31 +44,40 @@ size_t items_within(const std::vector<ops::port_group>& groups, size_t bytes)
 //! The bytes on an edge for each item on edge 0.
 double width_of(const graph::edge& edge) { return edge.share * double(edge.item_size); }
 
+//! The widths of the edges that we manage.
+struct edge_widths {
+    explicit edge_widths(const graph& shape)
+    {
+        for (size_t index = 0; index < shape.edges.size(); ++index) {
+            if (const graph::edge& each = shape.edges[index]; each.managed) {
+                ++count;
+                total += width_of(each);
+                widest = std::max(widest, width_of(each));
+                widest_on_host =
+                    std::max(widest_on_host, shape.on_host(index) ? width_of(each) : 0);
+            }
+        }
+    }
+
+    double count = 0;
+    double total = 0;
+    double widest = 0;
+    double widest_on_host = 0;
+};
+
 /*!
  * Each edge costs launches, transfers and threads to wake, however little it carries. So where a
  * stream is split into many thin ones, or crosses the bus packed, a GPU's batches are up to eight
  * times as long. Other graphs would gain a few per cent at best, and lose more behind a stock
  * source, which is slower to fill a larger ring. They get only `part` of that.
  */
-double widening(const graph& shape, const opencl::device& target, double part)
+double widening(const edge_widths& edges, const opencl::device& target, double part)
 {
-    double edges = 0;
-    double total = 0;
-    double widest = 0;
-    double widest_on_host = 0;
-    for (size_t index = 0; index < shape.edges.size(); ++index) {
-        if (const graph::edge& each = shape.edges[index]; each.managed) {
-            ++edges;
-            total += width_of(each);
-            widest = std::max(widest, width_of(each));
-            widest_on_host = std::max(widest_on_host, shape.on_host(index) ? width_of(each) : 0);
-        }
-    }
-    if (target.type == opencl::device_type::cpu || widest_on_host == 0) {
+    if (target.type == opencl::device_type::cpu || edges.widest_on_host == 0) {
         return part;
     }
-    const double split = std::floor(edges * widest / total / 2);
-    const double packed = std::min(std::floor(widest / widest_on_host), 4.0);
+    const double split = std::floor(edges.count * edges.widest / edges.total / 2);
+    const double packed = std::min(std::floor(edges.widest / edges.widest_on_host), 4.0);
     const double wanted = std::max(split > 1 ? split : 0, part * packed);
     return std::clamp(std::min(wanted, double(target.global_memory >> 30)), part, 8.0);
 }
@@ -76,10 +85,8 @@ double widening(const graph& shape, const opencl::device& target, double part)
 //! The batch, in items on edge 0, for the block that is hardest to suit. Infinite if all are fixed.
 double batch_for(const graph& shape, const requests& asked)
 {
-    double device_bytes = 0; // Roughly
-    for (const graph::edge& each : shape.edges) {
-        device_bytes += each.managed ? 3 * width_of(each) : 0;
-    }
+    const edge_widths edges(shape);
+    const double device_bytes = 3 * edges.total; // Roughly
     double batch = INFINITY;
     for (size_t node = 0; node < shape.nodes.size(); ++node) {
         if (!asked[node] || asked[node]->max_batch > 0) {
@@ -88,7 +95,7 @@ double batch_for(const graph& shape, const requests& asked)
         const opencl::device& target = *asked[node]->target;
         // A ring holds one launch more than are in flight, and more rounds must not make it larger.
         const double part = 2.0 / double(asked[node]->rounds_in_flight + 1);
-        const double wide = widening(shape, target, part);
+        const double wide = widening(edges, target, part);
         const double alone =
             double(launch_alone(asked[node]->shape, target, 0).inputs) / shape.share_of(node);
         double input_bytes = 0;

@@ -80,7 +80,7 @@ public:
     //! An event for all that has been enqueued so far, which it sends off to the device.
     cl::Event mark() const;
 
-    //! Holds later commands back until `event`, from another queue's mark(), has passed.
+    //! Holds later commands back until `event`, which is another queue's, has passed.
     void start_after(const cl::Event& event) const;
 
     /*!

@@ -18,7 +18,7 @@ port_layout::port_layout(const port_group& group, size_t items)
 port_buffers::port_buffers(const opencl::queue& owner, const std::vector<port_group>& groups,
                            size_t items)
 {
-    d_buffers.reserve(groups.size()); // The lanes point into it.
+    d_buffers.reserve(groups.size()); // The views point into it.
     for (const port_group& group : groups) {
         const port_layout layout(group, items);
         d_groups.push_back(layout.in(d_buffers.emplace_back(owner, layout.bytes)));

@@ -2,6 +2,7 @@
 #include "scheduler/ring.h"
 
 #include "ops/numbers.h"
+#include "scheduler/ports.h"
 
 #include <gnuradio/block_detail.h>
 
@@ -123,7 +124,7 @@ public:
     {
         d_ring.d_bufsize = unsigned(std::min(2 * size_t(required), d_ring.d_capacity));
         d_ring.d_required = d_ring.d_bufsize - 1;
-        d_ring.link()->detail()->d_tpb.notify_msg();
+        wake(*d_ring.link());
         return true;
     }
 
@@ -272,7 +273,7 @@ int ring::space_available()
 unsigned ring::index_add(unsigned index, unsigned items)
 {
     if (gr::block* const sleeper = std::exchange(d_sleeper, nullptr)) {
-        sleeper->detail()->d_tpb.notify_msg();
+        wake(*sleeper);
     }
     return unsigned((size_t{ index } + items) % (2 * d_capacity));
 }

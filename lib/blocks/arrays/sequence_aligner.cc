@@ -50,8 +50,8 @@ public:
     {
         keep_off_standard_output(*d_logger);
         set_tag_propagation_policy(TPP_DONT);
-        set_max_noutput_items(
-            std::numeric_limits<int>::max()); // Or GNU Radio caps it at a small ring.
+        // Without a cap, GNU Radio would set one from a small ring.
+        set_max_noutput_items(std::numeric_limits<int>::max());
         message_port_register_out(d_sync_port);
     }
 

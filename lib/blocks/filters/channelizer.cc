@@ -31,12 +31,7 @@ size_t hop_for(size_t channels, double oversample_rate)
     return size_t(hop);
 }
 
-struct channelizer_settings : ops::channelizer_design {
-    std::unique_ptr<ops::op> make_op(const opencl::queue& queue) const
-    {
-        return std::make_unique<ops::channelizer>(queue, *this);
-    }
-};
+using channelizer_settings = op_design<ops::channelizer, ops::channelizer_design>;
 
 class channelizer_impl
     : public settings_block<pfb_channelizer, ops::channelizer, channelizer_settings>

@@ -10,12 +10,7 @@ namespace gr::cldsp {
 template <class Sample, class Tap>
 using filtered = decltype(Sample() * Tap());
 
-struct fir_settings : ops::fir_design {
-    std::unique_ptr<ops::op> make_op(const opencl::queue& queue) const
-    {
-        return std::make_unique<ops::fir>(queue, *this);
-    }
-};
+using fir_settings = op_design<ops::fir, ops::fir_design>;
 
 template <class Sample, class Tap, class Output = filtered<Sample, Tap>>
 ops::fir_design design_of(int64_t decimation, const std::vector<Tap>& taps, int channels = 1)

@@ -47,12 +47,7 @@ ops::fractional_design mmse_design(ops::samples kind, float shift, float ratio)
 
 namespace {
 
-struct mmse_settings : ops::fractional_design {
-    std::unique_ptr<ops::op> make_op(const opencl::queue& queue) const
-    {
-        return std::make_unique<ops::fractional>(queue, *this);
-    }
-};
+using mmse_settings = op_design<ops::fractional, ops::fractional_design>;
 
 template <class T>
 class mmse_resampler_impl : public settings_block<mmse_resampler<T>, ops::fractional, mmse_settings>

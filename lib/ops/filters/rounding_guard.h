@@ -12,8 +12,8 @@ namespace gr::cldsp::ops {
  * sets a limit, and an output is safe if its sum reaches the limit. Often the block's smallest
  * input shows that all do. If not, three steps on the device find the others:
  *
- * 1. The inverse transform tests each output, and if that is too small, the term of the largest
- * tap. Neither exceeds the sum. If both fail, it doubts the output's cell.
+ * 1. The inverse transform tests each output, and if that is too small, the term of the
+ *    largest tap. Neither exceeds the sum. If both fail, it doubts the output's cell.
  * 2. kernels/filters/fir_check.cl adds up more terms for the doubted cells, and lists what fails.
  * 3. The direct form makes the listed outputs again.
  *

@@ -61,9 +61,9 @@ def _chance(plan: Plan, share: float) -> float:
 
 def _compare(plan: Plan, measured: Measurement) -> Optional[Comparison]:
     """Averages the frames that agree on a delay; None if the receivers share no signal."""
-    weighting = plan.settings.weighting
+    weighting, carrier_dominates = plan.settings.weighting, _carrier_dominates(measured)
     if weighting == "auto":
-        weighting = "phat" if _carrier_dominates(measured) else "none"
+        weighting = "phat" if carrier_dominates else "none"
     frames = measured.frames[weighting]
     delays, scores = frames[:, 0], frames[:, 1]
     clear = frames[(scores > _chance(plan, 1)) & (np.abs(delays) <= plan.max_lag + 0.5)]
@@ -82,7 +82,7 @@ def _compare(plan: Plan, measured: Measurement) -> Optional[Comparison]:
     phasor = np.average(np.exp(1j * phase), weights=score ** 2)
     return Comparison(samples, samples / plan.recordings[0].sample_rate, float(np.angle(phasor)),
                       float(np.abs(phasor)), float(np.mean(score)), len(delay),
-                      len(frames), _carrier_dominates(measured), weighting)
+                      len(frames), carrier_dominates, weighting)
 
 
 def _carrier_dominates(measured: Measurement) -> bool:
