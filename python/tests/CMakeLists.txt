@@ -75,6 +75,7 @@ if(ENABLE_RUNTIMES)
 endif()
 if(ENABLE_APPS)
     cldsp_add_flowgraph_test(bench)
+    cldsp_add_flowgraph_test(programs)
     cldsp_add_flowgraph_test(manual mapped NEEDS layers)
 endif()
 
