@@ -26,5 +26,8 @@ target_compile_definitions(cldsp-bench PRIVATE CLDSP_PYTHON="${CLDSP_PYTHON}")
 install(FILES bench/plot.py bench/cupy_peer.py bench/stock_jobs.py bench/unedited.py
         DESTINATION ${CMAKE_INSTALL_DATADIR}/gr-cldsp)
 
+install(DIRECTORY bench/programs DESTINATION ${CMAKE_INSTALL_DATADIR}/gr-cldsp
+        FILES_MATCHING PATTERN "*.py" PATTERN __pycache__ EXCLUDE)
+
 add_subdirectory(diagnostics)
 add_subdirectory(residency)

@@ -44,6 +44,7 @@ class Stock:
     tail: int = 0  # How many more outputs either may give: see "Differences from stock"
     loses_tags: bool = False  # Now and then, as it passes items on before their tags
     random: bool = False  # Only its statistics are stock's.
+    remark: str = ""  # What the report of cldsp-run says of it when it moves
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ KINDS = {f"analog.GR_{name.upper()}": name for name in
 REAL_ONLY = tuple(KINDS)[2:]
 SEED = Field("seed", "Seed", "int", "0", 7)
 OWN_SEQUENCE = " It has the statistics of GNU Radio's, but another sequence, which the seed fixes."
+NOISY = "its noise has stock's statistics, but another sequence"
 
 
 def source(name: str, label: str, doc: str, more: str, fields: list[Field],
@@ -26,7 +27,7 @@ def source(name: str, label: str, doc: str, more: str, fields: list[Field],
          getter("amplitude", "That of each part: for complex noise, 1 / sqrt(2) of what was set."),
          setter("set_type(type)", "Changes the distribution.", "analog.GR_UNIFORM",
                 field="noise_type"), *methods],
-        Stock("analog", f"analog_{name}_x", random=True), ports="1 out",
+        Stock("analog", f"analog_{name}_x", random=True, remark=NOISY), ports="1 out",
         imports=["from gnuradio import analog"],
         rules=[f"str(type) == 'float' or noise_type not in ({', '.join(REAL_ONLY)})"])
 
@@ -62,5 +63,5 @@ BLOCKS = [
            setter("set_timing_offset(epsilon)", "Changes the clock's factor.", 0.875,
                   field="epsilon"),
            setter("set_taps(taps)", "Changes the echoes.", [0.5, 1, 1j], field="taps")],
-          Stock("channels", "channels_channel_model", tail=4)),
+          Stock("channels", "channels_channel_model", tail=4, remark=NOISY)),
 ]

@@ -3,9 +3,11 @@
 
 import json
 import re
+from dataclasses import astuple
 from typing import Any, Iterable, Iterator
 
 from . import BLOCKS
+from .costs import COSTS, Cost
 from .model import REQUIRED, Block, dtype_of
 
 HEAD = "// SPDX-License-Identifier: GPL-3.0-or-later\n// Made from table/ by table/write_cpp.py.\n"
@@ -46,12 +48,28 @@ def binding(block: Block, name: str) -> Iterator[str]:
     yield ";\n"
 
 
+def stock_twin(module: str, name: str, cost: Cost, remark: str = "") -> str:
+    figures = ", ".join(json.dumps(each) for each in astuple(cost)[1:])
+    return (f'        {{ "{module}", "{name}", {{ twin_cost::{cost.method}, {figures} }}, '
+            f"{json.dumps(remark)} }},\n")
+
+
+def stock_twins() -> str:
+    """The channelizer stands for a hierarchical block that only Python has."""
+    rows = [stock_twin(block.stock.module, name, COSTS[block.name], block.stock.remark)
+            for block in BLOCKS if block.stock for name in block.classes()]
+    rows.append(stock_twin("filter.pfb", "channelizer_ccf", COSTS["pfb_channelizer"]))
+    return ("auto gr::cldsp::bindings::table_twins() -> std::vector<stock_twin>\n"
+            f"{{\n    return {{\n{''.join(rows)}    }};\n}}\n")
+
+
 def bindings() -> str:
     blocks = [each for each in BLOCKS if each.classes() and not each.by_hand]
     body = "".join(part for block in blocks for name in block.classes()
                    for part in binding(block, name))
     return (f'{HEAD}#include "binding.h"\n\n{includes(map(our_header, blocks))}\n'
-            f"void gr::cldsp::bindings::bind_table(py::module& module)\n{{\n{body}}}\n")
+            f"void gr::cldsp::bindings::bind_table(py::module& module)\n{{\n{body}}}\n\n"
+            f"{stock_twins()}")
 
 
 def workload(block: Block) -> str:

@@ -75,16 +75,19 @@ SHARED_CONTEXT = definition(
 
 ACCELERATE = definition(
     "cldsp_accelerate", "OpenCL Accelerate", "[OpenCL DSP]",
-    [DEVICE, Field("keep", "Keep", "string", ""), switch("report", "Report")], [],
+    [DEVICE, Field("keep", "Keep", "string", ""), switch("report", "Report"),
+     switch("require_device", "Require Device").but(hide="part")], [],
     "Moves the stock blocks of this flowgraph that have twins to an OpenCL device, also those "
     "inside hierarchical blocks. Whatever cannot move, or would not gain, stays stock. It needs no "
     "connections.\n\n"
     "Keep names blocks to leave alone, by their ids or their classes, with commas between them. "
-    "Report tells at the end where each block ran and why, and what holds the flowgraph back.",
+    "Report tells at the end where each block ran and why, and what holds the flowgraph back. "
+    "With Require Device, a device that fails is an error, and stock blocks do not take over.",
     flags=["python", "not_dsp"], value="${ device }",
     templates={"imports": "from gnuradio import cldsp",
                "var_make": "self.${id} = ${id} = ${device}\n"
-                           "_${id}_scope = cldsp.accelerate(${id}, ${keep}, ${report}).closer()"})
+                           "_${id}_scope = cldsp.accelerate(${id}, ${keep}, ${report}, "
+                           "${require_device}).closer()"})
 
 
 def definitions() -> list[Entry]:

@@ -16,19 +16,6 @@ constexpr size_t least_launch_bytes = size_t{ 128 } << 10;
 //! Shared among the reconvergent edges, whose branches may have to run far apart.
 constexpr size_t reconvergent_bytes = size_t{ 512 } << 20;
 
-/*!
- * The bytes of one port in a launch. A bus reaches its speed only with megabytes a transfer. On a
- * CPU each launch wakes the driver's threads several times, which must be spread over much work,
- * but not over more than fits the cache.
- */
-size_t port_bytes(const opencl::device& target)
-{
-    if (target.discrete()) {
-        return size_t{ 16 } << 20;
-    }
-    return target.type == opencl::device_type::cpu ? size_t{ 4 } << 20 : size_t{ 2 } << 20;
-}
-
 //! The items of which no port has more than `bytes`, and all together no more than 16 times that.
 size_t items_within(const std::vector<ops::port_group>& groups, size_t bytes)
 {
@@ -144,6 +131,14 @@ ops::amount with_room_to_spare(ops::amount launch, const ops::stream_shape& shap
 }
 
 } // namespace
+
+size_t port_bytes(const opencl::device& target)
+{
+    if (target.discrete()) {
+        return size_t{ 16 } << 20;
+    }
+    return target.type == opencl::device_type::cpu ? size_t{ 4 } << 20 : size_t{ 2 } << 20;
+}
 
 ops::amount launch_alone(const ops::stream_shape& shape, const opencl::device& target,
                          size_t max_batch)

@@ -8,6 +8,13 @@
 
 namespace gr::cldsp {
 
+/*!
+ * The bytes of one port in a launch. A bus reaches its speed only with megabytes a transfer. On a
+ * CPU each launch wakes the driver's threads several times, which must be spread over much work,
+ * but not over more than fits the cache.
+ */
+size_t port_bytes(const opencl::device& target);
+
 //! The launch size for an op by itself: `max_batch` inputs, or with 0 what suits the device.
 ops::amount launch_alone(const ops::stream_shape& shape, const opencl::device& target,
                          size_t max_batch);

@@ -25,16 +25,28 @@ cl::Program context::program(const std::string& source, const std::string& optio
     if (std::optional<cl::Program> found = find_program(source, options)) {
         return *found;
     }
-    if (aside && (d_device.pocl_driver() || d_device.nvidia_driver())) {
+    std::unique_lock lock(d_programs_mutex);
+    std::mutex& same_program = d_building[{ options, source }];
+    lock.unlock();
+    const std::lock_guard only_builder(same_program);
+    if (std::optional<cl::Program> found = find_program(source, options)) {
+        return *found;
+    }
+
+    // Drivers embed compilers that were not all written for several threads. So while one thread
+    // compiles for long, the others have second processes fill the driver's cache.
+    static auto& compiler_mutex = *new std::timed_mutex;
+    std::unique_lock compiling(compiler_mutex, std::defer_lock);
+    if ((d_device.runs_on_pocl() || d_device.nvidia_driver()) &&
+        (aside || !compiling.try_lock_until(std::chrono::system_clock::now() + cached_within))) {
         opencl::precompile(d_device, source, options, {});
     }
-    // Drivers embed compilers that were not all written for several threads.
-    static auto& compiler_mutex = *new std::mutex;
-    const std::lock_guard compiling(compiler_mutex);
-    std::optional<cl::Program> built = find_program(source, options);
-    built = built ? *built : build(source, options);
-    const std::lock_guard lock(d_programs_mutex);
-    return d_programs.emplace(std::pair(options, source), *built).first->second;
+    if (!compiling) {
+        compiling.lock();
+    }
+    const cl::Program built = build(source, options);
+    lock.lock();
+    return d_programs.emplace(std::pair(options, source), built).first->second;
 }
 
 std::optional<cl::Program> context::find_program(const std::string& source,

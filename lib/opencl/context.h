@@ -4,6 +4,7 @@
 #include "opencl/device.h"
 
 #include <array>
+#include <chrono>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -16,6 +17,9 @@ namespace gr::cldsp::opencl {
 
 //! How work is laid out: many narrow work-items for a GPU, few wide ones for a CPU.
 enum class kernel_style { gpu, cpu };
+
+//! A program that is built sooner than this was in the driver's cache.
+constexpr std::chrono::milliseconds cached_within{ 250 };
 
 //! An OpenCL context on one device, with the programs built in it. Safe to share among threads.
 class context : public std::enable_shared_from_this<context>
@@ -59,6 +63,7 @@ private:
     std::mutex d_map_table_mutex;
     std::mutex d_programs_mutex;
     std::map<std::pair<std::string, std::string>, cl::Program> d_programs;
+    std::map<std::pair<std::string, std::string>, std::mutex> d_building; //!< Held by its builder
     std::set<std::pair<cl_program, std::array<size_t, 3>>> d_precompiled;
 };
 

@@ -67,6 +67,9 @@ struct stream_shape {
     //! How much of the history the stream's first items fill. The rest starts as zeros.
     size_t primed = 0;
 
+    //! The zeros that it puts ahead of the stream, or if negative, the first items that it drops.
+    int64_t shift = 0;
+
     //! Launches of fewer inputs than this waste most of their work.
     size_t efficient_inputs = 1;
 

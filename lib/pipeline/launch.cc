@@ -80,6 +80,7 @@ void pipeline::run_member(member_state& each, const std::vector<offer>& offers, 
             d_edges[index].count += size.outputs;
         }
     }
+    each.used += size.inputs;
     each.made += size.outputs;
 
     // Items that wait for their turn count as not taken, but the start of a frame is.

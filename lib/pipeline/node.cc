@@ -4,6 +4,8 @@
 #include "ops/port_buffers.h"
 #include "pipeline/pipeline.h"
 
+#include <gnuradio/cldsp/error.h>
+
 #include <stdexcept>
 
 namespace gr::cldsp {
@@ -55,7 +57,7 @@ node::node(std::shared_ptr<opencl::context> context, opencl::strategy strategy,
     d_op.queue = std::make_unique<opencl::queue>(d_home);
     d_op.op = make(*d_op.queue);
     d_stats.transfer = to_string(strategy);
-    shrink();
+    reserve(smallest_launch());
     try_out(op(), d_queue, d_op.capacity, 0);
 }
 
@@ -79,7 +81,11 @@ void node::reserve(ops::amount capacity)
 void node::shrink()
 {
     const guard held = lock();
-    reserve(shape().launch_of(std::max<size_t>(d_max_batch, 1)));
+    try {
+        reserve(smallest_launch());
+    } catch (const device_error&) { // The next pipeline reserves again, and tells of any failure.
+        return;
+    }
 }
 
 void node::connect(size_t inputs, size_t outputs)

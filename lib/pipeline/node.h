@@ -89,6 +89,10 @@ private:
     void leave() noexcept;
 
     ops::amount capacity_for(const ops::stream_shape& next) const;
+    ops::amount smallest_launch() const
+    {
+        return shape().launch_of(std::max<size_t>(d_max_batch, 1));
+    }
     void reserve(ops::amount capacity);
     std::vector<ops::delay_line> make_delay_lines(const ops::stream_shape& of);
 

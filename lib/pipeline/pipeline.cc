@@ -144,6 +144,7 @@ void pipeline::submit(const std::vector<offer>& offers)
             each.kernel_seconds += in_seconds(clock::now() - began);
         }
         next.outcome.taken.push_back(each.taken);
+        next.outcome.used.push_back(each.used);
     }
     if (overlaps()) {
         next.computed = d_kernels.mark();

@@ -71,6 +71,7 @@ public:
     struct result {
         std::vector<uint64_t> counts;                  //!< For each edge
         std::vector<std::vector<uint64_t>> taken;      //!< For each member's inputs
+        std::vector<uint64_t> used;                    //!< The inputs of each member's launches
         std::vector<std::pair<size_t, item_tag>> tags; //!< Those on edges to the host
         size_t launches = 0;
         double seconds = 0; //!< From submit() until now
@@ -139,6 +140,7 @@ private:
         std::vector<size_t> input_buffers; //!< For each group of ports
         std::vector<size_t> output_buffers;
         size_t output_items = 0; //!< What those have room for, on each port
+        uint64_t used = 0;
         uint64_t made = 0;
         bool ended = false;
         double kernel_seconds = 0; //!< In the timed rounds

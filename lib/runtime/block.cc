@@ -2,6 +2,7 @@
 #include "opencl/fork.h"
 #include "runtime/failures.h"
 #include "runtime/runner.h"
+#include "runtime/substitution.h"
 #include "scheduler/ports.h"
 
 #include <gnuradio/io_signature.h>
@@ -105,9 +106,15 @@ size_t block::before_launch(launch& next) { return next.inputs; }
 
 void block::handle_messages()
 {
+    const std::shared_ptr<substitution> stock = d_runner->stands_for();
+    if (stock) {
+        stock->collect_messages();
+    }
     for (const auto& queue : msg_queue) {
         for (pmt::pmt_t next; (next = delete_head_nowait(queue.first));) {
-            dispatch_msg(queue.first, next);
+            if (!stock || stock->note_message(queue.first, next)) {
+                dispatch_msg(queue.first, next);
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "runtime/compile_notice.h"
 
+#include "opencl/context.h"
 #include "runtime/preferences.h"
 
 #include <atomic>
@@ -10,8 +11,7 @@ namespace gr::cldsp {
 
 namespace {
 
-//! A block that is made sooner found its kernels in the driver's cache.
-constexpr std::chrono::milliseconds cached_within{ 250 };
+using opencl::cached_within;
 
 std::atomic<std::chrono::steady_clock::rep> ticks_compiling{ 0 };
 std::atomic<bool> has_said_so{ false };

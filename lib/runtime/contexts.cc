@@ -18,8 +18,6 @@
 
 namespace gr::cldsp {
 
-namespace {
-
 const opencl::device& device_for(const std::string& selector)
 {
     const std::string wanted = opencl::normalised(selector).empty() ? setting("device") : selector;
@@ -46,6 +44,10 @@ std::optional<opencl::kernel_style> forced_style()
     }
     return name == "gpu" ? opencl::kernel_style::gpu : opencl::kernel_style::cpu;
 }
+
+namespace {
+
+thread_local std::shared_ptr<opencl::context> lent;
 
 //! One context for each device, for as long as anybody uses it.
 class context_pool
@@ -134,6 +136,9 @@ std::string shared_context::newest_device_name()
 std::shared_ptr<opencl::context> context_for(const std::string& device)
 {
     opencl::require_own_drivers();
+    if (lent) {
+        return lent;
+    }
     if (const auto scope = newest_scope()) {
         return opencl::normalised(device).empty() ? scope->preferred
                                                   : scope->pool.obtain(device_for(device));
@@ -144,6 +149,13 @@ std::shared_ptr<opencl::context> context_for(const std::string& device)
     }
     return std::make_shared<opencl::context>(device_for(device), forced_style());
 }
+
+lent_context::lent_context(std::shared_ptr<opencl::context> context)
+    : d_earlier(std::exchange(lent, std::move(context)))
+{
+}
+
+lent_context::~lent_context() { lent = std::move(d_earlier); }
 
 std::vector<device_info> devices()
 {

@@ -14,6 +14,9 @@ using namespace std::chrono_literals;
 
 constexpr double least_scale = 1.0 / 256;
 
+//! A ring keeps this much for a takeover if that needs it, or half of its mark if that is more.
+constexpr size_t kept_bytes = size_t{ 4 } << 20;
+
 // Seconds between two looks of the pacer, which take a tenth of that.
 constexpr double least_look_interval = 200e-6;
 constexpr double look_interval_an_edge = 5e-6;
@@ -123,6 +126,50 @@ sizes execution::choose_sizes(double scale) const
     return { shape, requests, limits, scale };
 }
 
+bool execution::can_hand_over(size_t index) const
+{
+    const std::vector<size_t>& members = d_found.shape.regions[d_found.shape.nodes[index].region];
+    return std::all_of(members.begin(), members.end(),
+                       [&](size_t node) { return d_runners[node]->stands_for() != nullptr; });
+}
+
+//! For each edge into a region of twins, the inputs whose results may be waiting on the device.
+std::vector<size_t> execution::items_to_keep(const sizes& chosen) const
+{
+    const graph& shape = d_found.shape;
+    std::vector<size_t> kept(shape.edges.size());
+    std::vector<double> waiting(shape.edges.size()); // In and after its readers, as items on edge 0
+    for (const std::vector<size_t>& members : shape.regions) {
+        if (!can_hand_over(members.front())) {
+            continue;
+        }
+        for (auto node = members.rbegin(); node != members.rend(); ++node) {
+            const ops::stream_shape op = d_runners[*node]->shape();
+            double later = 0;
+            for (const size_t edge : shape.nodes[*node].outputs) {
+                const graph::edge& each = shape.edges[edge];
+                later = std::max(later, waiting[edge] > 0
+                                            ? waiting[edge] + double(each.stock_items) / each.share
+                                            : 0);
+            }
+            const size_t own =
+                op.history + op.frame + op.decimation + std::max<int64_t>(op.shift, 0);
+            for (const graph::input& input : shape.nodes[*node].inputs) {
+                const graph::edge& each = shape.edges[input.edge];
+                waiting[input.edge] =
+                    std::max(waiting[input.edge], later + double(own) / each.share);
+                const size_t most =
+                    std::max(kept_bytes / each.item_size, chosen.marks[input.edge] / 2);
+                if (!shape.linked(input.edge, *node)) {
+                    kept[input.edge] =
+                        size_t(std::min(waiting[input.edge] * each.share, double(most)));
+                }
+            }
+        }
+    }
+    return kept;
+}
+
 void execution::build()
 {
     graph& shape = d_found.shape;
@@ -132,15 +179,17 @@ void execution::build()
     }
     for (double scale = 1; !d_pacer; scale /= 2) {
         const sizes chosen = choose_sizes(scale);
+        const std::vector<size_t> kept = items_to_keep(chosen);
+        const bool last_try = !chosen.scalable || scale <= least_scale;
         try {
             for (size_t edge = 0; edge < shape.edges.size(); ++edge) {
                 if (scheduler::ring* const ring = d_found.streams[edge].managed) {
-                    ring->allocate(shape.edges[edge].stock_items, chosen.marks[edge],
+                    ring->allocate(shape.edges[edge].stock_items, chosen.marks[edge], kept[edge],
                                    shape.on_host(edge), d_found.allows_large_calls(edge));
                 }
             }
             for (const std::vector<size_t>& members : shape.regions) {
-                d_regions.push_back(std::make_unique<region>(*this, members, chosen));
+                d_regions.push_back(std::make_unique<region>(*this, members, chosen, last_try));
             }
             d_pacer.emplace(shape, chosen.marks);
         } catch (const std::exception&) { // Drivers have many ways to say that memory is short.
@@ -150,7 +199,7 @@ void execution::build()
                     each->ops().shrink();
                 }
             }
-            if (!chosen.scalable || scale <= least_scale) {
+            if (last_try) {
                 throw;
             }
         }

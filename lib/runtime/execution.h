@@ -34,6 +34,9 @@ public:
     //! A setter of that node has been called.
     void note_change(size_t index);
 
+    //! Whether all blocks of that node's region are twins, whose stock blocks can take over.
+    bool can_hand_over(size_t index) const;
+
     //! Lets the pacer look at the flowgraph, unless it has just done so.
     void update_marks();
 
@@ -52,6 +55,7 @@ private:
     void build();
     sizes choose_sizes(double scale) const;
     size_t least_items(size_t edge) const;
+    std::vector<size_t> items_to_keep(const sizes& chosen) const;
     void hint_at_sharing() const;
     region& region_of(size_t index) const { return *d_regions[d_found.shape.nodes[index].region]; }
 

@@ -16,6 +16,8 @@ namespace gr::cldsp {
 //! sends one block's lines to standard error instead. A log file that the user has chosen stays.
 void keep_off_standard_output(gr::logger& log);
 
+inline std::string first_line(const std::string& text) { return text.substr(0, text.find('\n')); }
+
 //! Logs that a block's stream was cut short, and adds that to the unnoticed failures.
 void report_failure(gr::logger& log, const std::string& message);
 

@@ -2,7 +2,10 @@
 #include "runtime/region.h"
 
 #include "runtime/execution.h"
+#include "runtime/failures.h"
+#include "runtime/substitution.h"
 
+#include <iostream>
 #include <map>
 #include <thread>
 
@@ -43,7 +46,7 @@ bool is_much_of(size_t items, size_t high_water, size_t stock_items)
 
 } // namespace
 
-region::region(execution& owner, std::vector<size_t> members, const sizes& chosen)
+region::region(execution& owner, std::vector<size_t> members, const sizes& chosen, bool last_try)
     : d_owner(owner),
       d_members(std::move(members)),
       d_absent(d_members.size()),
@@ -67,7 +70,15 @@ region::region(execution& owner, std::vector<size_t> members, const sizes& chose
         }
     }
     d_offers.resize(edges.size());
-    d_pipeline = std::make_unique<pipeline>(std::move(nodes), std::move(edges), rings);
+    try {
+        d_pipeline = std::make_unique<pipeline>(std::move(nodes), std::move(edges), rings);
+    } catch (const std::exception& error) {
+        if (!last_try || !survives_failure()) {
+            throw;
+        }
+        d_first_error = error.what();
+        return;
+    }
     if (!d_pipeline->fallback_reason().empty()) {
         leader().warn("using staged transfers, which are slower: " + d_pipeline->fallback_reason());
     }
@@ -134,16 +145,23 @@ void region::run(size_t index)
 void region::lead()
 {
     d_last_progress = clock::now();
+    if (!d_pipeline) {
+        fail(d_first_error);
+    }
     while (d_running > 0) {
         boost::this_thread::interruption_point();
         leader().handle_messages();
         try {
             d_owner.update_marks();
-            if (!step()) {
+            if (d_takeover && !d_takeover->wake_bridges()) {
+                end_all("");
+            } else if (d_takeover) {
+                scheduler::sleep_until_woken(leader().owner(), longest_sleep);
+            } else if (!step()) {
                 rest();
             }
         } catch (const std::exception& error) {
-            fail(error);
+            fail(error.what());
         }
     }
 }
@@ -154,6 +172,11 @@ bool region::step()
     if (d_pipeline->ready()) {
         std::unique_lock lock(d_pipeline->lock());
         look();
+        if (is_asked_to_hand_over()) { // Items that came after the request are not for the twins.
+            lock.unlock();
+            hand_over("");
+            return true;
+        }
         const pipeline::outlook next = d_pipeline->plan(d_offers);
         d_has_work = next.moves || d_pipeline->in_flight() > 0;
         const bool launching = next.moves && is_worth_launching(next);
@@ -276,7 +299,7 @@ void region::collect()
     for_new_results(d_pipeline->oldest(), [](connection& /*each*/, runner& writer, size_t count) {
         writer.expect_results(count);
     });
-    const pipeline::result done = d_pipeline->collect();
+    const pipeline::result& done = d_delivered = d_pipeline->collect();
     for_new_results(done, [&](connection& each, runner& writer, size_t count) {
         each.results_taken += count;
         writer.take_results(count, each.results[round % each.results.size()].data());
@@ -359,16 +382,80 @@ void region::end_members(const std::vector<size_t>& places)
     }
 }
 
-void region::fail(const std::exception& error)
+bool region::is_asked_to_hand_over() const
+{
+    return std::any_of(d_members.begin(), d_members.end(),
+                       [&](size_t node) { return d_owner.runner_of(node).has_given_way(); }) &&
+           d_owner.can_hand_over(d_members.front());
+}
+
+bool region::survives_failure() const
+{
+    return std::all_of(d_members.begin(), d_members.end(), [&](size_t node) {
+        const std::shared_ptr<substitution> stock = d_owner.runner_of(node).stands_for();
+        return stock && !stock->required();
+    });
+}
+
+void region::fail(const std::string& error)
 {
     d_pipeline.reset(); // Nothing may be in flight when the rings are let go.
     d_pins.clear();
     d_has_work = false;
-    leader().report(error.what());
+    std::string cause = error;
+    try {
+        if (!d_has_handed_over && survives_failure()) {
+            return hand_over(error);
+        }
+    } catch (const std::exception& next) {
+        cause += ". Its stock blocks could not take over: " + std::string(next.what());
+    }
+    leader().report(cause);
+    end_all(cause);
+}
+
+//! Without an `error`, a twin has given way, and the device can finish the rounds in flight.
+void region::hand_over(const std::string& error)
+{
+    while (d_pipeline && d_pipeline->in_flight() > 0) {
+        collect();
+    }
+    d_has_handed_over = true;
+    d_pipeline.reset();
+    d_pins.clear();
+    d_has_work = false;
+    std::string reason = device_failed + first_line(error);
+    for (size_t place = 0; place < d_members.size() && error.empty(); ++place) {
+        if (member(place).has_given_way()) {
+            reason = member(place).stands_for()->objection();
+        }
+    }
+    give_way_all(error.empty() ? "its region went back to stock blocks, because " + reason
+                               : reason);
+    d_takeover = std::make_unique<takeover>(d_owner, d_members, d_connections, d_delivered, reason);
+    std::cerr << "cldsp: stock blocks take over from " + std::to_string(d_members.size()) +
+                     (d_members.size() > 1 ? " twins" : " twin") +
+                     ", and their state starts afresh, because " + reason + "\n";
+    if (const uint64_t lost = d_takeover->lost_items(); lost > 0) {
+        leader().report_loss("zeros stand for " + std::to_string(lost) +
+                             " inputs whose results were on the device");
+    }
+}
+
+void region::give_way_all(const std::string& reason) const
+{
+    for (size_t place = 0; place < d_members.size(); ++place) {
+        member(place).stands_for()->give_way(reason);
+    }
+}
+
+void region::end_all(const std::string& error)
+{
+    d_takeover.reset();
     for (size_t place = 0; place < d_members.size(); ++place) {
         if (!member(place).has_ended() || d_running == 0) {
             scheduler::finish(member(place).owner());
-            member(place).end(error.what());
+            member(place).end(error);
         }
     }
     d_running = 0;
@@ -379,20 +466,23 @@ void region::stop(size_t index)
     if (index != d_members.front()) {
         return;
     }
-    const bool failed = !d_pipeline;
+    d_takeover.reset();
     try {
         while (d_pipeline && d_pipeline->in_flight() > 0) {
             collect();
         }
-        d_pipeline.reset();
-        for (size_t place = 0; place < d_members.size(); ++place) {
-            member(place).ops().shrink();
-        }
     } catch (const std::exception& error) {
-        if (!failed) {
+        d_pipeline.reset();
+        if (survives_failure()) { // A flowgraph that stops drops what is on its way in any case.
+            give_way_all(device_failed + first_line(error.what()));
+        } else {
             d_running = 0;
-            fail(error);
+            fail(error.what());
         }
+    }
+    d_pipeline.reset();
+    for (size_t place = 0; place < d_members.size(); ++place) {
+        member(place).ops().shrink();
     }
     d_has_work = false;
 }

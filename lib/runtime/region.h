@@ -2,8 +2,8 @@
 #pragma once
 
 #include "graph/sizes.h"
-#include "pipeline/pipeline.h"
 #include "runtime/runner.h"
+#include "runtime/takeover.h"
 #include "scheduler/topology.h"
 
 namespace gr::cldsp {
@@ -16,8 +16,9 @@ namespace gr::cldsp {
 class region
 {
 public:
-    //! `members` are nodes of the owner's graph, each after those that feed it.
-    region(execution& owner, std::vector<size_t> members, const sizes& chosen);
+    //! `members` are nodes of the owner's graph, each after those that feed it. On the `last_try`,
+    //! it throws only if no stock blocks can take over.
+    region(execution& owner, std::vector<size_t> members, const sizes& chosen, bool last_try);
 
     // For the thread of the block that is node `index`.
     void run(size_t index);
@@ -35,16 +36,7 @@ public:
 
 private:
     using clock = std::chrono::steady_clock;
-    static constexpr size_t no_stream = SIZE_MAX;
-
-    //! An edge of the pipeline, as the flowgraph has it.
-    struct connection {
-        pipeline::edge ends;
-        size_t edge; //!< In the graph, or `no_stream` for results that become messages
-        std::vector<size_t> readers; //!< The place of each of `ends.readers` among that edge's
-        std::vector<std::vector<char>> results; //!< For each round in flight
-        uint64_t results_taken = 0;
-    };
+    static constexpr size_t no_stream = connection::no_stream;
 
     runner& member(size_t place) const;
     runner& leader() const { return member(0); }
@@ -59,12 +51,18 @@ private:
     void collect();
     void rest();
     void end_members(const std::vector<size_t>& places);
-    void fail(const std::exception& error);
+    bool is_asked_to_hand_over() const;
+    bool survives_failure() const;
+    void fail(const std::string& error);
+    void hand_over(const std::string& error);
+    void give_way_all(const std::string& reason) const;
+    void end_all(const std::string& error);
 
     execution& d_owner;
     const std::vector<size_t> d_members;
     std::vector<connection> d_connections;
     std::unique_ptr<pipeline> d_pipeline;
+    std::string d_first_error;    //!< Why there has never been a pipeline
     std::atomic<size_t> d_absent; //!< The members whose threads have not yet begun
     std::atomic<double> d_launch_time{ 0 };
     std::atomic<bool> d_has_work{ false };
@@ -72,7 +70,10 @@ private:
     // The rest is for the leader's thread alone.
     std::vector<pipeline::offer> d_offers;
     std::deque<std::vector<std::shared_ptr<void>>>
-        d_pins; //!< For each round in flight, and the next
+        d_pins;                   //!< For each round in flight, and the next
+    pipeline::result d_delivered; //!< The last round that was collected
+    std::unique_ptr<takeover> d_takeover;
+    bool d_has_handed_over = false;
     size_t d_rounds = 0;
     size_t d_running;
 

@@ -7,6 +7,7 @@
 #include "runtime/execution.h"
 #include "runtime/failures.h"
 #include "runtime/preferences.h"
+#include "runtime/substitution.h"
 
 namespace gr::cldsp {
 
@@ -187,12 +188,28 @@ void runner::take_part(std::shared_ptr<execution> shared, size_t index)
     for (size_t port = 0; port < d_ring_limits.size(); ++port) {
         d_block->set_max_output_buffer(int(port), d_ring_limits[port]);
     }
+    if (const std::shared_ptr<substitution> stock = stands_for()) {
+        stock->show_counts();
+    }
     const node::guard held = lock();
     d_execution = std::move(shared);
     d_index = index;
     d_error.clear();
     d_rate_has_changed = false;
     d_ended = false;
+}
+
+bool runner::give_way()
+{
+    d_has_given_way = true;
+    const node::guard held = d_node.lock();
+    return !d_execution || d_execution->can_hand_over(d_index);
+}
+
+bool runner::is_running() const
+{
+    const node::guard held = d_node.lock();
+    return d_execution != nullptr;
 }
 
 void runner::start()
@@ -241,7 +258,12 @@ void runner::fail(const std::string& error)
 
 void runner::report(const std::string& error) const
 {
-    report_failure(*d_block->d_logger, "the stream ends here: " + error);
+    report_loss("the stream ends here: " + error);
+}
+
+void runner::report_loss(const std::string& message) const
+{
+    report_failure(*d_block->d_logger, message);
 }
 
 std::vector<gr::tag_t> runner::input_tags(size_t port, uint64_t first, uint64_t end) const

@@ -13,6 +13,7 @@
 namespace gr::cldsp {
 
 class execution;
+class substitution;
 
 /*!
  * Joins a block to its node: it declares the node's rates to GNU Radio, lets setters reach the op,
@@ -72,6 +73,18 @@ public:
     //! Whether the stream goes on from before an unlock().
     bool resumed() const { return d_resumed; }
 
+    // For a twin that runs in a stock block's place.
+
+    void stand_in_for(std::weak_ptr<substitution> stock) { d_stands_for = std::move(stock); }
+    std::shared_ptr<substitution> stands_for() const { return d_stands_for.lock(); }
+
+    //! Asks its region to hand over to stock blocks. Returns false if that runs, and cannot.
+    bool give_way();
+    bool has_given_way() const { return d_has_given_way; }
+
+    //! Whether it has been started, and not yet stopped.
+    bool is_running() const;
+
     // For the execution and its regions.
 
     block& owner() const { return *d_block; }
@@ -112,6 +125,7 @@ public:
 
     //! Logs a failure that has cut streams short.
     void report(const std::string& error) const;
+    void report_loss(const std::string& message) const;
     void warn(const std::string& message) const { d_block->d_logger->warn("{}", message); }
     void advise(const std::string& message) const { d_block->d_logger->info("{}", message); }
 
@@ -156,8 +170,10 @@ private:
     std::atomic<size_t> d_least_inputs{ 0 };
     std::atomic<size_t> d_least_outputs{ 0 };
     std::atomic<bool> d_ended{ true };
+    std::atomic<bool> d_has_given_way{ false };
 
     // These are set before the stream starts.
+    std::weak_ptr<substitution> d_stands_for;
     size_t d_multiple = 1;
     size_t d_declared_multiple = 1;
     std::vector<long> d_ring_limits;

@@ -33,13 +33,37 @@ span stream::items_from(size_t reader, uint64_t position) const
     gr::buffer_reader& from = *readers[reader];
     const gr::thread::scoped_lock lock(*buffer->mutex());
     found.progress = buffer->nitems_written();
-    const size_t queued =
-        managed != nullptr ? found.progress - from.nitems_read() : size_t(from.items_available());
+    found.closed = buffer->done();
+    if (managed != nullptr) {
+        found.memory = managed->item(position);
+        found.items = found.progress - position;
+        return found;
+    }
     const size_t skipped = position - from.nitems_read();
     found.memory = const_cast<char*>(static_cast<const char*>(from.read_pointer())) +
                    skipped * buffer->get_sizeof_item();
-    found.items = queued - skipped;
-    found.closed = buffer->done();
+    found.items = size_t(from.items_available()) - skipped;
+    return found;
+}
+
+uint64_t stream::oldest_item(const std::vector<size_t>& some) const
+{
+    const gr::thread::scoped_lock lock(*buffer->mutex());
+    uint64_t slowest = UINT64_MAX;
+    uint64_t fastest = 0;
+    for (const size_t reader : some) {
+        slowest = std::min(slowest, readers[reader]->nitems_read());
+        fastest = std::max(fastest, readers[reader]->nitems_read());
+    }
+    return managed != nullptr ? slowest - std::min<uint64_t>(slowest, managed->kept()) : fastest;
+}
+
+std::vector<gr::tag_t> stream::tags(uint64_t first, uint64_t end) const
+{
+    const gr::thread::scoped_lock lock(*buffer->mutex());
+    std::vector<gr::tag_t> found;
+    std::transform(buffer->get_tags_lower_bound(first), buffer->get_tags_lower_bound(end),
+                   std::back_inserter(found), [](const auto& each) { return each.second; });
     return found;
 }
 
@@ -74,12 +98,14 @@ bool stream::publish(uint64_t count) const
 
 bool stream::consume(size_t reader, uint64_t count) const
 {
-    const auto items = int(count - readers[reader]->nitems_read());
+    const auto items = int(count - std::min(count, readers[reader]->nitems_read()));
     if (items > 0) {
         readers[reader]->update_read_pointer(items);
     }
     return items > 0;
 }
+
+void stream::close() const { buffer->set_done(true); }
 
 void stream::look(traffic::edge& seen) const
 {

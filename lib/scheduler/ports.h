@@ -35,8 +35,14 @@ public:
         return managed != nullptr ? managed->high_water() : buffer->bufsize() - 1;
     }
 
-    //! The items from `position` on, which that reader has not consumed yet.
+    //! The items from `position` on. That reader has not consumed them yet, or they are kept.
     span items_from(size_t reader, uint64_t position) const;
+
+    //! The first item that is still there for all of `some` readers.
+    uint64_t oldest_item(const std::vector<size_t>& some) const;
+
+    //! The tags on some items, as their writer has placed them.
+    std::vector<gr::tag_t> tags(uint64_t first, uint64_t end) const;
 
     //! The room from `position` on, which has not been published yet. If that is scarce, the
     //! `sleeper` is woken when there is more.
@@ -47,6 +53,9 @@ public:
 
     //! Gives the items up to `count` back to the writer. Returns whether any were new.
     bool consume(size_t reader, uint64_t count) const;
+
+    //! Ends the stream for its writer and all its readers.
+    void close() const;
 
     //! Fills in all but `least`.
     void look(traffic::edge& seen) const;

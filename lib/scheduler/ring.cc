@@ -26,7 +26,21 @@ size_t whole_pages(size_t items, size_t item_size)
     return ops::divide_up(items, step) * step;
 }
 
-//! Memory that is mapped twice in a row, so that any run of a ring's items lies in one piece.
+//! GNU Radio compares buffer types by their names.
+struct own_output_type : gr::buffer_type_base {
+    own_output_type() : gr::buffer_type_base(gr::buffer_double_mapped::type.name()) {}
+
+    gr::buffer_sptr make_buffer(int items, size_t item_size, uint64_t /*lcm*/,
+                                uint32_t /*multiple*/, gr::block_sptr writer,
+                                gr::block_sptr /*owner*/) const override
+    {
+        return std::make_shared<ring>(whole_pages(size_t(items), item_size), item_size, writer,
+                                      true);
+    }
+};
+
+} // namespace
+
 std::shared_ptr<char> mapped_twice(size_t bytes)
 {
     void* const place = mmap(nullptr, 2 * bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -48,21 +62,6 @@ std::shared_ptr<char> mapped_twice(size_t bytes)
     }
     return memory;
 }
-
-//! GNU Radio compares buffer types by their names.
-struct own_output_type : gr::buffer_type_base {
-    own_output_type() : gr::buffer_type_base(gr::buffer_double_mapped::type.name()) {}
-
-    gr::buffer_sptr make_buffer(int items, size_t item_size, uint64_t /*lcm*/,
-                                uint32_t /*multiple*/, gr::block_sptr writer,
-                                gr::block_sptr /*owner*/) const override
-    {
-        return std::make_shared<ring>(whole_pages(size_t(items), item_size), item_size, writer,
-                                      true);
-    }
-};
-
-} // namespace
 
 class ring::reader : public gr::buffer_reader
 {
@@ -202,9 +201,9 @@ ring::ring(size_t size, size_t item_size, const gr::block_sptr& writer, bool own
     set_transfer_type(gr::transfer_type::HOST_TO_HOST);
 }
 
-void ring::allocate(size_t stock, size_t largest, bool on_host, bool large_calls)
+void ring::allocate(size_t stock, size_t largest, size_t kept, bool on_host, bool large_calls)
 {
-    const size_t capacity = whole_pages(largest + 1, d_sizeof_item);
+    const size_t capacity = whole_pages(largest + kept + 1, d_sizeof_item);
     if (capacity > size_t(std::numeric_limits<int>::max())) {
         throw std::bad_alloc();
     }
@@ -212,6 +211,7 @@ void ring::allocate(size_t stock, size_t largest, bool on_host, bool large_calls
     d_memory = on_host ? mapped_twice(capacity * d_sizeof_item) : nullptr;
     d_base = d_memory.get();
     d_capacity = capacity;
+    d_largest = largest;
     d_high_water = d_stock_items = stock;
     d_bufsize = unsigned(large_calls ? capacity : stock + 1);
     for (gr::buffer_reader* each : d_readers) {
@@ -250,7 +250,7 @@ size_t ring::queued_on_host()
     }
     // The scheduler leaves it to the writer's look at the ring to forget old tags.
     if (!d_item_tags.empty() && std::exchange(d_last_min_items_read, slowest) != slowest) {
-        prune_tags(slowest);
+        prune_tags(slowest - std::min<uint64_t>(slowest, kept()));
     }
     return most;
 }

@@ -13,6 +13,9 @@
 
 namespace gr::cldsp::scheduler {
 
+//! Memory that is mapped twice in a row, so that any run of a ring's items lies in one piece.
+std::shared_ptr<char> mapped_twice(size_t bytes);
+
 /*!
  * Takes the place of GNU Radio's ring on an edge that we manage. It separates three sizes that are
  * one in GNU Radio's:
@@ -55,13 +58,19 @@ public:
     /*!
      * Makes room for high-water marks of up to `largest`, and has it hold `stock` items for now.
      * Without `large_calls`, stock blocks are offered no more than a ring of `stock` items would
-     * give them.
+     * give them. The last `kept` items that have been read are not overwritten.
      */
-    void allocate(size_t stock, size_t largest, bool on_host, bool large_calls);
+    void allocate(size_t stock, size_t largest, size_t kept, bool on_host, bool large_calls);
 
     size_t bytes() const { return d_capacity * d_sizeof_item; }
     size_t high_water() const { return std::max<size_t>(d_high_water, d_required); }
     void set_high_water(size_t items) { d_high_water = items; }
+
+    //! How many items that have been read are still there.
+    size_t kept() const { return d_capacity - 1 - std::max<size_t>(d_largest, d_required); }
+
+    //! Where the stream's item with that number is, or is to go.
+    char* item(uint64_t position) const { return place_of(size_t(position % d_capacity)); }
 
     //! From now on it behaves as stock's ring, and gives back the memory that it does not need.
     void retire();
@@ -103,6 +112,7 @@ private:
     const bool d_own_writer;
     size_t d_stock_items;
     size_t d_capacity;
+    size_t d_largest = 0; //!< Of all high-water marks
     std::shared_ptr<char> d_memory;
     std::atomic<size_t> d_high_water{ 0 };
     std::atomic<size_t> d_required{ 0 }; //!< By a stock reader that could not go on with less

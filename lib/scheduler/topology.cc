@@ -25,21 +25,6 @@ bool is_one_of(gr::block& block)
     return (... || (dynamic_cast<Kinds*>(&block) != nullptr));
 }
 
-graph::role stock_role_of(gr::block& block)
-{
-    if (is_one_of<gr::blocks::throttle>(block)) {
-        return graph::role::throttle;
-    }
-    const std::string name = opencl::normalised(block.name() + " " + typeid(block).name());
-    for (const char* word :
-         { "audio", "usrp", "soapy", "osmosdr", "hackrf", "bladerf", "lime", "iio", "throttle" }) {
-        if (name.find(word) != std::string::npos) {
-            return graph::role::hardware;
-        }
-    }
-    return graph::role::stock;
-}
-
 std::vector<gr::block_sptr> listeners_of(const gr::block_sptr& sender)
 {
     std::vector<gr::block_sptr> found;
@@ -71,6 +56,31 @@ std::vector<gr::block_sptr> listeners_of(const gr::block_sptr& sender)
 }
 
 } // namespace
+
+graph::role stock_role_of(gr::block& block)
+{
+    if (is_one_of<gr::blocks::throttle>(block)) {
+        return graph::role::throttle;
+    }
+    const std::string name = opencl::normalised(block.name() + " " + typeid(block).name());
+    for (const char* word :
+         { "audio", "usrp", "soapy", "osmosdr", "hackrf", "bladerf", "lime", "iio", "throttle" }) {
+        if (name.find(word) != std::string::npos) {
+            return graph::role::hardware;
+        }
+    }
+    return graph::role::stock;
+}
+
+uint64_t items_moved(gr::block& block, int port, bool input)
+{
+    const gr::block_detail_sptr detail = block.detail();
+    if (!detail || port >= (input ? detail->ninputs() : detail->noutputs())) {
+        return 0;
+    }
+    const gr::buffer_reader_sptr reader = input ? detail->input(port) : nullptr;
+    return !input ? detail->nitems_written(port) : reader ? reader->nitems_read() : 0;
+}
 
 gr::block* writer_of(gr::block& reader, int port)
 {

@@ -6,6 +6,12 @@
 
 namespace gr::cldsp::scheduler {
 
+//! Whether a block that is not ours is a throttle, a radio or a sound card.
+graph::role stock_role_of(gr::block& block);
+
+//! A port's count, or 0 if the block has never been started with that port.
+uint64_t items_moved(gr::block& block, int port, bool input);
+
 //! The block that feeds an input, or null if there is no such input.
 gr::block* writer_of(gr::block& reader, int port = 0);
 

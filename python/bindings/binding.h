@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gil.h"
+#include "graph/costs.h"
 #include "runtime/failures.h"
 
 #include <gnuradio/cldsp/block.h>
@@ -89,7 +90,18 @@ void bind_last_error(const char* doc = "Why the stream ended early since the las
 //! From now on, a program that has lost output and never asked last_error() ends with status 1.
 void fail_at_exit_if_output_was_lost();
 
+//! A class of ours that is a twin of the one with its name in that module of GNU Radio.
+struct stock_twin {
+    const char* module;
+    const char* name;
+    twin_cost cost;
+    const char* remark;
+};
+
+std::vector<stock_twin> table_twins(); //!< Written by the build, from table/
+
 void bind_runtime(py::module& module);
+void bind_placing(py::module& package);
 void bind_table(py::module& module); //!< Written by the build, from table/
 void bind_kernel(py::module& module);
 void bind_arrays(py::module& module);

@@ -83,16 +83,18 @@ std::vector<std::string> type_names(const py::iterable& types)
 kernel::sptr make(const py::object& source, const std::string& name,
                   const py::iterable& input_types, const py::iterable& output_types,
                   const py::iterable& args, int history, const std::string& device, int max_batch,
-                  int vlen, const py::iterable& tables)
+                  int vlen, const py::iterable& tables, int decimation, int interpolation,
+                  const py::iterable& state)
 {
     const auto text = py::module::import("os").attr("fspath")(source).cast<std::string>();
     const auto inputs = type_names(input_types);
     const auto outputs = type_names(output_types);
     const auto values = to_args(args);
     const auto constants = to_tables(tables);
+    const auto first_state = to_table(state);
     const released_gil release;
     return kernel::make(text, name, inputs, outputs, values, history, device, max_batch, vlen,
-                        constants);
+                        constants, decimation, interpolation, first_state);
 }
 
 std::vector<kernel_arg::value_type> args_of(const kernel& self)
@@ -140,13 +142,14 @@ void bind_kernel(py::module& module)
     py::class_<kernel, block, gr::block, gr::basic_block, kernel::sptr>(
         module, "kernel",
         "Runs the function `name` of your own OpenCL C, given as text or as a file's path, with a "
-        "work-item for each element. Its parameters are a pointer for each input, output and "
-        "table, "
-        "then a scalar for each of `args`. Types are names such as 'complex', 'float' or 'short2', "
-        "or NumPy types. With `history`, the element for out[i] is in[i + history * vlen].")
+        "work-item for each output element. Its parameters are a pointer for each input, output "
+        "and table, two for any `state`, and then a scalar for each of `args`. Types are names "
+        "such as 'complex', 'float' or 'short2', or NumPy types. With `history`, the element for "
+        "out[i] is in[i + history * vlen]. `decimation` inputs give `interpolation` outputs.")
         .def(py::init(&make), "source"_a, "name"_a, "input_types"_a, "output_types"_a,
              "args"_a = py::list(), "history"_a = 0, "device"_a = "", "max_batch"_a = 0,
-             "vlen"_a = 1, "tables"_a = py::list())
+             "vlen"_a = 1, "tables"_a = py::list(), "decimation"_a = 1, "interpolation"_a = 1,
+             "state"_a = py::list())
         .def("set_table", &set_table, "index"_a, "values"_a,
              "Changes one table, which keeps its length.")
         .def("set_tables", &set_tables, "tables"_a, "Changes all the tables on the same item.")

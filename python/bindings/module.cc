@@ -39,4 +39,5 @@ PYBIND11_MODULE(cldsp_python, module)
     bind_kernel(module);
     bind_arrays(module);
     bind_sources(module);
+    bind_placing(module);
 }

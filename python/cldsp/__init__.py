@@ -13,6 +13,7 @@ max_batch
 from .cldsp_python import *  # noqa: F401, F403
 from .cldsp_python import __version__ as __version__  # noqa: F401
 from .swapping.acceleration import accelerate as accelerate  # noqa: F401
+from .swapping.registry import register_twin as register_twin  # noqa: F401
 from .uvh5 import write_uvh5 as write_uvh5  # noqa: F401
 from .visibilities import Visibilities as Visibilities  # noqa: F401
 from .visibilities import read_visibilities as read_visibilities  # noqa: F401

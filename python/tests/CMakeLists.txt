@@ -50,6 +50,11 @@ cldsp_add_flowgraph_test(recordings mapped rusticl oclgrind ${CLDSP_asan} ${CLDS
 cldsp_add_flowgraph_test(containers mapped ${CLDSP_asan})
 cldsp_add_flowgraph_test(survey)
 cldsp_add_flowgraph_test(accelerate intel QUICK intel)
+cldsp_add_flowgraph_test(placing)
+cldsp_add_flowgraph_test(register_twin)
+cldsp_add_flowgraph_test(run_command)
+cldsp_add_flowgraph_test(takeover ${strategies} ${CLDSP_asan} ${CLDSP_tsan}
+                         QUICK staged ${CLDSP_asan} ${CLDSP_tsan})
 cldsp_add_flowgraph_test(grc)
 cldsp_add_flowgraph_test(examples)
 execute_process(COMMAND "${PYTHON_EXECUTABLE}" -c "from gnuradio import qtgui"

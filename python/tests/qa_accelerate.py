@@ -1,90 +1,80 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""accelerate() and cldsp-run. The device poses as a GPU, unless it is one."""
+"""Under accelerate(), a script holds stock blocks, and what it does to them reaches the twins."""
 
-import contextlib
-import io
-import json
+import gc
 import multiprocessing
 import os
-import signal
-import subprocess
-import textwrap
 import threading
-import unittest
 from unittest import mock
 
 import numpy as np
 import pmt
 from gnuradio import analog, blocks, cldsp, digital, filter as filters, gr
 from gnuradio.blocks import multiply_const_cc as imported_early
-from gnuradio.cldsp.swapping import hooks
-from gnuradio.cldsp.swapping.acceleration import _process
+from gnuradio.cldsp.swapping import registry
 from gnuradio.fft import logpwrfft
 from gnuradio.filter import pfb
 
 import layer
 import live
 import support
-from recorded import FolderTest
+from accelerated import TAPS, X, AcceleratedTest, entries_of, needs_layer, through, wired
 from support import noise
 from table import BLOCKS
-
-X = noise(4000)
-TAPS = filters.firdes.low_pass(1, 1, 0.1, 0.1)
-needs_layer = unittest.skipUnless(layer.PRESENT, "it needs the checking layer")
-
-
-def wired(*chain, x=X, out=None):
-    graph = gr.top_block()
-    size = chain[-1].output_signature().sizeof_stream_item(0)
-    sink = support.sink(out or x.dtype, size // np.dtype(out or x.dtype).itemsize)
-    graph.connect(support.source(x), *chain, sink)
-    return graph, sink
-
-
-def through(*chain, **options):
-    graph, sink = wired(*chain, **options)
-    graph.run()
-    return np.array(sink.data())
-
-
-class AcceleratedTest(FolderTest):
-    def setUp(self):
-        super().setUp()
-        _process._said.clear()
-        stack = contextlib.ExitStack()
-        self.addCleanup(stack.close)
-        self.said = stack.enter_context(contextlib.redirect_stderr(io.StringIO()))
-
-    def run_reported(self, acceleration, *chain, **options):
-        """The output, and the report's entries for the blocks between source and sink."""
-        graph, sink = wired(*chain, **options)
-        graph.run()
-        return np.array(sink.data()), acceleration.report(graph)["blocks"][1:-1]
 
 
 class qa_constructors(AcceleratedTest):
     def test_every_twin_of_the_table_is_known(self):
-        self.assertEqual({name for _, name, _ in hooks.pairs()},
-                         {name for each in BLOCKS if each.stock for name in each.classes()})
+        cldsp.accelerate().close()
+        self.assertEqual({each.kind for each in registry.twins.values()},
+                         {"channelizer_ccf",
+                          *(name for each in BLOCKS if each.stock for name in each.classes())})
 
-    def test_twins_pass_for_stock_until_the_end(self):
+    def test_blocks_are_stocks_own_and_count_what_their_twins_do(self):
         with cldsp.accelerate():
             made = [imported_early(2), blocks.multiply_const_cc(k=2, vlen=1)]
-        for each in made:
-            self.assertIsInstance(each, cldsp.multiply_const_cc)
-            self.assertIsInstance(each, blocks.multiply_const_cc)
-            self.assertNotIsInstance(each, blocks.add_const_cc)
-        self.assertIs(type(imported_early(2)), blocks.multiply_const_cc)
+            made.append(type(made[0])(1))
+        self.assertEqual({type(each) for each in made}, {blocks.multiply_const_cc})
+        self.assertFalse(hasattr(made[0], "stats"))
         self.assert_close(through(*made), 4 * X)
         self.assertEqual(made[1].stats()["linked_inputs"], [True])
-        self.assertRegex(self.said.getvalue(), r"\Acldsp: 2 blocks moved to [^\n]+\n\Z")
+        self.assertEqual((made[1].nitems_read(0), made[1].nitems_written(0)), (len(X), len(X)))
+        self.assertRegex(self.said.getvalue(), r"\Acldsp: 3 blocks moved to [^\n]+\n\Z")
 
-    def test_twins_join_the_users_own_context(self):
-        with cldsp.shared_context(), cldsp.accelerate():
-            made = [cldsp.multiply_const_cc(3), imported_early(2), imported_early(1)]
-        self.assert_close(through(*made), 6 * X)
-        self.assertEqual(made[1].stats()["linked_inputs"], [True])
+    @needs_layer
+    def test_nothing_is_compiled_before_the_start_or_kept_after_the_end(self):
+        gc.collect()
+        before = layer.alive()
+        with cldsp.accelerate():
+            graph, _ = wired(filters.fir_filter_ccf(2, TAPS), imported_early(2))
+        self.assertEqual(layer.alive(), before)
+        graph.run()
+        self.assertGreater(layer.count("kernels"), before["kernels"])
+        del graph, _
+        self.assertEqual(layer.alive(), before)
+
+    def test_patches_on_a_stock_class_hold(self):
+        cldsp.accelerate().close()
+        kind = filters.fir_filter_ccf
+        initialise, set_taps = kind.__init__, kind.set_taps
+        with cldsp.accelerate(), mock.patch.multiple(
+                kind, create=True, __init__=lambda block, taps: initialise(block, 1, taps),
+                set_taps=lambda block, gain: set_taps(block, [gain]),
+                double=lambda block: block.set_taps(2 * block.taps()[0])):
+            made = kind([1])
+            made.double()
+            self.assert_close(through(made), 2 * X)
+            made.double()
+            self.assert_close(through(made), 4 * X)
+        self.assertGreater(made.stats()["calls"], 0)
+
+    def test_twins_join_the_context_of_blocks_by_name(self):
+        for scope, settings in ((cldsp.shared_context(), {}),
+                                (self.subTest(), {"CLDSP_SHARE_CONTEXT": "1"})):
+            with mock.patch.dict(os.environ, settings), scope, cldsp.accelerate():
+                made = [cldsp.multiply_const_cc(3), imported_early(2), cldsp.conjugate_cc()]
+            self.assert_close(through(*made), 6 * X.conj())
+            self.assertEqual([each.stats()["linked_inputs"] for each in made[1:]], [[True]] * 2)
 
     def test_threads_share_the_context(self):
         with cldsp.accelerate():
@@ -102,15 +92,13 @@ class qa_constructors(AcceleratedTest):
 
         def chain():
             return [doubler(), filters.iir_filter_ccf([0.5], [1, 1.0001]), blocks.copy(8),
-                    blocks.conjugate_cc(), digital.costas_loop_cc(0, 2), blocks.rotator_cc(0.1),
-                    filters.fir_filter_ccf(1, TAPS)]
+                    blocks.rotator_cc(0.1), filters.fir_filter_ccf(1, TAPS)]
 
         with cldsp.accelerate(keep=["blocks.Rotator"]) as acceleration:
             y, entries = self.run_reported(acceleration, *chain())
         self.assert_close(y, through(*chain()))
-        self.assertEqual([each["swapped"] for each in entries], [False] * 6 + [True])
-        for entry, why in zip(entries, ("subclass", "unstable", "no twin", "alone",
-                                        "serial", "keep")):
+        self.assertEqual([each["swapped"] for each in entries], [False] * 4 + [True])
+        for entry, why in zip(entries, ("subclass", "unstable", "no twin", "keep")):
             self.assertIn(why, entry["reason"])
         self.assertIn("1 block moved to", self.said.getvalue())
 
@@ -149,16 +137,23 @@ class qa_constructors(AcceleratedTest):
             expected = analog.agc_ff(*arguments).max_gain()
             with cldsp.accelerate():
                 made = analog.agc_ff(*arguments)
+            through(made, x=X.real)
             self.assertEqual((made.last_error(), made.max_gain()), ("", expected))
 
-    def test_a_method_that_only_stock_has_brings_stock_back(self):
+    def test_getters_tell_the_twins_state(self):
+        stock = analog.agc_cc(0.01, 3, 1)
         with cldsp.accelerate():
-            made = blocks.multiply_const_ff(3)
-        self.assertEqual(made.last_error(), "")
-        with mock.patch.object(blocks.multiply_const_ff, "double", create=True,
-                               new=lambda block: block.set_k(2 * block.k())):
-            made.double()
-        self.assertEqual(made.k(), 6)
+            made = analog.agc_cc(0.01, 3, 1)
+        getter = made.gain
+        self.assert_close(through(made), through(stock), 1e-4)
+        self.assertGreater(made.stats()["calls"], 0)
+        self.assertAlmostEqual(getter(), stock.gain(), 3)
+
+    def test_a_method_that_only_stock_has_keeps_it_stock(self):
+        with cldsp.accelerate() as acceleration:
+            made = digital.costas_loop_cc(0.01, 2)
+        made.advance_loop(0.5)
+        self.assertIn("advance_loop", self.run_reported(acceleration, made)[1][0]["reason"])
 
     def test_inside_hierarchical_blocks(self):
         voice = support.convolve(noise(2000, np.float32), TAPS).astype(np.float32)
@@ -214,18 +209,8 @@ class qa_constructors(AcceleratedTest):
     def test_a_subclass_of_the_channelizer_stays_stock(self):
         with cldsp.accelerate():
             made = type("mine", (pfb.channelizer_ccf,), {})(4, TAPS)
-        self.assertIs(type(made.pfb), filters.pfb_channelizer_ccf)
-
-    def test_the_channelizer_gives_way_with_its_settings(self):
-        expected = support.run(pfb.channelizer_ccf(4, TAPS), X)
-        with cldsp.accelerate() as acceleration:
-            made = pfb.channelizer_ccf(4, TAPS)
-            made.pfb.set_max_noutput_items(512)
-            made.pfb.print_taps()
-            self.assertEqual(made.pfb.max_noutput_items(), 512)
-            self.assert_close(support.run(made, X), expected, 0)
-            graph, _ = wired(made)
-        self.assertIn("print_taps", str(acceleration.report(graph)["blocks"]))
+        support.run(made, X)
+        self.assertRegex(self.said.getvalue(), "0 blocks moved.*subclass")
 
 
 class qa_giving_way(AcceleratedTest):
@@ -249,7 +234,7 @@ class qa_giving_way(AcceleratedTest):
             block.set_taps([1], [1, 2])
             graph.run()
         self.assertEqual((list(sink.data()), block.alias()), ([1, 3, 7, 15, 31], "mine"))
-        self.assertIn("unstable", acceleration.report(graph)["blocks"][1]["reason"])
+        self.assertIn("unstable", acceleration.report(graph)["blocks"][0]["reason"])
 
     def test_to_such_a_value_while_running(self):
         with cldsp.accelerate():
@@ -269,16 +254,57 @@ class qa_giving_way(AcceleratedTest):
             live.wait_until(lambda: len(sink.data()) == 5)
         self.assertEqual(list(sink.data()), [2, 2, 1, 3, 7])
 
-    def test_a_lone_block_keeps_its_settings_and_messages(self):
+    def test_to_such_a_value_beside_a_block_by_name(self):
+        with cldsp.shared_context(), cldsp.accelerate():
+            chain = filters.iir_filter_ffd([2], [1]), cldsp.multiply_const_ff(1)
+        graph, sink = gr.top_block(), blocks.vector_sink_f()
+        source = live.hand_fed_source(np.float32)
+        graph.connect(source, *chain, sink)
+        with support.running(graph):
+            self.assertEqual(chain[1].stats()["linked_inputs"], [True])
+            chain[0].set_taps([1], [1, 2])
+            source.given.put(np.ones(3, np.float32))
+            live.wait_until(lambda: len(sink.data()) == 3)
+        self.assertEqual(list(sink.data()), [1, 3, 7])
+
+    def test_messages_reach_the_twin_by_a_port_or_by_a_post(self):
         with cldsp.accelerate():
             block = blocks.delay(8, 1)
-        block.set_dly(1)
         graph, strobe = gr.top_block(), blocks.message_strobe(pmt.from_long(7), 1)
         graph.connect(blocks.null_source(8), block, blocks.null_sink(8))
         graph.msg_connect(strobe, "strobe", block, "dly")
         with support.running(graph):
             live.wait_until(lambda: block.dly() == 7)
-        self.assertEqual(block.stats()["calls"], 0)
+            graph.lock()
+            graph.msg_disconnect(strobe, "strobe", block, "dly")
+            graph.unlock()
+            self.assertTrue(pmt.is_null(strobe.message_subscribers(pmt.intern("strobe"))))
+            live.wait_until(lambda: block.nitems_written(0) > 0)
+            live.send(block.to_basic_block(), "dly", pmt.from_long(9), lambda: block.dly() == 9)
+        self.assertGreater(block.stats()["calls"], 0)
+
+    def test_a_setter_from_another_thread_during_the_start_is_not_lost(self):
+        for _ in range(5):
+            with cldsp.accelerate():
+                block = imported_early(0)
+            graph, sink, source = gr.top_block(), support.sink(X.dtype), live.hand_fed_source()
+            graph.connect(source, block, sink)
+            started, last = threading.Event(), [0]
+
+            def count():
+                while not hasattr(block, "stats") and not started.is_set():
+                    last[0] += 1
+                    block.set_k(last[0])
+
+            setter = threading.Thread(target=count)
+            setter.start()
+            graph.start()
+            started.set()
+            setter.join()
+            for each in (X[:1], None):
+                source.given.put(each)
+            graph.wait()
+            self.assert_close(sink.data(), last[0] * X[:1])
 
     def test_with_the_values_as_they_were_given(self):
         with cldsp.accelerate():
@@ -328,134 +354,75 @@ class qa_giving_way(AcceleratedTest):
             process.join()
         self.assertEqual(process.exitcode, 0)
 
-    @needs_layer
-    def test_whichever_allocation_fails_before_the_start(self):
-        with cldsp.accelerate() as acceleration:
-            through(imported_early(2), imported_early(3))
-            for number in range(1, 100):
-                layer.configure("fault", f"error:{number}:clCreateBuffer")
-                try:
-                    graph, sink = wired(imported_early(2), imported_early(3))
-                    _process.starting(graph)
-                    struck = layer.struck()
-                finally:
-                    layer.configure("fault", "")
-                if not struck:
-                    break
-                graph.run()
-                self.assert_close(sink.data(), 6 * X)
-                self.assertRegex(str(acceleration.report(graph)), "'reason': [^}]*clCreateBuffer")
-        self.assertGreater(number, 3)
+    def test_a_file_that_was_replaced_before_the_start(self):
+        path = self.write("a", b"abc")
+        with cldsp.accelerate():
+            source = blocks.file_source(1, str(path))
+        self.write("b", b"xyz").replace(path)
+        graph, sink = gr.top_block(), support.sink(np.uint8)
+        graph.connect(source, sink)
+        graph.run()
+        self.assertEqual(bytes(sink.data()), b"abc")
 
 
-SCRIPT = """
-    import sys
-    from gnuradio import blocks, filter, gr
-    graph, sink = gr.top_block("mine"), blocks.vector_sink_f()
-    graph.gain, graph.low_pass = blocks.multiply_const_ff(3), filter.fir_filter_fff(1, [1, 1])
-"""
-
-
-class qa_command(FolderTest):
-    def script(self, text):
-        return self.write("mon récepteur.py", textwrap.dedent(SCRIPT) + textwrap.dedent(text))
-
-    def call(self, *arguments, **settings):
-        return subprocess.run(["cldsp-run", *arguments], capture_output=True, text=True,
-                              env={**os.environ, **settings}, timeout=600)
-
-    def test_arguments_status_and_report(self):
-        self.write("beside.py", "STATUS = 7")
-        script = self.script("""
-            import beside
-            graph.connect(blocks.vector_source_f([1, 2, 3]), graph.gain, graph.low_pass, sink)
+class qa_rewiring(AcceleratedTest):
+    def test_after_a_copy_of_disconnect_all(self):
+        graph, sink = gr.top_block(), support.sink(X.dtype)
+        # From 3.10.6 on, GNU Radio makes such copies itself.
+        graph.disconnect_all, graph.lock = graph._impl.disconnect_all, graph._impl.lock
+        for gain in (2, 3):
+            with cldsp.accelerate():
+                block = imported_early(gain)
+            graph.disconnect_all()
+            sink.reset()
+            graph.connect(support.source(X), block, sink)
             graph.run()
-            __builtins__.print(__name__, sys.argv[1:], list(sink.data()))
-            sys.exit(beside.STATUS)""")
-        done = self.call("--report", "--json", self.folder / "out", script, "--", "--report", "-h")
-        self.assertEqual((done.returncode, done.stdout),
-                         (7, "__main__ ['--', '--report', '-h'] [3.0, 9.0, 15.0]\n"), done.stderr)
-        self.assertRegex(done.stderr, r"(?s)^cldsp: 2 blocks moved.*\nlow_pass +device .*MB up")
-        [report] = json.loads((self.folder / "out").read_text())["flowgraphs"]
-        self.assertEqual([(each["way"], each["bytes"]) for each in report["crossings"]],
-                         [("to_device", 12), ("from_device", 12)])
-        self.assertEqual(report["crossings"][0]["to"], ["gain"])
+            graph.lock()
+            graph.unlock()
+            self.assert_close(sink.data(), gain * X)
+            self.assertGreater(block.stats()["calls"], 0)
 
-    def test_the_report_after_a_signal_names_the_throttle(self):
-        # The last never returns to Python, as a GUI's event loop may not.
-        for number, rest in ((signal.SIGINT, "time.sleep(600)"), (signal.SIGTERM, "graph.wait()"),
-                             (signal.SIGTERM, "gr.top_block_wait_unlocked(graph._impl)")):
-            script = self.script(f"""
-                import time
-                graph.pace = blocks.throttle(4, 1e5)
-                graph.connect(blocks.null_source(4), graph.pace, graph.gain, graph.low_pass, sink)
-                graph.start()
-                while graph.pace.nitems_written(0) < 3e4:
-                    time.sleep(0.01)
-                print(flush=True)
-                {rest}""")
-            with self.subTest(rest), subprocess.Popen(
-                    ["cldsp-run", "--json", "-", script], stdout=subprocess.PIPE,
-                    stderr=subprocess.DEVNULL) as child:
-                child.stdout.readline()
-                child.send_signal(number)
-                [report] = json.load(child.stdout)["flowgraphs"]
-                self.assertEqual(child.wait(), -number)
-                busiest = max(report["blocks"], key=lambda each: each["busy"] or 0)
-                self.assertEqual(busiest["name"], "pace")
+    def test_blocks_added_under_a_hierarchical_blocks_lock_are_placed_and_kept(self):
+        with cldsp.accelerate(keep="kept") as acceleration:
+            graph, sink, source = gr.top_block(), support.sink(X.dtype), live.hand_fed_source()
+            inner = graph.inner = gr.hier_block2("inner", *[gr.io_signature(1, 1, 8)] * 2)
+            inner.first = imported_early(2)
+            inner.connect(inner, inner.first, inner)
+            graph.connect(source, inner, sink)
+            with support.running(graph):
+                inner.lock()
+                inner.kept, inner.moved = imported_early(3), imported_early(5)
+                inner.disconnect(inner.first, inner)
+                inner.connect(inner.first, inner.moved, inner.kept, inner)
+                inner.unlock()
+                source.given.put(X)
+                live.wait_until(lambda: len(sink.data()) == len(X))
+        self.assert_close(sink.data(), 30 * X)
+        self.assertEqual({name for name, each in entries_of(acceleration, graph).items()
+                          if each["swapped"]}, {"inner/first", "inner/moved"})
 
-    @needs_layer
-    def test_a_lost_device_shows_in_the_status_unless_the_script_asks(self):
-        for ending, status, told in (("", 1, True), ("sys.exit(7)", 7, True),
-                                     ("assert graph.low_pass.last_error()", 0, False)):
-            script = self.script(f"""
-                import ctypes, os
-                graph.connect(blocks.vector_source_f([1] * 100), graph.gain, graph.low_pass, sink)
-                layer = ctypes.CDLL(os.environ["OPENCL_LAYERS"])
-                layer.cldsp_checker_set(b"fault", b"lost:1:clEnqueueNDRangeKernel")
+    def test_the_top_blocks_own_methods_tell_of_the_running_flowgraph(self):
+        with cldsp.accelerate():
+            graph = gr.top_block("mine")
+            own_id = graph.unique_id()
+            graph.connect(blocks.null_source(8), imported_early(2), blocks.null_sink(8))
+        graph.start(1000)
+        self.assertRaisesRegex(RuntimeError, "already running", graph.start, 1000)
+        self.assertEqual((graph.name(), graph.unique_id(), graph.max_noutput_items(),
+                          graph.edge_list().count("->")), ("mine", own_id, 1000, 2))
+        graph.stop()
+        graph.wait()
+
+    def test_a_flowgraph_that_is_not_whole_gets_stocks_error(self):
+        def error_of(scope):
+            with scope, self.assertRaises(RuntimeError) as caught:
+                graph = gr.top_block()
+                graph.connect(blocks.null_source(8), blocks.multiply_conjugate_cc(),
+                              blocks.null_sink(8))
                 graph.run()
-                {ending}""")
-            with self.subTest(ending):
-                done = self.call("--json", "-", script)
-                self.assertEqual(done.returncode, status, done.stderr)
-                self.assertEqual("the output is not whole" in done.stderr, told)
-                self.assertIn("the stream ends here", done.stderr)
-                [report] = json.loads(done.stdout)["flowgraphs"]
-                self.assertIn("CL_OUT_OF_RESOURCES", "".join(
-                    each["error"] for each in report["blocks"]))
+            return str(caught.exception).partition(":")[2]
 
-    def test_a_device_that_is_not_there_is_an_error(self):
-        done = self.call("--device", "abacus", self.script("print('ran')"))
-        self.assertEqual((done.returncode, done.stdout), (2, ""))
-        self.assertIn('no OpenCL device matches "abacus"', done.stderr)
-
-    @needs_layer
-    def test_on_a_cpu_only_filters_move(self):
-        script = self.script(
-            "print(*(type(each).__module__ for each in (graph.gain, graph.low_pass)))")
-        on_cpu = self.call(script, CLDSP_CHECKER_POSE="", CLDSP_DEVICE="cpu",
-                           OCL_ICD_VENDORS=support.driver_file("pocl"))
-        self.assertRegex(on_cpu.stdout, "blocks.* gnuradio.cldsp")
-        self.assertNotIn("cldsp", self.call(script, OCL_ICD_VENDORS=str(self.folder)).stdout)
-
-    @support.not_quick
-    def test_spawned_children_find_the_scripts_functions(self):
-        done = self.call(self.script("""
-            import multiprocessing
-            def twice(x):
-                return 2 * x
-            if __name__ == "__main__":
-                with multiprocessing.get_context("spawn").Pool(1) as pool:
-                    print(pool.map(twice, [4]))"""))
-        self.assertEqual(done.stdout, "[8]\n", done.stderr)
-
-    def test_files_that_cannot_be_run(self):
-        for name, cause in (("absent.py", "absent.py: No such file"),
-                            ("absent.grc", "No such file"),
-                            (self.write("bad.py", "1 / 0"), "ZeroDivisionError")):
-            done = self.call(name)
-            self.assertNotEqual(done.returncode, 0)
-            self.assertIn(cause, done.stderr)
+        self.assertEqual(error_of(cldsp.accelerate()), error_of(self.subTest()))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The example flowgraphs, compiled by grcc and run as programs."""
 
+import os
 import subprocess
 import sys
 import wave
@@ -55,7 +56,8 @@ class qa_examples(support.TestCase):
         self.assertEqual(np.abs(np.fft.rfft(stock[-9600:])).argmax() * 5, 660)
         (FOLDER / "station.wav").unlink()
         done = subprocess.run(["cldsp-run", EXAMPLES / "stock_receiver.grc", "--offset=-500k"],
-                              check=True, cwd=FOLDER, capture_output=True, text=True)
+                              check=True, cwd=FOLDER, capture_output=True, text=True,
+                              env={**os.environ, "CLDSP_PLACE": "all"})
         self.assertRegex(done.stderr, r"[1-9]\d* blocks moved")
         self.assertLessEqual(np.abs(audio_of("station.wav")[:14000] - stock)[100:].max(), 2 ** -15)
 

@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Every GRC block is compiled and run with each of its choices, and through each callback."""
 
+import os
 import re
+from unittest import mock
 
 import numpy as np
 import pmt
@@ -329,6 +331,16 @@ class qa_kernel(support.TestCase):
         made = wrap("cldsp_kernel", settings, {})[0]()
         self.assert_close(support.run(made, np.float32([1, 9, 2, 3])), [0, 1, 2, 3])
 
+    def test_rates_and_state(self):
+        source = companion.FOLDER / "count.cl"
+        source.write_text("kernel void f(global const float* in, global float* out, global const "
+                          "float* last, global float* next) { size_t i = get_global_id(0); "
+                          "out[i] = last[0] + in[i / 3 * 2]; }")
+        settings = {"source": source, "function": "f", "in_type": "float", "out_type": "float",
+                    "decim": 2, "interp": 3, "first_state": [10]}
+        made = wrap("cldsp_kernel", settings, {})[0]()
+        self.assert_close(support.run(made, np.float32([1, 2, 3, 4])), [11] * 3 + [13] * 3)
+
 
 class qa_recording(support.TestCase):
     def test_aligner(self):
@@ -413,6 +425,7 @@ class qa_shared_context(support.TestCase):
         self.assertFalse(self.is_linked(self.make()))
         self.assertTrue(self.is_linked(sharing))
 
+    @mock.patch.dict(os.environ, CLDSP_PLACE="all")
     def test_accelerate_reaches_its_own_flowgraph_only(self):
         chain = [self.CHAIN[0], *(block(name, "fir_filter_xxx", type="ccf", taps=[1])
                                   for name in ("m1", "m2")), self.CHAIN[-1]]

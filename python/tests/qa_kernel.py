@@ -45,6 +45,55 @@ class qa_running(support.TestCase):
                 x = noise(length, F)
                 self.assert_close(run(scale(max_batch=batch), x), 2 * x + 1)
 
+    def test_a_change_of_rate_with_history_and_vectors(self):
+        source = """kernel void f(global const float* in, global float* out, uint down, uint up)
+        {
+            size_t item = get_global_id(0) / 2, first = item / up * down * 2 + get_global_id(0) % 2;
+            out[get_global_id(0)] = in[first] + (item % up) * in[first + 2 * down];
+        }"""
+        x = noise(2 * 1000, F)
+        for down, up, batch in support.by_size([(4, 6, 0), (7, 1, 30)], [(1, 3, 1), (999, 2, 0)]):
+            with self.subTest(down=down, up=up):
+                block = cldsp.kernel(source, "f", ["float"], ["float"], [down, up], history=1,
+                                     max_batch=batch, vlen=2, decimation=down, interpolation=up)
+                sink, = support.run_to_sinks(block, x, tags=[support.tag(down)] * (down < 999))
+                late = np.r_[[[0, 0]], x.reshape(-1, 2)][::down]
+                self.assert_close(sink.data(), (late[:-1, None] + np.arange(up)[:, None]
+                                                * late[1:, None]).ravel())
+                self.assertEqual([each.offset for each in sink.tags()], [up] * (down < 999))
+
+    def test_state_passes_from_launch_to_launch_and_what_is_not_written_stays(self):
+        source = """kernel void f(global const int* in, global int* out, global const int* table,
+                                  global const int* last, global int* next, uint item_count)
+        {
+            if (get_global_id(0) > 0)
+                return;
+            int sum = last[0];
+            for (uint i = 0; i < item_count; ++i)
+                out[i] = sum += last[1] * in[i] + table[0];
+            next[0] = sum;
+        }"""
+        x = noise(200, np.int32) // 10 ** 7
+        for batch in (0, 1, 37):
+            block = cldsp.kernel(source, "f", ["int"], ["int"], tables=[[1]], state=[5, 3],
+                                 max_batch=batch)
+            self.assert_close(np.r_[run(block, x[:90]), run(block, x[90:])],
+                              5 + np.cumsum(3 * x + 1), 0)
+
+    def test_rates_and_state_that_cannot_be(self):
+        def made(parameters, inputs=("float",), **options):
+            return cldsp.kernel(f"kernel void f({parameters}) {{}}", "f", inputs, ["float"],
+                                **options)
+
+        ports = "global float* in, global float* out"
+        self.assert_refused("decimation is 0", made, ports, decimation=0)
+        self.assert_refused("interpolation is 2", made, "global float* out", (), interpolation=2)
+        self.assert_refused("then 2 for state", made, ports, state=[0])
+        for pointers, why in (("global int* a, global int* b", "last state.*global const"),
+                              ("global const int* a, global const int* b", "next state.*not const"),
+                              ("global const int* a, global float* b", "one type")):
+            self.assert_refused(why, made, f"{ports}, {pointers}", state=[0])
+
     def test_tags_pass(self):
         sink, = support.run_to_sinks(scale(), noise(37, F), tags=[support.tag(36)])
         self.assertEqual(support.tags_of(sink), [(36, "mark", "36")])

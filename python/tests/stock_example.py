@@ -11,13 +11,14 @@ import random
 import runpy
 import sys
 import time
+from unittest import mock
 
 import numpy as np
 from gnuradio import cldsp, gr
-from gnuradio.cldsp.swapping.wiring import Wiring
 
 BYTES = 8192  # Of each stream
-NOISE = "noise_source", "fastnoise_source", "channel_model"
+# Their noise has another sequence, and rounding tips the loop's decisions.
+KEPT = "noise_source", "fastnoise_source", "channel_model", "costas_loop"
 
 
 class tap(gr.sync_block):
@@ -37,18 +38,15 @@ def run(kind, wanted=None):
     """What goes into each sink, and the flowgraph. It waits for the bytes that are `wanted`."""
     random.seed(1)
     np.random.seed(1)
-    graph, taps = kind(), {}
-    wiring = Wiring.of(graph)
-    for wire in list(wiring.wires.values()):
-        source, sink = (each.impl if isinstance(each, Wiring) else each
-                        for each in (wire.source, wire.sink))
-        if not wire.is_message and sink.output_signature().max_streams() == 0:
-            size = source.output_signature().sizeof_stream_item(wire.source_port)
-            name = f"{wiring.name_of(wire.source)}:{wire.source_port}"
-            if name not in taps:
-                taps[name] = tap(size)
-                owner = wire.source.owner() if isinstance(wire.source, Wiring) else wire.source
-                graph.connect((owner, wire.source_port), taps[name])
+    with mock.patch.object(gr.top_block, "connect", autospec=True,
+                           side_effect=gr.top_block.connect) as connect:
+        graph, taps = kind(), {}
+    names = {id(value): name for name, value in vars(graph).items()}
+    for _, (source, port), (sink, _) in (each.args for each in connect.call_args_list):
+        name = f"{names[id(source)]}:{port}"
+        if sink.output_signature().max_streams() == 0 and name not in taps:
+            taps[name] = tap(source.output_signature().sizeof_stream_item(port))
+            graph.connect((source, port), taps[name])
     graph.start()
     # Stock gets a while to show what it can. A filter or a frame may hold back some of that.
     deadline = time.monotonic() + (120 if wanted else 1.5)
@@ -77,12 +75,12 @@ def main(script):
     names = runpy.run_path(script)
     kind = inspect.signature(names["main"]).parameters["top_block_cls"].default
     names["application"] = names["Qt"].QApplication([]) if "Qt" in names else None
-    cldsp.accelerate().close()  # So that connections are noted
+    os.environ["CLDSP_PLACE"] = "all"
 
     expected, _ = run(kind)
     again, _ = run(kind)
     print("\nstock runs", flush=True)
-    with cldsp.accelerate(keep=NOISE) as acceleration:
+    with cldsp.accelerate(keep=KEPT) as acceleration:
         actual, graph = run(kind, {name: min(len(each), len(again[name]))
                                    for name, each in expected.items()})
     report = acceleration.report(graph)

@@ -2,10 +2,9 @@
 """The ways in which a flowgraph can come by its blocks, for tests that hold in each of them."""
 
 import contextlib
-from unittest import mock
+import os
 
 from gnuradio import blocks, cldsp, fft, filter as filters
-from gnuradio.cldsp.swapping import policy
 
 BY_NAME = ("by name", "by name in a shared context")
 OURS = ("twins", *BY_NAME)
@@ -19,8 +18,9 @@ class _StockModules:
 
 @contextlib.contextmanager
 def accelerate_on_any_device():
-    """As cldsp.accelerate(), but it also makes the twins that would be slower on this device."""
-    with mock.patch.object(policy, "objection", return_value=""), cldsp.accelerate() as made:
+    """As cldsp.accelerate(), but from now on all blocks move that can, whatever they gain."""
+    os.environ["CLDSP_PLACE"] = "all"
+    with cldsp.accelerate() as made:
         yield made
 
 

@@ -51,8 +51,7 @@ def main() -> None:
         if started:  # A scanner has reported on its first frequency, and moves to the next.
             sys.exit()
         started.append(graph)
-        with stand_ins.withdrawn():
-            start(graph, *arguments, **keywords)
+        start(graph, *arguments, **keywords)
         try:
             if job.mode != "once":
                 Path("figures.json").write_text(json.dumps(meter.measure(stand_ins)))

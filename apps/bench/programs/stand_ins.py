@@ -1,10 +1,9 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Puts files and null sinks in the place of a program's radios, sound, displays and sockets."""
 
-import contextlib
 import importlib
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -79,27 +78,12 @@ class StandIns:
         }
         # Importing a module that the script does not use would delay its first sample.
         used = {"blocks", *re.findall(r"(\w+)\.\w+\(", script_text)}
-        self._swaps = [(*_locate(name), partial(self._keep, self._made, make))
-                       for name, make in makers.items() if name.split(".")[-2] in used]
+        for name, make in makers.items():
+            if name.split(".")[-2] in used:
+                setattr(*_locate(name), partial(self._keep, self._made, make))
         if job.last_block:
             module, name = _locate(job.last_block)
-            self._swaps.append((module, name,
-                                partial(self._keep, self.outputs, getattr(module, name))))
-        self._swap()
-
-    @contextlib.contextmanager
-    def withdrawn(self) -> Iterator[None]:
-        """Puts the real classes back for a while, as cldsp-run may look them up by name."""
-        self._swap()
-        try:
-            yield
-        finally:
-            self._swap()
-
-    def _swap(self) -> None:
-        for index, (module, name, other) in enumerate(self._swaps):
-            self._swaps[index] = module, name, getattr(module, name)
-            setattr(module, name, other)
+            setattr(module, name, partial(self._keep, self.outputs, getattr(module, name)))
 
     @staticmethod
     def _keep(kept: list[Any], make: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:

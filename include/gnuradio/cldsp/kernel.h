@@ -36,7 +36,7 @@ private:
 };
 
 /*!
- * \brief Runs your own OpenCL C, with one work-item for each item.
+ * \brief Runs your own OpenCL C, with one work-item for each output.
  *
  * The kernel's parameters are a pointer for each input, a pointer for each output, and then a
  * scalar for each of `args`. It needs no bounds check. It may also declare `uint item_count` and
@@ -58,13 +58,18 @@ public:
      *        item for out[i] is in[i + history]. They start as zeros.
      * \param vlen The elements in an item of every port. Each has a work-item.
      * \param tables The values behind each `global const` pointer that follows the outputs
+     * \param decimation, interpolation So many inputs give so many outputs. A launch has whole
+     *        runs of both.
+     * \param state If there is any, two pointers follow the tables: the values that the last
+     *        launch left, which are these at first, and those to leave for the next
      */
     static sptr make(const std::string& source, const std::string& name,
                      const std::vector<std::string>& input_types,
                      const std::vector<std::string>& output_types,
                      const std::vector<kernel_arg>& args = {}, int history = 0,
                      const std::string& device = "", int max_batch = 0, int vlen = 1,
-                     const std::vector<std::vector<kernel_arg>>& tables = {});
+                     const std::vector<std::vector<kernel_arg>>& tables = {}, int decimation = 1,
+                     int interpolation = 1, const std::vector<kernel_arg>& state = {});
 
     virtual std::vector<kernel_arg> args() const = 0;
 

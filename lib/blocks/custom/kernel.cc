@@ -94,14 +94,16 @@ auto kernel::make(const std::string& source, const std::string& name,
                   const std::vector<std::string>& input_types,
                   const std::vector<std::string>& output_types, const std::vector<kernel_arg>& args,
                   int history, const std::string& device, int max_batch, int vlen,
-                  const std::vector<std::vector<kernel_arg>>& tables) -> sptr
+                  const std::vector<std::vector<kernel_arg>>& tables, int decimation,
+                  int interpolation, const std::vector<kernel_arg>& state) -> sptr
 {
     return gnuradio::make_block_sptr<kernel_impl>(
         runner::make("kernel", device, max_batch, [&](const opencl::queue& queue) {
             return std::make_unique<ops::user_kernel>(
                 queue, ops::user_kernel_design{ ops::user_source::from_either(source), name,
                                                 input_types, output_types, values_of(args), history,
-                                                false, vlen, tables_of(tables) });
+                                                false, vlen, tables_of(tables), decimation,
+                                                interpolation, values_of(state) });
         }));
 }
 

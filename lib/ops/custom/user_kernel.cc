@@ -16,6 +16,9 @@ namespace {
 constexpr const char* count_name = "item_count";
 constexpr const char* position_name = "first_item";
 
+//! The idle work-items of a launch's last group may read so many inputs past its end.
+constexpr size_t most_padding = size_t{ 1 } << 18;
+
 std::string joined(const std::vector<std::string>& words)
 {
     std::string text;
@@ -34,7 +37,8 @@ std::string declaration(const parameter& each)
 
 size_t pointer_bytes(const opencl::device& target, const user_kernel_design& design)
 {
-    return (design.input_types.size() + design.output_types.size() + design.tables.size()) *
+    return (design.input_types.size() + design.output_types.size() + design.tables.size() +
+            (design.state.empty() ? 0 : 2)) *
            target.address_bits / 8;
 }
 
@@ -98,6 +102,7 @@ user_kernel::user_kernel(const opencl::queue& owner, const user_kernel_design& d
     : d_queue(owner),
       d_vlen(in_range("vlen", design.vlen, 1, max_vlen)),
       d_tables(design.tables.size()),
+      d_state(design.state.empty() ? 0 : 2),
       d_name(design.name),
       d_kernel(build(owner, design)),
       d_parameters(opencl::parameters_of(owner, d_kernel))
@@ -113,6 +118,10 @@ user_kernel::user_kernel(const opencl::queue& owner, const user_kernel_design& d
             { types.emplace_back(builtin_type::of_port(name)).size() * d_vlen });
     }
     d_shape.history = in_range("history", design.history, 0, d_shape.inputs.empty() ? 0 : 1 << 20);
+    const int64_t most_factor = d_shape.inputs.empty() ? 1 : int64_t(max_vlen);
+    d_shape.frame = d_shape.decimation = in_range("decimation", design.decimation, 1, most_factor);
+    d_shape.output_frame = d_shape.interpolation =
+        in_range("interpolation", design.interpolation, 1, most_factor);
 
     sort_scalars();
     for (size_t i = 0; i < types.size(); ++i) {
@@ -120,6 +129,15 @@ user_kernel::user_kernel(const opencl::queue& owner, const user_kernel_design& d
     }
     set_values(design.values);
     set_tables(0, design.tables);
+    for (size_t i = 0; i < d_state.size(); ++i) {
+        d_state[i] = encoded_list(pointer_count() - 2 + i, design.state,
+                                  i == 0 ? "the last state" : "the next state", i == 1);
+    }
+    if (!d_state.empty() &&
+        d_parameters[pointer_count() - 2].type != d_parameters[pointer_count() - 1].type) {
+        throw std::invalid_argument(signature() +
+                                    " must have one type for both pointers to its state");
+    }
 
     size_t bytes = pointer_bytes(owner.device(), design);
     for (size_t i = pointer_count(); i < d_parameters.size(); ++i) {
@@ -148,7 +166,8 @@ void user_kernel::sort_scalars()
             signature() + " must start with " + to_string(pointer_count()) +
             " pointers and have no others: " + to_string(d_shape.inputs.size()) +
             " for input_types, then " + to_string(d_shape.outputs.size()) + " for output_types" +
-            (d_tables.empty() ? "" : ", then " + to_string(d_tables.size()) + " for tables"));
+            (d_tables.empty() ? "" : ", then " + to_string(d_tables.size()) + " for tables") +
+            (d_state.empty() ? "" : ", then 2 for state"));
     }
     for (size_t i = pointers; i < d_parameters.size(); ++i) {
         const parameter& each = d_parameters[i];
@@ -204,8 +223,15 @@ void user_kernel::choose_group(const opencl::queue& owner)
         throw std::invalid_argument("reqd_work_group_size must be (n, 1, 1), with n at most " +
                                     to_string(d_kernel.max_group()));
     }
+    const auto padding = [&] {
+        const size_t outputs = divide_up(d_group - 1, d_vlen);
+        return std::max(outputs, divide_up(outputs, d_shape.interpolation) * d_shape.decimation);
+    };
     d_group = width > 0 ? width : d_kernel.default_group();
-    d_shape.padding = divide_up(d_group - 1, d_vlen);
+    while (width == 0 && padding() > most_padding) {
+        d_group /= 2;
+    }
+    d_shape.padding = padding();
     d_shape.needs_own_inputs = true;
 }
 
@@ -226,7 +252,7 @@ void user_kernel::fit_constant_memory(const opencl::device& target)
     const size_t slack = divide_up(128, d_vlen);
     const size_t items = target.constant_memory / item_bytes;
     const size_t overhead = d_shape.history + d_shape.padding + slack;
-    if (count > target.max_constant_arguments || items <= overhead) {
+    if (count > target.max_constant_arguments || items < overhead + d_shape.frame) {
         throw std::invalid_argument("the constant inputs do not fit " + target.name +
                                     ", which allows " + to_string(target.max_constant_arguments) +
                                     " of them in " + to_string(target.constant_memory) +
@@ -251,27 +277,38 @@ void user_kernel::set_values(const std::vector<scalar>& values)
     d_encoded_values = std::move(encoded);
 }
 
+//! For the pointer at that `place` among the parameters.
+opencl::buffer user_kernel::encoded_list(size_t place, const std::vector<scalar>& values,
+                                         const std::string& name, bool written) const
+{
+    const parameter& declared = d_parameters[place];
+    const std::string what = name + ", '" + declaration(declared) + "',";
+    const auto type = builtin_type::find(declared.type);
+    if (!type || declared.space != parameter::global || declared.read_only == written) {
+        throw std::invalid_argument(what + " must be global" +
+                                    (written ? " and not const" : " const") +
+                                    ", of a built-in number type");
+    }
+    const size_t table = place - port_count();
+    const size_t before = table < d_tables.size() ? d_tables[table].size() / type->size() : 0;
+    count_in_range("the length of " + what, values.size(), std::max<size_t>(before, 1),
+                   before > 0 ? before : max_vlen);
+    std::vector<char> bytes;
+    const std::string entry = "each entry of " + what;
+    for (const scalar& value : values) {
+        const opencl::argument encoded = type->encode(value, entry);
+        bytes.insert(bytes.end(), encoded.value(), encoded.value() + type->size());
+    }
+    return { d_queue, bytes };
+}
+
 void user_kernel::set_tables(size_t first, const std::vector<std::vector<scalar>>& tables)
 {
     std::vector<opencl::buffer> made;
     for (const std::vector<scalar>& values : tables) {
         const size_t index = first + made.size();
-        const parameter& declared = d_parameters[port_count() + index];
-        const std::string what = "table " + to_string(index) + ", '" + declaration(declared) + "',";
-        const auto type = builtin_type::find(declared.type);
-        if (!type || declared.space != parameter::global || !declared.read_only) {
-            throw std::invalid_argument(what + " must be global const, of a built-in number type");
-        }
-        const size_t before = d_tables[index].size() / type->size();
-        count_in_range("the length of " + what, values.size(), std::max<size_t>(before, 1),
-                       before > 0 ? before : max_vlen);
-        std::vector<char> bytes;
-        const std::string entry = "each entry of " + what;
-        for (const scalar& value : values) {
-            const opencl::argument encoded = type->encode(value, entry);
-            bytes.insert(bytes.end(), encoded.value(), encoded.value() + type->size());
-        }
-        made.emplace_back(d_queue, bytes);
+        made.push_back(
+            encoded_list(port_count() + index, values, "table " + to_string(index), false));
     }
     std::move(made.begin(), made.end(), d_tables.begin() + ptrdiff_t(first));
 }
@@ -296,13 +333,20 @@ void user_kernel::run(const job& work)
     std::vector<opencl::argument> arguments;
     arguments.reserve(d_parameters.size());
     for (const strided_view& port : work.inputs) {
-        arguments.push_back(port.reach(d_shape.history + touched));
+        arguments.push_back(port.reach(d_shape.history + divide_up(touched, d_shape.interpolation) *
+                                                             d_shape.decimation));
     }
     for (const strided_view& port : work.outputs) {
         arguments.push_back(port.reach(touched));
     }
     for (const opencl::buffer& table : d_tables) {
         arguments.emplace_back(table, table.size());
+    }
+    if (!d_state.empty()) { // Values that the kernel does not write stay as they are.
+        d_queue.copy(d_state[0], 0, d_state[1], 0, d_state[0].size());
+    }
+    for (const opencl::buffer& values : d_state) {
+        arguments.emplace_back(values, values.size());
     }
     auto next_value = d_encoded_values.begin();
     for (size_t i = pointer_count(); i < d_parameters.size(); ++i) {
@@ -315,6 +359,12 @@ void user_kernel::run(const job& work)
         }
     }
     d_kernel.launch_groups(groups, d_group, 1, arguments);
+}
+
+void user_kernel::advance(amount done)
+{
+    d_first_item += done.outputs * d_vlen;
+    std::reverse(d_state.begin(), d_state.end());
 }
 
 } // namespace gr::cldsp::ops

@@ -21,12 +21,15 @@ struct user_kernel_design {
 
     int64_t vlen = 1;
     std::vector<std::vector<scalar>> tables = {};
+    int64_t decimation = 1;
+    int64_t interpolation = 1;
+    std::vector<scalar> state = {}; //!< What the first launch is given
 };
 
 /*!
- * Runs a user's kernel with one work-item for each element. Its parameters are a pointer for each
- * input, output and table, and then scalars. Those called `item_count` and `first_item` are
- * filled in here, and the design's values go to the rest.
+ * Runs a user's kernel with one work-item for each output element. Its parameters are a pointer for
+ * each input, output and table, two for any state, and then scalars. Those called `item_count` and
+ * `first_item` are filled in here, and the design's values go to the rest.
  */
 class user_kernel : public op
 {
@@ -45,21 +48,25 @@ public:
     size_t index_of(const std::string& name) const;
 
     void run(const job& work) override;
-    void advance(amount done) override { d_first_item += done.outputs * d_vlen; }
+    void advance(amount done) override;
 
 private:
     size_t port_count() const { return d_shape.inputs.size() + d_shape.outputs.size(); }
-    size_t pointer_count() const { return port_count() + d_tables.size(); }
+    size_t pointer_count() const { return port_count() + d_tables.size() + d_state.size(); }
     std::string signature() const;
     void sort_scalars();
     void check_port(const opencl::queue& owner, const user_kernel_design& design, size_t index,
                     const builtin_type& type) const;
+    opencl::buffer encoded_list(size_t place, const std::vector<scalar>& values,
+                                const std::string& what, bool written) const;
     void choose_group(const opencl::queue& owner);
     void fit_constant_memory(const opencl::device& target);
 
     const opencl::queue& d_queue;
     size_t d_vlen;
     std::vector<opencl::buffer> d_tables;
+    std::vector<opencl::buffer>
+        d_state; //!< None, or what the last launch left and room for the next's
     std::string d_name;
     opencl::kernel d_kernel;
     std::vector<opencl::parameter> d_parameters;

@@ -18,8 +18,7 @@ void shifter::set_shift(int64_t later)
     if (later > 0) {
         in_range("delay", later, 0, int64_t(max_item_bytes / d_item_size));
     }
-    d_pending += later - d_shift;
-    d_shift = later;
+    d_pending += later - std::exchange(d_shape.shift, later);
     // Where the stream meets its own delayed copy, a ring must hold as much as the zeros replace.
     d_shape.efficient_inputs = size_t(std::max<int64_t>(later, 1));
 }

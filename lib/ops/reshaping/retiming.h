@@ -14,7 +14,7 @@ public:
     //! With `many_ports`, there are as many outputs as the flowgraph connects inputs.
     shifter(const opencl::queue& owner, size_t item_size, int64_t later, bool many_ports);
 
-    int64_t shift() const { return d_shift; }
+    int64_t shift() const { return d_shape.shift; }
     void set_shift(int64_t later);
 
     void connect(size_t inputs, size_t outputs) override;
@@ -22,12 +22,11 @@ public:
     bool has_pending_output() const override { return d_pending > 0; }
     tag_map tag_places() const override { return { d_pending }; }
     void advance(amount done) override;
-    void restart() override { d_pending = d_shift >= 0 ? d_shift : d_pending; }
+    void restart() override { d_pending = shift() >= 0 ? shift() : d_pending; }
 
 private:
     pattern pattern_for(const job& work) const override;
 
-    int64_t d_shift = 0;
     int64_t d_pending = 0; //!< Zeros still to make, or if negative, items still to drop
 };
 

@@ -3,7 +3,7 @@
 
 import argparse
 import builtins
-import json
+import importlib.util
 import os
 import subprocess
 import sys
@@ -14,7 +14,7 @@ from typing import Any
 
 from gnuradio import cldsp
 
-from .acceleration import report_at_exit
+from . import outputs
 
 
 def main() -> None:
@@ -31,6 +31,13 @@ def main() -> None:
     add("--keep", action="append", default=[], metavar="NAME",
         help="leave these blocks stock: a class such as fir_filter or agc_cc, or a block's name in "
              "the editor. It may be given more than once")
+    add("--require-device", action="store_true",
+        help="end with an error if there is no device or it fails, where stock blocks would "
+             "otherwise take over")
+    add("--plan", action="store_true",
+        help="print where each block would run and the estimated costs, and do not run")
+    add("--graph", metavar="FILE", type=Path,
+        help="draw the flowgraph and its regions with Graphviz, as .svg, .png, .pdf or .dot")
     add("--report", action="store_true",
         help="at the end, tell where each block ran and why, and what holds the flowgraph back")
     add("--json", metavar="OUT", help="write that report as JSON to this file, or - to print it")
@@ -45,22 +52,36 @@ def main() -> None:
     try:
         script = _compiled(options.file) if options.file.suffix.lower() == ".grc" else options.file
         source = script.read_bytes()
+        for written in (options.json, options.graph):
+            if written and os.path.exists(written) and options.file.samefile(written):
+                raise ValueError(f"writing {written} would overwrite the flowgraph")
         if options.json:
-            _report_as_json(options.json, options.file, parser)
+            outputs.write_json(options.json)
+        if options.graph:
+            outputs.draw_graph(options.graph)
     except OSError as error:
         parser.exit(2, f"cldsp-run: {error.filename}: {error.strerror}\n")
-    if options.device and not _can_open(options.device):
+    except ValueError as error:
+        parser.exit(2, f"cldsp-run: {error}\n")
+    if (options.device or options.require_device) and not _can_open(options.device):
         parser.exit(2)
-    cldsp.accelerate(options.device, " ".join(options.keep), options.report)
+    cldsp.accelerate(options.device, " ".join(options.keep), options.report and not options.plan,
+                     options.require_device)
+    if options.plan:
+        outputs.end_with_plan(printed=options.json != "-")
 
-    # As Python itself would run it. multiprocessing and pickle look for its classes in __main__.
+    # As Python itself would run it, with a flowgraph's script beside the flowgraph, where GRC puts
+    # it. multiprocessing and pickle look for its classes in __main__.
+    seeming = options.file.with_name(script.name)
     module = types.ModuleType("__main__")
-    module.__file__ = str(script.absolute())
+    module.__file__ = str(seeming.absolute())
+    if script != options.file:  # A spawned child finds the real script by this.
+        module.__spec__ = importlib.util.spec_from_file_location(script.stem, script)
     vars(module).update(__builtins__=builtins, __annotations__={}, __cached__=None)
     sys.modules["__main__"] = module
-    sys.argv = [str(script), *given]
+    sys.argv = [str(seeming), *given]
     sys.path[:0] = dict.fromkeys(str(each.resolve().parent) for each in (script, options.file))
-    exec(compile(source, module.__file__, "exec"), vars(module))
+    exec(compile(source, script.absolute(), "exec"), vars(module))
 
 
 def _can_open(device: str) -> bool:
@@ -72,7 +93,8 @@ def _can_open(device: str) -> bool:
         cldsp.shared_context(device).open()
         status = 0
     except (ValueError, RuntimeError) as error:
-        print(f"cldsp-run: --device {device}: {error}", file=sys.stderr, flush=True)
+        option = f"--device {device}" if device else "--require-device"
+        print(f"cldsp-run: {option}: {error}", file=sys.stderr, flush=True)
     finally:
         os._exit(status)
 
@@ -92,11 +114,3 @@ def _compiled(flowgraph: Path) -> Path:
     if done.returncode != 0 or script is None:
         sys.exit(f"{done.stdout}cldsp-run: grcc made no Python program of {flowgraph}")
     return script
-
-
-def _report_as_json(name: str, flowgraph: Path, parser: argparse.ArgumentParser) -> None:
-    if name != "-" and os.path.exists(name) and flowgraph.samefile(name):
-        parser.error(f"--json is {name}, which would overwrite the flowgraph")
-    out = sys.stdout if name == "-" else open(name, "w", encoding="ascii")
-    report_at_exit(lambda every: print(json.dumps({"flowgraphs": every}, indent=2), file=out,
-                                       flush=True))

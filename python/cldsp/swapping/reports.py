@@ -1,112 +1,63 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Tells where a flowgraph's blocks ran, and why."""
+"""Keeps the report of each flowgraph until the program ends."""
 
-import contextlib
-import time
-from collections import Counter
-from typing import Any, Iterator, Optional
+import atexit
+import functools
+import os
+import sys
+import weakref
+from typing import Any, Callable
 
-from gnuradio import gr
+from ..cldsp_python import _placing
+from . import flowgraphs
+from .termination import before_sigterm
 
-from .. import cldsp_python as twins
-from . import hooks, policy
-from .stand_ins import is_twin, swap_of
-from .wiring import Edge, Wiring
+Teller = Callable[[list[str]], None]  # It is given each flowgraph's report, as JSON.
 
-_HOLDS_BACK = 0.5  # Of the time, spent in work()
-
-
-def is_on_device(block: Any) -> bool:
-    return isinstance(block, twins.block) and (is_twin(block) or not swap_of(block))
-
-
-def _objection(block: Any) -> str:
-    swap = swap_of(block)
-    return swap.reason if swap else hooks.reasons.get(id(block), "")
+_tellers: list[Teller] = []
+_reports: dict[int, str] = {}
+_running: "weakref.WeakValueDictionary[int, Any]" = weakref.WeakValueDictionary()
 
 
-def headline(blocks: list[Any]) -> str:
-    moved = Counter(each.device_name() for each in blocks if is_on_device(each) and is_twin(each))
-    objections = Counter(filter(None, map(_objection, blocks)))
-    if not moved:
-        return "0 blocks moved to a device: " + (
-            objections.most_common(1)[0][0] if objections else "none has a twin that runs there")
-    line = " and ".join(f"{count} block{'s' * (count > 1)} moved to {name}"
-                        for name, count in moved.items())
-    return line + f"; {objections.total()} with twins stayed stock" * bool(objections)
+def at_exit(tell: Teller) -> None:
+    if not _tellers:
+        # A block that sleeps in work(), as a throttle or a radio does, sets the pace too.
+        os.environ.update(GR_CONF_PERFCOUNTERS_ON="True", GR_CONF_PERFCOUNTERS_CLOCK="monotonic")
+        flowgraphs.before_start.append(_note_start)
+        flowgraphs.after_wait.append(_note_report)
+        atexit.register(_tell_in, os.getpid())
+        before_sigterm(functools.partial(_tell_in, os.getpid()))
+    if tell not in _tellers:
+        _tellers.append(tell)
 
 
-def of(wiring: Wiring) -> dict[str, Any]:
-    began, ended = [*(wiring.times or [0.0, 0.0]), time.monotonic()][:2]
-    seconds = ended - began
-    placed = list(wiring.blocks())
-    names = {id(block): "/".join(map(Wiring.name_of, path, (*path[1:], block)))
-             for block, path in placed}
-    blocks = [_entry(block, names[id(block)], seconds) for block, _ in placed]
-    busiest = max((each for each in blocks if each["busy"] is not None),
-                  key=lambda each: float(each["busy"]), default=None)
-    return {"flowgraph": wiring.impl.name(), "seconds": seconds, "blocks": blocks,
-            "crossings": list(_crossings(wiring.edges(), names)),
-            "held_back_by": busiest["name"] if busiest and busiest["busy"] >= _HOLDS_BACK else None}
+def tell_now() -> None:
+    for graph in list(_running.values()):
+        _note_report(graph)
+    for tell in _tellers:
+        tell(list(_reports.values()))
 
 
-def _entry(block: Any, name: str, seconds: float) -> dict[str, Any]:
-    swap, on_device = swap_of(block), is_on_device(block)
-    if swap and is_twin(block):
-        reason = policy.remark(swap.name) or (
-            "it has a twin" if on_device else "its twin reads on several threads")
-    else:
-        reason = _objection(block) or ("it is ours already" if on_device else "it has no twin")
-    stats = block.stats() if on_device else {}
-    return {"name": name, "kind": block.to_basic_block().name(), "swapped": is_twin(block),
-            "device": block.device_name() if on_device else None, "reason": reason,
-            "bytes_to_device": stats.get("bytes_to_device", 0),
-            "bytes_from_device": stats.get("bytes_from_device", 0),
-            "error": block._error() if on_device or is_twin(block) else "",
-            "busy": None if on_device else _busy(block, seconds)}
+def as_text(every: list[str]) -> str:
+    return "\n\n".join(map(_placing.report_as_text, every)) or "cldsp: no flowgraph was started"
 
 
-def _busy(block: Any, seconds: float) -> Optional[float]:
-    """The share of the time that it spent in work(), if GNU Radio has counted that."""
-    ticks = block.pc_work_time_total() if hasattr(block, "pc_work_time_total") else 0
-    return min(float(ticks / gr.high_res_timer_tps() / seconds), 1.0) if ticks and seconds else None
+def print_text(every: list[str]) -> None:
+    print(as_text(every), file=sys.stderr, flush=True)
 
 
-def _crossings(edges: list[Edge], names: dict[int, str]) -> Iterator[dict[str, Any]]:
-    """An output crosses once each way, however many read it."""
-    found: dict[tuple[int, int, str], dict[str, Any]] = {}
-    for edge in edges:
-        linked = is_on_device(edge.reader) and any(
-            edge.reader.stats()["linked_inputs"][edge.input:edge.input + 1])
-        for way, block, count, port in (("from_device", edge.writer, "nitems_written", edge.output),
-                                        ("to_device", edge.reader, "nitems_read", edge.input)):
-            if is_on_device(block) and not linked:
-                items = 0
-                with contextlib.suppress(RuntimeError):  # It has not been started.
-                    items = getattr(block, count)(port)
-                size = edge.writer.output_signature().sizeof_stream_item(edge.output)
-                entry = found.setdefault((id(edge.writer), edge.output, way), {
-                    "from": names[id(edge.writer)], "port": edge.output, "to": [], "way": way,
-                    "bytes": items * size})
-                entry["to"].append(names[id(edge.reader)])
-    return iter(sorted(found.values(), key=lambda each: -int(each["bytes"])))
+def _note_start(graph: Any) -> None:
+    _running[graph._impl.unique_id()] = graph
 
 
-def as_text(report: dict[str, Any]) -> str:
-    blocks, crossings = report["blocks"], report["crossings"]
-    width = max((len(each["name"]) for each in blocks), default=0)
-    devices = sorted({each["device"] for each in blocks if each["device"]})
-    lines = [f"cldsp: {report['flowgraph']} ran for {report['seconds']:.3g} s"
-             + "".join(f", on {each}" for each in devices), "",
-             f"{'Block':{width}}  Ran on  Busy  Why"]
-    for each in blocks:
-        busy = "" if each["busy"] is None else f"{each['busy']:.0%}"
-        lines.append(f"{each['name']:{width}}  {'device' if each['device'] else 'host':6}  "
-                     f"{busy:>4}  {each['reason']}"
-                     + f". It failed: {each['error']}" * bool(each["error"]))
-    lines += ["", "Across the bus:" if crossings else "Nothing crossed the bus."]
-    lines += [f"{each['bytes'] / 1e6:12.3f} MB {'up  ' if each['way'] == 'to_device' else 'down'}  "
-              f"{each['from']}:{each['port']} -> {', '.join(each['to'])}" for each in crossings]
-    slowest = report["held_back_by"]
-    return "\n".join([*lines, "", f"{slowest} holds the flowgraph back." if slowest else
-                      "No block on the host is busy for half the time, so none holds it back."])
+def _note_report(graph: Any) -> None:
+    try:
+        _reports[graph._impl.unique_id()] = graph._impl.report()
+    except (ValueError, RuntimeError) as error:  # Its start has failed, or the process has forked.
+        flowgraphs.say(f"there is no report of {graph._impl.name()}: {error}")
+    _running.pop(graph._impl.unique_id(), None)
+
+
+def _tell_in(process: int) -> None:
+    if process == os.getpid():
+        tell_now()

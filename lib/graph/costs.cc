@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "graph/costs.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace gr::cldsp {
+
+namespace {
+
+constexpr double unknown_byte_seconds = 0.1e-9;
+
+//! One work-item is about this much slower than a core.
+constexpr double serial_slowness = 3;
+
+double products_of(const block_shape& shape) { return shape.taps * shape.output_bytes / 4; }
+
+//! Of a transform of each item, or of the two that overlap-save takes.
+double stages_of(const block_shape& shape, const twin_cost& kind)
+{
+    const double samples = std::max(shape.input_bytes, shape.output_bytes) / 8;
+    return kind.method == twin_cost::transform ? samples * std::log2(std::max(samples, 2.0))
+                                               : 2 * samples * std::log2(4 * shape.taps + 4);
+}
+
+} // namespace
+
+double stock_seconds(const block_shape& shape, const twin_cost* kind, const machine_costs& on)
+{
+    const double bytes = shape.input_bytes + shape.output_bytes;
+    if (kind == nullptr) {
+        return bytes * (on.scheduler_byte + unknown_byte_seconds * on.host_slowness);
+    }
+    const bool has_taps = kind->method == twin_cost::filter || kind->method == twin_cost::sums;
+    const double work = 1e-9 * ((has_taps ? shape.output_bytes : bytes) * kind->stock_byte +
+                                products_of(shape) * kind->stock_product +
+                                stages_of(shape, *kind) * kind->stock_stage);
+    return bytes * on.scheduler_byte + work * on.host_slowness;
+}
+
+price device_price(const block_shape& shape, const twin_cost& kind, const machine_costs& on)
+{
+    const double bytes = shape.input_bytes + shape.output_bytes;
+    const price streaming =
+        on.memory_byte * (bytes * kind.passes) + on.product * (bytes * kind.byte_products);
+    const price transforms = on.stage * stages_of(shape, kind);
+    const price sums = on.product * (products_of(shape) * kind.tap_products);
+    switch (kind.method) {
+    case twin_cost::filter:
+        return streaming + (sums.seconds < transforms.seconds ? sums : transforms);
+    case twin_cost::sums:
+        return streaming + sums;
+    case twin_cost::transform:
+        return streaming + transforms;
+    case twin_cost::serial:
+        return price{ 1, 1 } * (serial_slowness * stock_seconds(shape, &kind, on));
+    default:
+        return streaming;
+    }
+}
+
+} // namespace gr::cldsp

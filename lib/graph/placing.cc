@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "graph/placing.h"
+
+#include "graph/minimum_cut.h"
+
+#include <algorithm>
+#include <set>
+
+namespace gr::cldsp {
+
+namespace {
+
+using choice = std::vector<bool>;
+using side = placing::side;
+
+//! Estimates are rough, so the device's count for this much more, and a gain must be this large.
+constexpr double caution = 1.2;
+constexpr double least_gain = 0.1;
+constexpr double least_cores_saved = 0.03;
+
+//! A paced flowgraph keeps up if no stage takes more than this share of the time.
+constexpr double safe_load = 0.7;
+
+// A paced region spaces its rounds by four times their cost, within these seconds.
+constexpr double least_spacing = 0.004;
+constexpr double most_spacing = 0.04;
+
+//! The prices of one graph's blocks and edges, and of any split of them.
+class model
+{
+public:
+    model(const graph& shape, const std::vector<placing::block>& blocks, const placing::job& stream,
+          const machine_costs& costs)
+        : d_shape(shape), d_blocks(blocks), d_stream(stream), d_costs(costs)
+    {
+        double widest = 0;
+        for (size_t node = 0; node < blocks.size(); ++node) {
+            const placing::block& each = blocks[node];
+            const twin_cost* const kind = each.cost ? &*each.cost : nullptr;
+            const double share = shape.share_of(node);
+            stock.push_back(share * stock_seconds(each.shape, kind, costs));
+            kernels.push_back(kind != nullptr && !is_reader(node)
+                                  ? device_price(each.shape, *kind, costs) * (share * caution)
+                                  : price());
+            if (each.allowed != side::host) {
+                widest = std::max(
+                    widest, share * std::max(each.shape.input_bytes, each.shape.output_bytes));
+            }
+        }
+        largest_batch = widest > 0 ? costs.launch_bytes / widest : 1;
+    }
+
+    bool is_reader(size_t node) const
+    {
+        return d_blocks[node].cost && d_blocks[node].cost->method == twin_cost::reader;
+    }
+
+    double batch_after(double spacing) const
+    {
+        return d_stream.pace > 0 ? std::min(largest_batch, spacing * d_stream.pace) : largest_batch;
+    }
+
+    //! Moves each block whose stock time is above `limit`, and others where that saves the most.
+    choice cut(double limit, double batch, double weight_of_time) const
+    {
+        const auto value = [&](const price& each_item, const price& each_round) {
+            const price all = each_item + each_round * (1 / batch);
+            return all.core_seconds + weight_of_time * all.seconds;
+        };
+        minimum_cut network(d_blocks.size());
+        for (size_t node = 0; node < d_blocks.size(); ++node) {
+            const side allowed = is_reader(node) ? side::host : d_blocks[node].allowed;
+            const bool must =
+                allowed == side::device || (allowed == side::either && stock[node] > limit);
+            network.price_vertex(
+                node, allowed == side::host ? INFINITY : value(kernels[node], launches(node)),
+                must ? INFINITY : stock[node]);
+        }
+        for (const graph::edge& edge : d_shape.edges) {
+            network.price_crossing(edge.writer, edge.readers,
+                                   value(crossing(edge, false), d_costs.transfer * caution),
+                                   value(crossing(edge, true), d_costs.transfer * caution));
+        }
+        choice moved = network.inside();
+        for (size_t node = 0; node < d_blocks.size(); ++node) {
+            if (is_reader(node) && d_blocks[node].allowed != side::host) {
+                const graph::edge& edge = d_shape.edges[d_shape.nodes[node].outputs.front()];
+                moved[node] = d_blocks[node].allowed == side::device ||
+                              (reading_threads() > 1 &&
+                               std::any_of(edge.readers.begin(), edge.readers.end(),
+                                           [&](size_t reader) { return moved[reader]; }));
+            }
+        }
+        return moved;
+    }
+
+    placing::estimate estimate(const choice& moved) const
+    {
+        const auto on_device = [&](size_t node) { return moved[node] && !is_reader(node); };
+        placing::estimate host;
+        price each_item;
+        price each_round;
+        for (size_t node = 0; node < d_blocks.size(); ++node) {
+            if (on_device(node)) {
+                each_item += kernels[node];
+                each_round += launches(node);
+            } else {
+                host.seconds =
+                    std::max(host.seconds, stock[node] / (moved[node] ? reading_threads() : 1));
+                host.core_seconds += stock[node];
+            }
+        }
+        for (const graph::edge& edge : d_shape.edges) {
+            const bool up = !on_device(edge.writer);
+            if (std::any_of(edge.readers.begin(), edge.readers.end(),
+                            [&](size_t reader) { return on_device(reader) == up; })) {
+                each_item += crossing(edge, up);
+                each_round += d_costs.transfer * caution;
+            }
+        }
+        each_round += d_costs.round * (each_round.seconds > 0 ? caution : 0);
+
+        const price fastest = each_item + each_round * (1 / largest_batch);
+        const double spacing = std::clamp(4 * each_round.seconds, least_spacing, most_spacing);
+        const price paced = each_item + each_round * (1 / batch_after(spacing));
+        return { std::max({ host.seconds, fastest.seconds,
+                            (host.core_seconds + fastest.core_seconds) / d_costs.cores }),
+                 host.core_seconds + paced.core_seconds };
+    }
+
+    //! Time below what the pace allows is worth nothing.
+    double time_of(const placing::estimate& found) const
+    {
+        return std::max(found.seconds, d_stream.pace > 0 ? safe_load / d_stream.pace : 0);
+    }
+
+    double start_seconds(const choice& moved) const
+    {
+        std::set<size_t> kinds;
+        for (size_t node = 0; node < d_blocks.size(); ++node) {
+            if (moved[node] && d_blocks[node].allowed == side::either) {
+                kinds.insert(d_blocks[node].kind);
+            }
+        }
+        return d_costs.start_seconds + double(kinds.size()) * d_costs.build_seconds;
+    }
+
+    std::vector<double> stock;
+    std::vector<price> kernels;
+    double largest_batch;
+
+private:
+    price launches(size_t node) const
+    {
+        return d_costs.launch * (d_blocks[node].cost ? d_blocks[node].cost->launches * caution : 0);
+    }
+
+    price crossing(const graph::edge& edge, bool up) const
+    {
+        return (up ? d_costs.upload_byte : d_costs.download_byte) *
+               (edge.share * double(edge.item_size) * caution);
+    }
+
+    double reading_threads() const
+    {
+        return d_costs.kernels_use_host ? 1 : std::clamp(std::floor(d_costs.cores / 2), 1.0, 8.0);
+    }
+
+    const graph& d_shape;
+    const std::vector<placing::block>& d_blocks;
+    const placing::job& d_stream;
+    const machine_costs& d_costs;
+};
+
+//! The limits on a stage's time that force different sets of blocks to move, a factor of two apart.
+std::vector<double> stage_limits(const model& prices, const std::vector<placing::block>& blocks)
+{
+    std::set<double, std::greater<>> limits{ INFINITY };
+    for (size_t node = 0; node < blocks.size(); ++node) {
+        if (blocks[node].allowed == side::either && prices.stock[node] > 0) {
+            limits.insert(std::exp2(std::ceil(std::log2(prices.stock[node])) - 1));
+        }
+    }
+    return { limits.begin(), std::next(limits.begin(), std::min<ptrdiff_t>(limits.size(), 8)) };
+}
+
+} // namespace
+
+placing::placing(const graph& shape, const std::vector<block>& blocks, const job& stream,
+                 const machine_costs& costs)
+{
+    const model prices(shape, blocks, stream, costs);
+    stock_seconds = prices.stock;
+    for (size_t node = 0; node < blocks.size(); ++node) {
+        moved.push_back(blocks[node].allowed == side::device);
+        device_seconds.push_back(prices.kernels[node].seconds);
+    }
+    after = before = prices.estimate(moved);
+
+    std::vector<std::pair<choice, estimate>> cuts;
+    double least_time = prices.time_of(before);
+    for (const double batch : std::set{ prices.batch_after(least_spacing),
+                                        prices.batch_after(most_spacing), prices.largest_batch }) {
+        for (const double limit : stage_limits(prices, blocks)) {
+            for (const double weight_of_time : { 0.0, costs.cores }) {
+                choice next = prices.cut(limit, batch, weight_of_time);
+                const estimate found = prices.estimate(next);
+                // Blocks of unknown cost may need every core that a device on the host would take.
+                if (!costs.kernels_use_host || found.core_seconds <= before.core_seconds) {
+                    least_time = std::min(least_time, prices.time_of(found));
+                    cuts.emplace_back(std::move(next), found);
+                }
+            }
+        }
+    }
+    const auto rank = [&](const auto& each) {
+        return std::pair(prices.time_of(each.second) > least_time * (1 + least_gain / 2),
+                         each.second.core_seconds);
+    };
+    const auto best = std::min_element(
+        cuts.begin(), cuts.end(), [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
+
+    const bool keeps_up = stream.paced && before.seconds * stream.pace <= safe_load;
+    outcome = keeps_up ? verdict::saves_little : verdict::gains_little;
+    if (best == cuts.end()) {
+        return;
+    }
+    const double time_saved = prices.time_of(before) - prices.time_of(best->second);
+    const double cores_saved = before.core_seconds - best->second.core_seconds;
+    const bool faster = time_saved >= least_gain * prices.time_of(before);
+    const bool cooler = stream.paced && time_saved >= 0 &&
+                        cores_saved >= least_gain * before.core_seconds &&
+                        (stream.pace == 0 || cores_saved * stream.pace >= least_cores_saved);
+    if (!faster && !cooler) {
+        return;
+    }
+    if (stream.length * (faster ? time_saved : cores_saved) < prices.start_seconds(best->first)) {
+        outcome = verdict::too_short;
+        return;
+    }
+    outcome = verdict::gains;
+    std::tie(moved, after) = *best;
+}
+
+} // namespace gr::cldsp

@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "placing/placed_top_block.h"
+
+#include "placing/plan.h"
+#include "placing/report.h"
+
+#include <set>
+
+namespace gr::cldsp {
+
+namespace {
+
+template <class Edge>
+auto key_of(const Edge& each)
+{
+    return std::tuple(each.src().block(), each.src().port(), each.dst().block(), each.dst().port());
+}
+
+//! Calls `action` with the two blocks and ports of each edge of `these` that `others` lacks.
+template <class Edges, class Action>
+void for_each_missing(const Edges& these, const Edges& others, const Action& action)
+{
+    std::set<decltype(key_of(these.front()))> known;
+    for (const auto& each : others) {
+        known.insert(key_of(each));
+    }
+    for (const auto& each : these) {
+        if (known.insert(key_of(each)).second) {
+            std::apply(action, key_of(each));
+        }
+    }
+}
+
+} // namespace
+
+//! A hierarchical block's lock() goes up to the top block that has no parent, which is this.
+class placed_top_block::root : public gr::top_block
+{
+public:
+    explicit root(placed_top_block& owner) : gr::top_block("placing"), d_owner(owner) {}
+
+    void lock() override { d_owner.lock(); }
+    void unlock() override { d_owner.unlock(); }
+
+private:
+    placed_top_block& d_owner;
+};
+
+placed_top_block::placed_top_block(const gr::top_block_sptr& original, bool catch_exceptions,
+                                   front_end program)
+    : gr::top_block(original->name(), catch_exceptions),
+      d_original(original),
+      d_program(std::move(program)),
+      d_root(gnuradio::make_block_sptr<root>(*this))
+{
+    d_root->connect(d_original);
+}
+
+placed_top_block::~placed_top_block()
+{
+    stop(); // The plan must outlive the threads.
+    wait();
+    d_root->disconnect(d_original);
+
+    // A sender that outlives this flowgraph would throw once a twin that it knows has gone.
+    scheduler::flat_graph rest{ d_wiring.streams, {} };
+    std::copy_if(d_wiring.messages.begin(), d_wiring.messages.end(),
+                 std::back_inserter(rest.messages), [](const gr::msg_edge& each) {
+                     return std::dynamic_pointer_cast<block>(each.dst().block()) == nullptr;
+                 });
+    rewire(std::move(rest));
+}
+
+//! GNU Radio's disconnect_all() would leave the connections of messages.
+void placed_top_block::rewire(scheduler::flat_graph next)
+{
+    const scheduler::flat_graph last = std::exchange(d_wiring, std::move(next));
+    for_each_missing(last.streams, d_wiring.streams, [&](auto... ends) { disconnect(ends...); });
+    for_each_missing(last.messages, d_wiring.messages,
+                     [&](auto... ends) { msg_disconnect(ends...); });
+    for_each_missing(d_wiring.streams, last.streams, [&](auto... ends) { connect(ends...); });
+    for_each_missing(d_wiring.messages, last.messages, [&](auto... ends) { msg_connect(ends...); });
+}
+
+//! Hold the placing mutex.
+void placed_top_block::place()
+{
+    if (d_plan) { // lock() only asks the threads to stop.
+        d_plan->wait_for_twins();
+    }
+    const auto next = std::make_shared<plan>(scheduler::flatten(*d_root), d_program);
+    next->carry_out();
+    rewire(next->wiring());
+    d_program.announce(headline(*next));
+    const std::lock_guard lock(d_plan_mutex);
+    d_plan = next;
+}
+
+void placed_top_block::before_start()
+{
+    const std::lock_guard lock(d_placing_mutex);
+    if (!d_running) { // Otherwise start() is about to refuse.
+        place();
+        const std::lock_guard times(d_plan_mutex);
+        d_began = clock::now();
+        d_ended.reset();
+    }
+}
+
+void placed_top_block::after_start()
+{
+    const std::lock_guard lock(d_placing_mutex);
+    d_running = true;
+    d_plan->show_readers_counts();
+}
+
+void placed_top_block::after_wait()
+{
+    const std::lock_guard lock(d_placing_mutex);
+    if (std::exchange(d_running, false)) {
+        const std::lock_guard times(d_plan_mutex);
+        d_ended = clock::now();
+    }
+}
+
+void placed_top_block::lock()
+{
+    const std::lock_guard lock(d_placing_mutex);
+    gr::top_block::lock();
+    ++d_locks;
+}
+
+void placed_top_block::unlock()
+{
+    const std::lock_guard lock(d_placing_mutex);
+    const bool restarts = d_locks == 1 && d_running;
+    d_locks = std::max(d_locks - 1, 0);
+    try {
+        if (restarts) {
+            place();
+        }
+    } catch (const std::exception&) {
+        gr::top_block::unlock(); // It goes on as it was.
+        throw;
+    }
+    gr::top_block::unlock();
+    if (restarts) {
+        d_plan->show_readers_counts();
+    }
+}
+
+std::string placed_top_block::report() const
+{
+    std::unique_lock lock(d_plan_mutex);
+    const std::shared_ptr<const plan> latest = d_plan;
+    const std::chrono::duration<double> seconds = d_ended.value_or(clock::now()) - d_began;
+    lock.unlock();
+    return latest ? report_of(*latest, name(), seconds.count())
+                  : report_of(plan(scheduler::flatten(*d_root), d_program), name(), 0);
+}
+
+} // namespace gr::cldsp
