@@ -196,6 +196,11 @@ placing::placing(const graph& shape, const std::vector<block>& blocks, const job
         device_seconds.push_back(prices.kernels[node].seconds);
     }
     after = before = prices.estimate(moved);
+    if (stream.length * std::max(prices.time_of(before), before.core_seconds) <
+        costs.start_seconds) {
+        outcome = verdict::too_short;
+        return;
+    }
 
     std::vector<std::pair<choice, estimate>> cuts;
     double least_time = prices.time_of(before);

@@ -80,6 +80,9 @@ void node::reserve(ops::amount capacity)
 
 void node::shrink()
 {
+    if (d_max_batch > 0) { // Its launches are of one size.
+        return;
+    }
     const guard held = lock();
     try {
         reserve(smallest_launch());

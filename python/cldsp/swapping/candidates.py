@@ -12,6 +12,7 @@ import numpy as np
 
 from .. import cldsp_python as ours
 from ..cldsp_python import _placing
+from . import notes
 
 SETTERS = ("set_", "unset_", "declare_")
 _FOR_A_PORT = ("set_max_output_buffer", "set_min_output_buffer", "declare_sample_delay")
@@ -30,6 +31,10 @@ def frozen(value: Any) -> Any:
     return copy.copy(value) if isinstance(value, (np.ndarray, list, bytearray)) else value
 
 
+def _as_given(block: Any, given: Arguments) -> Arguments:
+    return frozen(given[0]), frozen(given[1])
+
+
 @dataclass(frozen=True)
 class Twin:
     """How the blocks of one class get their twins."""
@@ -39,7 +44,7 @@ class Twin:
     cost: Any
     remark: str = ""
     # The arguments of `make`, from a block that has just been made and its constructor's
-    arguments: Callable[[Any, Arguments], Arguments] = lambda block, given: frozen(given)
+    arguments: Callable[[Any, Arguments], Arguments] = _as_given
     taps: Callable[[Any], float] = lambda block: 0
     # The member of a hierarchical block whose methods are the twin's
     speaker: Optional[Callable[[Any], Any]] = None
@@ -59,8 +64,8 @@ class Candidate:
 
     def __init__(self, block: Any, twin: Twin, scope: Scope, given: Arguments) -> None:
         self.twin, self.scope = twin, scope
-        self.stock = _placing.substitution(block.to_basic_block(), scope.require_device)
-        self.own_id: int = block.to_basic_block().unique_id()
+        self.stock = _placing.substitution(notes.plain(block), scope.require_device)
+        self.own_id = notes.id_of(block)
         self.replan: Callable[[], None] = lambda: None  # Has its flowgraph placed again
         self._arguments = twin.arguments(block, given)
         self._taps = twin.taps(twin.speaker(block) if twin.speaker else block)

@@ -10,6 +10,8 @@ import weakref
 from dataclasses import dataclass
 from typing import Any, Callable, Optional
 
+from gnuradio import gr
+
 from ..cldsp_python import _placing
 
 
@@ -24,10 +26,15 @@ class Notes:
 _every: dict[int, Notes] = {}
 
 
+def plain(block: Any) -> Any:
+    """GNU Radio's part of a block. to_basic_block() takes as long as making a small block."""
+    return block if isinstance(block, gr.gr_python.basic_block) else block.to_basic_block()
+
+
 def id_of(block: Any) -> Optional[int]:
     """None if it is not a block, or not yet. A Python block's own `unique_id` may be anything."""
     try:
-        return int(block.to_basic_block().unique_id())
+        return int(gr.gr_python.basic_block.unique_id(plain(block)))
     except (AttributeError, RuntimeError, TypeError):
         return None
 
@@ -38,10 +45,9 @@ def find(block_id: Optional[int]) -> Optional[Notes]:
 
 def make(block: Any, *member_ids: int) -> Notes:
     """The block's notes, which from now on also stand for those members of it."""
-    plain = block.to_basic_block()
-    own_id = plain.unique_id()
+    own_id = gr.gr_python.basic_block.unique_id(plain(block))
     if own_id not in _every:
-        _every[own_id] = Notes(_placing.weak_block(plain))
+        _every[own_id] = Notes(_placing.weak_block(plain(block)))
         weakref.finalize(block, forget_ended, own_id).atexit = False
     _every.update(dict.fromkeys(member_ids, _every[own_id]))
     return _every[own_id]

@@ -35,7 +35,8 @@ def draw_graph(path: Path) -> None:
 
     def draw(every: list[str]) -> None:
         with out:
-            if longest := max(every, key=lambda each: json.loads(each)["seconds"], default=""):
+            if longest := max(every, key=lambda each: float(json.loads(each)["seconds"]),
+                              default=""):
                 source = _placing.report_as_graph(longest)
                 out.write(source.encode() if is_source else _run_dot(form, source).stdout)
 
