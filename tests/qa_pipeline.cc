@@ -113,13 +113,13 @@ public:
     //! Offers input and room in random amounts until all members have ended.
     void run_and_check()
     {
-        pipeline running(d_members, d_edges);
-        std::vector<pipeline::offer> offers(d_edges.size());
+        device_pipeline running(d_members, d_edges);
+        std::vector<device_pipeline::offer> offers(d_edges.size());
         for (size_t edge = 0; edge < d_edges.size(); ++edge) {
             d_streams[edge].memory.resize(d_streams[edge].expected.size() + high_water);
             for (const size_t tag :
                  d_edges[edge].writer ? std::multiset<size_t>() : d_streams[edge].tags) {
-                for (const pipeline::endpoint reader : d_edges[edge].readers) {
+                for (const device_pipeline::endpoint reader : d_edges[edge].readers) {
                     running.add_tag(reader, { tag, {} });
                 }
             }
@@ -139,7 +139,7 @@ public:
                 offers[edge] = { d_streams[edge].memory.data() + running.count(edge), items,
                                  !d_edges[edge].writer && items == left, high_water };
             }
-            const pipeline::outlook next = running.plan(offers);
+            const device_pipeline::outlook next = running.plan(offers);
             ended += next.ended.size();
             if (next.moves) {
                 running.submit(offers);
@@ -161,7 +161,7 @@ public:
 
     size_t device_bytes()
     {
-        const pipeline running(d_members, d_edges);
+        const device_pipeline running(d_members, d_edges);
         size_t bytes = 0;
         for (const node& each : d_nodes) {
             bytes += each.stats().buffer_bytes;
@@ -200,7 +200,7 @@ private:
         for (size_t port = 0; port < inputs.size(); ++port) {
             d_edges[inputs[port]].readers.push_back({ d_members.size(), port });
         }
-        d_edges.push_back({ pipeline::endpoint{ d_members.size(), 0 }, {}, false, high_water / 2 });
+        d_edges.push_back({ device_pipeline::endpoint{ d_members.size(), 0 }, {}, false, high_water / 2 });
         d_members.push_back({ &made, &d_hooks.emplace_back(made),
                               made.shape().launch_of(batch > 0 ? batch : 1 + below(200)) });
         d_streams.push_back(output);
@@ -212,8 +212,8 @@ private:
     std::mt19937 d_random;
     std::list<node> d_nodes;
     std::list<plain_hooks> d_hooks;
-    std::vector<pipeline::member> d_members;
-    std::vector<pipeline::edge> d_edges;
+    std::vector<device_pipeline::member> d_members;
+    std::vector<device_pipeline::edge> d_edges;
     std::vector<stream> d_streams; //!< For each edge
 };
 

@@ -19,7 +19,7 @@ std::vector<item_tag> launch::tags(size_t index, size_t items) const
     return found;
 }
 
-void pipeline::run_member(member_state& each, const std::vector<offer>& offers, result& outcome)
+void device_pipeline::run_member(member_state& each, const std::vector<offer>& offers, result& outcome)
 {
     if (each.ended) {
         return;
@@ -97,7 +97,7 @@ void pipeline::run_member(member_state& each, const std::vector<offer>& offers, 
 }
 
 //! Brings each input's history and new items together, and keeps what later launches will need.
-std::vector<ops::strided_view> pipeline::gather_inputs(member_state& each, ops::amount size)
+std::vector<ops::strided_view> device_pipeline::gather_inputs(member_state& each, ops::amount size)
 {
     node& ops = *each.ops;
     const ops::stream_shape& shape = ops.shape();
@@ -138,7 +138,7 @@ std::vector<ops::strided_view> pipeline::gather_inputs(member_state& each, ops::
     return given;
 }
 
-void pipeline::move_tags(member_state& each, launch& last, const ops::tag_map& places,
+void device_pipeline::move_tags(member_state& each, launch& last, const ops::tag_map& places,
                          result& outcome)
 {
     using int128 = boost::multiprecision::int128_t; // 32-bit processors have none of their own.

@@ -69,7 +69,7 @@ public:
     size_t outputs = 0; //!< After the launch
 
 private:
-    friend class pipeline;
+    friend class device_pipeline;
 
     std::vector<port>& d_ports;
     std::vector<std::pair<size_t, item_tag>> d_added;

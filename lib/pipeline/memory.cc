@@ -20,7 +20,7 @@ size_t input_room(const ops::stream_shape& shape, ops::amount capacity)
  * A member has a buffer in which its inputs are gathered, and one for its outputs. Those that cross
  * the bus are its own. The rest are handed on as soon as their last reader has been launched.
  */
-void pipeline::assign_memory()
+void device_pipeline::assign_memory()
 {
     const auto to_host = [&](size_t index) { return index != none && d_edges[index].to_host; };
     const auto uploaded_in_place = [&](size_t index) {
@@ -100,7 +100,7 @@ void pipeline::assign_memory()
     }
 }
 
-void pipeline::open_slots(opencl::strategy kind, const std::vector<opencl::host_range>& rings)
+void device_pipeline::open_slots(opencl::strategy kind, const std::vector<opencl::host_range>& rings)
 {
     size_t up = 0;
     size_t down = 0;
@@ -127,7 +127,7 @@ void pipeline::open_slots(opencl::strategy kind, const std::vector<opencl::host_
 }
 
 //! It changes nothing if it throws.
-void pipeline::allocate(shared_buffer& memory, size_t bytes)
+void device_pipeline::allocate(shared_buffer& memory, size_t bytes)
 {
     const opencl::placement where =
         memory.crosses ? d_slots.front().transfer->buffer_placement() : opencl::placement::device;
@@ -143,14 +143,14 @@ void pipeline::allocate(shared_buffer& memory, size_t bytes)
     memory.bytes = bytes;
 }
 
-size_t pipeline::index_of(const node& ops) const
+size_t device_pipeline::index_of(const node& ops) const
 {
     return size_t(std::find_if(d_members.begin(), d_members.end(),
                                [&](const member_state& each) { return each.ops == &ops; }) -
                   d_members.begin());
 }
 
-size_t pipeline::most_outputs(const node& ops) const
+size_t device_pipeline::most_outputs(const node& ops) const
 {
     size_t most = ops.d_op.capacity.outputs;
     for (const size_t index : d_members[index_of(ops)].output_edges) {
@@ -160,7 +160,7 @@ size_t pipeline::most_outputs(const node& ops) const
 }
 
 //! Lets a setter, and not the stream, find out that there is no memory for a longer history.
-void pipeline::make_room_for(const node& ops, const ops::stream_shape& shape, ops::amount capacity)
+void device_pipeline::make_room_for(const node& ops, const ops::stream_shape& shape, ops::amount capacity)
 {
     const member_state& each = d_members[index_of(ops)];
     for (size_t group = 0; group < each.input_buffers.size(); ++group) {
@@ -173,13 +173,13 @@ void pipeline::make_room_for(const node& ops, const ops::stream_shape& shape, op
     }
 }
 
-const opencl::buffer& pipeline::buffer_of(size_t index) const
+const opencl::buffer& device_pipeline::buffer_of(size_t index) const
 {
     const auto& copies = d_buffers[index].copies;
     return *copies[d_submitted % copies.size()];
 }
 
-std::vector<ops::strided_view> pipeline::views_in(const std::vector<size_t>& buffers,
+std::vector<ops::strided_view> device_pipeline::views_in(const std::vector<size_t>& buffers,
                                                   const std::vector<ops::port_group>& groups,
                                                   size_t items) const
 {
@@ -190,7 +190,7 @@ std::vector<ops::strided_view> pipeline::views_in(const std::vector<size_t>& buf
     return all;
 }
 
-std::vector<ops::strided_view> pipeline::input_views(const member_state& each) const
+std::vector<ops::strided_view> device_pipeline::input_views(const member_state& each) const
 {
     const ops::stream_shape& shape = each.ops->shape();
     return views_in(each.input_buffers, shape.inputs, input_room(shape, each.ops->d_op.capacity));

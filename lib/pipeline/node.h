@@ -12,7 +12,7 @@
 
 namespace gr::cldsp {
 
-class pipeline;
+class device_pipeline;
 
 using op_factory = std::function<std::unique_ptr<ops::op>(const opencl::queue&)>;
 
@@ -72,7 +72,7 @@ public:
     void shrink();
 
 private:
-    friend class pipeline;
+    friend class device_pipeline;
 
     //! An op and the queue that it enqueues on.
     struct built_op {
@@ -85,7 +85,7 @@ private:
     void install(built_op next);
 
     //! Becomes part of `owner`, and begins a stream, or with `resume` goes on with the last.
-    void join(pipeline& owner, const opencl::queue& kernels, ops::amount capacity, bool resume);
+    void join(device_pipeline& owner, const opencl::queue& kernels, ops::amount capacity, bool resume);
     void leave() noexcept;
 
     ops::amount capacity_for(const ops::stream_shape& next) const;
@@ -105,7 +105,7 @@ private:
     std::shared_ptr<launch_lock> d_lock = std::make_shared<launch_lock>();
     built_op d_op;
     std::vector<ops::delay_line> d_held; //!< For each input
-    pipeline* d_pipeline = nullptr;
+    device_pipeline* d_pipeline = nullptr;
     bool d_has_new_settings = true; //!< With which it has made no output yet
     size_t d_last_inputs = 0;       //!< Of the latest launch
 

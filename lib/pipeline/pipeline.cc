@@ -27,13 +27,13 @@ opencl::piece piece_of(void* host, const ops::strided_view& port, size_t items)
 
 } // namespace
 
-size_t pipeline::rounds_in_flight(const opencl::context& where)
+size_t device_pipeline::rounds_in_flight(const opencl::context& where)
 {
     // One round uploads while the other computes and downloads. A third gains nothing on an H100.
     return where.shared() ? 2 : 1;
 }
 
-pipeline::pipeline(std::vector<member> members, std::vector<edge> edges,
+device_pipeline::device_pipeline(std::vector<member> members, std::vector<edge> edges,
                    const std::vector<opencl::host_range>& rings)
     : d_kernels(members.front().ops->d_home)
 {
@@ -92,13 +92,13 @@ pipeline::pipeline(std::vector<member> members, std::vector<edge> edges,
     }
 }
 
-pipeline::~pipeline()
+device_pipeline::~device_pipeline()
 {
     const std::lock_guard held(*d_lock);
     close();
 }
 
-void pipeline::close() noexcept
+void device_pipeline::close() noexcept
 {
     d_kernels.drain();
     for (const slot& each : d_slots) {
@@ -112,7 +112,7 @@ void pipeline::close() noexcept
     }
 }
 
-bool pipeline::ready() const
+bool device_pipeline::ready() const
 {
     // A timed round has the device to itself.
     const bool next_is_timed = d_submitted % overlapped_timing_interval == 0;
@@ -120,12 +120,12 @@ bool pipeline::ready() const
            (in_flight() < d_slots.size() && !next_is_timed && !d_rounds.back().timed);
 }
 
-void pipeline::add_tag(endpoint input, item_tag tag)
+void device_pipeline::add_tag(endpoint input, item_tag tag)
 {
     d_members[input.member].ports[input.port].tags.emplace(tag.offset, std::move(tag.value));
 }
 
-void pipeline::submit(const std::vector<offer>& offers)
+void device_pipeline::submit(const std::vector<offer>& offers)
 {
     const bool timed =
         d_submitted % (overlaps() ? overlapped_timing_interval : timing_interval) == 0;
@@ -158,7 +158,7 @@ void pipeline::submit(const std::vector<offer>& offers)
     ++d_submitted;
 }
 
-void pipeline::upload(const std::vector<offer>& offers)
+void device_pipeline::upload(const std::vector<offer>& offers)
 {
     std::vector<opencl::piece> pieces;
     for (size_t index = 0; index < d_edges.size(); ++index) {
@@ -187,7 +187,7 @@ void pipeline::upload(const std::vector<offer>& offers)
     }
 }
 
-void pipeline::start_download(const std::vector<offer>& offers, const cl::Event* after)
+void device_pipeline::start_download(const std::vector<offer>& offers, const cl::Event* after)
 {
     std::vector<opencl::piece> pieces;
     for (const member_state& each : d_members) {
@@ -202,7 +202,7 @@ void pipeline::start_download(const std::vector<offer>& offers, const cl::Event*
     current_slot().transfer->start_download(pieces, after);
 }
 
-pipeline::result pipeline::collect()
+device_pipeline::result device_pipeline::collect()
 {
     d_slots[d_rounds.front().slot].transfer->finish_download();
     if (overlaps()) { // There may have been nothing to download.
@@ -217,7 +217,7 @@ pipeline::result pipeline::collect()
 }
 
 //! Shares the pipeline's time among its members as the timed rounds have found it to go.
-void pipeline::account_for(const round& done)
+void device_pipeline::account_for(const round& done)
 {
     const auto now = clock::now();
     d_busy_seconds += in_seconds(now - std::max(done.began, std::exchange(d_last_collected, now)));

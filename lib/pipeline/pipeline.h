@@ -23,7 +23,7 @@ namespace gr::cldsp {
  * Kernels run on one in-order queue. In a shared context each round in flight has another queue for
  * its transfers, so that these overlap the kernels and each other.
  */
-class pipeline
+class device_pipeline
 {
 public:
     struct endpoint {
@@ -80,11 +80,11 @@ public:
     static size_t rounds_in_flight(const opencl::context& where);
 
     //! Each member must come after those that feed it. `rings` is the memory that offers lie in.
-    pipeline(std::vector<member> members, std::vector<edge> edges,
+    device_pipeline(std::vector<member> members, std::vector<edge> edges,
              const std::vector<opencl::host_range>& rings = {});
-    pipeline(const pipeline&) = delete;
-    pipeline& operator=(const pipeline&) = delete;
-    ~pipeline();
+    device_pipeline(const device_pipeline&) = delete;
+    device_pipeline& operator=(const device_pipeline&) = delete;
+    ~device_pipeline();
 
     //! Why the transfers are `staged` and not `direct`, or "" if they are as was asked.
     const std::string& fallback_reason() const { return d_fallback_reason; }

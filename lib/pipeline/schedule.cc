@@ -15,7 +15,7 @@ size_t less_or_zero(size_t value, size_t less) { return value - std::min(value, 
 
 } // namespace
 
-pipeline::outlook pipeline::plan(const std::vector<offer>& offers)
+device_pipeline::outlook device_pipeline::plan(const std::vector<offer>& offers)
 {
     outlook found;
     for (size_t index = 0; index < d_members.size(); ++index) {
@@ -39,7 +39,7 @@ pipeline::outlook pipeline::plan(const std::vector<offer>& offers)
 }
 
 //! Returns whether any member expects to launch.
-bool pipeline::size_launches(const std::vector<offer>& offers, bool run_ahead, outlook& found)
+bool device_pipeline::size_launches(const std::vector<offer>& offers, bool run_ahead, outlook& found)
 {
     for (size_t index = 0; index < d_edges.size(); ++index) {
         edge_state& each = d_edges[index];
@@ -83,7 +83,7 @@ bool pipeline::size_launches(const std::vector<offer>& offers, bool run_ahead, o
 }
 
 //! Returns whether the launch would be so large that more input could add little to it.
-bool pipeline::find_supply(member_state& each, const std::vector<offer>& offers)
+bool device_pipeline::find_supply(member_state& each, const std::vector<offer>& offers)
 {
     const node& ops = *each.ops;
     const ops::stream_shape& shape = ops.shape();
@@ -113,7 +113,7 @@ bool pipeline::find_supply(member_state& each, const std::vector<offer>& offers)
 }
 
 //! What the keenest reader of an edge wants in this round, and what the slowest can bear.
-pipeline::demand pipeline::demand_on(size_t index, const offer& host) const
+device_pipeline::demand device_pipeline::demand_on(size_t index, const offer& host) const
 {
     const edge_state& edge = d_edges[index];
     demand found;
@@ -141,7 +141,7 @@ pipeline::demand pipeline::demand_on(size_t index, const offer& host) const
     return found;
 }
 
-void pipeline::fit_to_demand(member_state& each, const std::vector<offer>& offers)
+void device_pipeline::fit_to_demand(member_state& each, const std::vector<offer>& offers)
 {
     const ops::stream_shape& shape = each.ops->shape();
     demand asked;
@@ -174,7 +174,7 @@ void pipeline::fit_to_demand(member_state& each, const std::vector<offer>& offer
 }
 
 //! As in GNU Radio, a member ends when a reader that has ended leaves it no room...
-bool pipeline::is_abandoned(const member_state& each, const std::vector<offer>& offers) const
+bool device_pipeline::is_abandoned(const member_state& each, const std::vector<offer>& offers) const
 {
     return std::any_of(each.output_edges.begin(), each.output_edges.end(), [&](size_t index) {
         if (index == none) {
@@ -192,7 +192,7 @@ bool pipeline::is_abandoned(const member_state& each, const std::vector<offer>& 
 }
 
 //! ...or when an input that has ended leaves it nothing to do.
-bool pipeline::is_exhausted(const member_state& each, const std::vector<offer>& offers) const
+bool device_pipeline::is_exhausted(const member_state& each, const std::vector<offer>& offers) const
 {
     const ops::stream_shape& shape = each.ops->shape();
     for (size_t port = 0; port < each.ports.size() && !each.ops->op().has_pending_output();

@@ -9,7 +9,7 @@ namespace gr::cldsp {
 struct connection {
     static constexpr size_t no_stream = SIZE_MAX;
 
-    pipeline::edge ends;
+    device_pipeline::edge ends;
     size_t edge;                 //!< In the graph, or `no_stream` for results that become messages
     std::vector<size_t> readers; //!< The place of each of `ends.readers` among that edge's
     std::vector<std::vector<char>> results; //!< For each round in flight

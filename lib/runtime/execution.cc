@@ -114,7 +114,7 @@ sizes execution::choose_sizes(double scale) const
         if (ours != nullptr) {
             const opencl::context& where = ours->ops().context();
             requests[node] = { ours->shape(), &where.device(), ours->ops().max_batch(),
-                               pipeline::rounds_in_flight(where) };
+                               device_pipeline::rounds_in_flight(where) };
         }
         for (size_t port = 0; port < shape.nodes[node].outputs.size(); ++port) {
             const size_t edge = shape.nodes[node].outputs[port];

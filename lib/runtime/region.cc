@@ -54,12 +54,12 @@ region::region(execution& owner, std::vector<size_t> members, const sizes& chose
       d_gather_time(in_microseconds(std::chrono::duration<double>(least_gather_time)))
 {
     find_connections(chosen);
-    std::vector<pipeline::member> nodes;
+    std::vector<device_pipeline::member> nodes;
     for (size_t place = 0; place < d_members.size(); ++place) {
         nodes.push_back({ &member(place).ops(), &member(place), chosen.launches[d_members[place]],
                           member(place).resumed() });
     }
-    std::vector<pipeline::edge> edges;
+    std::vector<device_pipeline::edge> edges;
     std::vector<opencl::host_range> rings;
     for (const connection& each : d_connections) {
         edges.push_back(each.ends);
@@ -71,7 +71,7 @@ region::region(execution& owner, std::vector<size_t> members, const sizes& chose
     }
     d_offers.resize(edges.size());
     try {
-        d_pipeline = std::make_unique<pipeline>(std::move(nodes), std::move(edges), rings);
+        d_pipeline = std::make_unique<device_pipeline>(std::move(nodes), std::move(edges), rings);
     } catch (const std::exception& error) {
         if (!last_try || !survives_failure()) {
             throw;
@@ -109,7 +109,7 @@ void region::find_connections(const sizes& chosen)
         }
         for (size_t port = 0; port < node.outputs.size(); ++port) {
             const size_t edge = node.outputs[port];
-            connection_for(edge).ends = { pipeline::endpoint{ place, port },
+            connection_for(edge).ends = { device_pipeline::endpoint{ place, port },
                                           {},
                                           shape.on_host(edge),
                                           shape.edges[edge].stock_items,
@@ -119,8 +119,8 @@ void region::find_connections(const sizes& chosen)
             const size_t bytes = chosen.launches[d_members[place]].outputs *
                                  member(place).shape().outputs.front().item_size;
             connection& results = d_connections.emplace_back(
-                connection{ { pipeline::endpoint{ place, 0 }, {}, true }, no_stream });
-            results.results.resize(pipeline::rounds_in_flight(leader().ops().context()),
+                connection{ { device_pipeline::endpoint{ place, 0 }, {}, true }, no_stream });
+            results.results.resize(device_pipeline::rounds_in_flight(leader().ops().context()),
                                    std::vector<char>(bytes));
         }
     }
@@ -177,7 +177,7 @@ bool region::step()
             hand_over("");
             return true;
         }
-        const pipeline::outlook next = d_pipeline->plan(d_offers);
+        const device_pipeline::outlook next = d_pipeline->plan(d_offers);
         d_has_work = next.moves || d_pipeline->in_flight() > 0;
         const bool launching = next.moves && is_worth_launching(next);
         if (launching) {
@@ -233,7 +233,7 @@ void region::look()
     }
 }
 
-bool region::is_worth_launching(const pipeline::outlook& next)
+bool region::is_worth_launching(const device_pipeline::outlook& next)
 {
     const auto now = clock::now();
     if (next.full || now < d_eager_until) {
@@ -267,11 +267,11 @@ bool region::is_worth_launching(const pipeline::outlook& next)
 void region::submit()
 {
     for (size_t index = 0; index < d_connections.size(); ++index) {
-        const pipeline::edge& ends = d_connections[index].ends;
+        const device_pipeline::edge& ends = d_connections[index].ends;
         const uint64_t first = d_pipeline->count(index);
         const size_t items = ends.writer ? 0 : d_pipeline->planned(index);
         for (size_t i = 0; i < ends.readers.size() && items > 0; ++i) {
-            const pipeline::endpoint reader = ends.readers[i];
+            const device_pipeline::endpoint reader = ends.readers[i];
             for (gr::tag_t& tag :
                  member(reader.member).input_tags(reader.port, first, first + items)) {
                 d_pipeline->add_tag(reader, { tag.offset, std::move(tag) });
@@ -287,7 +287,7 @@ void region::submit()
 void region::collect()
 {
     const size_t round = d_rounds - d_pipeline->in_flight();
-    const auto for_new_results = [&](const pipeline::result& of, const auto& action) {
+    const auto for_new_results = [&](const device_pipeline::result& of, const auto& action) {
         for (size_t index = 0; index < d_connections.size(); ++index) {
             if (connection& each = d_connections[index];
                 each.edge == no_stream && of.counts[index] > each.results_taken) {
@@ -299,7 +299,7 @@ void region::collect()
     for_new_results(d_pipeline->oldest(), [](connection& /*each*/, runner& writer, size_t count) {
         writer.expect_results(count);
     });
-    const pipeline::result& done = d_delivered = d_pipeline->collect();
+    const device_pipeline::result& done = d_delivered = d_pipeline->collect();
     for_new_results(done, [&](connection& each, runner& writer, size_t count) {
         each.results_taken += count;
         writer.take_results(count, each.results[round % each.results.size()].data());

@@ -46,7 +46,7 @@ private:
     void lead();
     bool step();
     void look();
-    bool is_worth_launching(const pipeline::outlook& next);
+    bool is_worth_launching(const device_pipeline::outlook& next);
     void submit();
     void collect();
     void rest();
@@ -61,17 +61,17 @@ private:
     execution& d_owner;
     const std::vector<size_t> d_members;
     std::vector<connection> d_connections;
-    std::unique_ptr<pipeline> d_pipeline;
+    std::unique_ptr<device_pipeline> d_pipeline;
     std::string d_first_error;    //!< Why there has never been a pipeline
     std::atomic<size_t> d_absent; //!< The members whose threads have not yet begun
     std::atomic<double> d_launch_time{ 0 };
     std::atomic<bool> d_has_work{ false };
 
     // The rest is for the leader's thread alone.
-    std::vector<pipeline::offer> d_offers;
+    std::vector<device_pipeline::offer> d_offers;
     std::deque<std::vector<std::shared_ptr<void>>>
         d_pins;                   //!< For each round in flight, and the next
-    pipeline::result d_delivered; //!< The last round that was collected
+    device_pipeline::result d_delivered; //!< The last round that was collected
     std::unique_ptr<takeover> d_takeover;
     bool d_has_handed_over = false;
     size_t d_rounds = 0;

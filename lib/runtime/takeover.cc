@@ -9,7 +9,7 @@
 namespace gr::cldsp {
 
 takeover::takeover(const execution& owner, const std::vector<size_t>& members,
-                   const std::vector<connection>& connections, const pipeline::result& delivered,
+                   const std::vector<connection>& connections, const device_pipeline::result& delivered,
                    const std::string& reason)
     : d_graph(gr::make_top_block("cldsp takeover")),
       d_bridges(std::make_shared<bridge_set>(owner.runner_of(members.front()).owner())),
@@ -91,7 +91,7 @@ uint64_t takeover::first_wanted(const execution& owner, const connection& each) 
 {
     uint64_t first =
         each.ends.to_host ? owner.found().streams[each.edge].buffer->nitems_written() : UINT64_MAX;
-    for (const pipeline::endpoint reader : each.ends.readers) {
+    for (const device_pipeline::endpoint reader : each.ends.readers) {
         first = std::min(first, d_restarts[reader.member].needed);
     }
     return first;
@@ -101,8 +101,8 @@ void takeover::wire(const execution& owner, const std::vector<runner*>& twins,
                     const connection& each, const std::string& reason)
 {
     const scheduler::stream& ring = owner.found().streams[each.edge];
-    const auto stock_of = [&](pipeline::endpoint end) { return twins[end.member]->stands_for(); };
-    const std::optional<pipeline::endpoint>& writer = each.ends.writer;
+    const auto stock_of = [&](device_pipeline::endpoint end) { return twins[end.member]->stands_for(); };
+    const std::optional<device_pipeline::endpoint>& writer = each.ends.writer;
     if (writer && stock_of(*writer)->twin().back().get() != &twins[writer->member]->owner()) {
         return; // The edge lies within a twin that is a chain.
     }
@@ -127,7 +127,7 @@ void takeover::wire(const execution& owner, const std::vector<runner*>& twins,
         d_graph->connect(source.block(), source.port(),
                          d_bridges->outlet(ring, twin.owner(), twin.has_ended(), reason), 0);
     }
-    for (const pipeline::endpoint reader : each.ends.readers) {
+    for (const device_pipeline::endpoint reader : each.ends.readers) {
         gr::endpoint from = source;
         if (const uint64_t count = d_restarts[reader.member].input; count != first) {
             from = { make_count_matcher(ring.buffer->get_sizeof_item()), 0 };

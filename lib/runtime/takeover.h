@@ -26,7 +26,7 @@ class takeover
 public:
     //! `members` are the region's nodes, and `delivered` is its last round that was collected.
     takeover(const execution& owner, const std::vector<size_t>& members,
-             const std::vector<connection>& connections, const pipeline::result& delivered,
+             const std::vector<connection>& connections, const device_pipeline::result& delivered,
              const std::string& reason);
     takeover(const takeover&) = delete;
     takeover& operator=(const takeover&) = delete;
