@@ -200,7 +200,8 @@ private:
         for (size_t port = 0; port < inputs.size(); ++port) {
             d_edges[inputs[port]].readers.push_back({ d_members.size(), port });
         }
-        d_edges.push_back({ device_pipeline::endpoint{ d_members.size(), 0 }, {}, false, high_water / 2 });
+        d_edges.push_back(
+            { device_pipeline::endpoint{ d_members.size(), 0 }, {}, false, high_water / 2 });
         d_members.push_back({ &made, &d_hooks.emplace_back(made),
                               made.shape().launch_of(batch > 0 ? batch : 1 + below(200)) });
         d_streams.push_back(output);

@@ -19,7 +19,8 @@ std::vector<item_tag> launch::tags(size_t index, size_t items) const
     return found;
 }
 
-void device_pipeline::run_member(member_state& each, const std::vector<offer>& offers, result& outcome)
+void device_pipeline::run_member(member_state& each, const std::vector<offer>& offers,
+                                 result& outcome)
 {
     if (each.ended) {
         return;
@@ -139,7 +140,7 @@ std::vector<ops::strided_view> device_pipeline::gather_inputs(member_state& each
 }
 
 void device_pipeline::move_tags(member_state& each, launch& last, const ops::tag_map& places,
-                         result& outcome)
+                                result& outcome)
 {
     using int128 = boost::multiprecision::int128_t; // 32-bit processors have none of their own.
     const auto put = [&](size_t output, const item_tag& tag) {

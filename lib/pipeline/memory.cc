@@ -100,7 +100,8 @@ void device_pipeline::assign_memory()
     }
 }
 
-void device_pipeline::open_slots(opencl::strategy kind, const std::vector<opencl::host_range>& rings)
+void device_pipeline::open_slots(opencl::strategy kind,
+                                 const std::vector<opencl::host_range>& rings)
 {
     size_t up = 0;
     size_t down = 0;
@@ -160,7 +161,8 @@ size_t device_pipeline::most_outputs(const node& ops) const
 }
 
 //! Lets a setter, and not the stream, find out that there is no memory for a longer history.
-void device_pipeline::make_room_for(const node& ops, const ops::stream_shape& shape, ops::amount capacity)
+void device_pipeline::make_room_for(const node& ops, const ops::stream_shape& shape,
+                                    ops::amount capacity)
 {
     const member_state& each = d_members[index_of(ops)];
     for (size_t group = 0; group < each.input_buffers.size(); ++group) {
@@ -180,8 +182,8 @@ const opencl::buffer& device_pipeline::buffer_of(size_t index) const
 }
 
 std::vector<ops::strided_view> device_pipeline::views_in(const std::vector<size_t>& buffers,
-                                                  const std::vector<ops::port_group>& groups,
-                                                  size_t items) const
+                                                         const std::vector<ops::port_group>& groups,
+                                                         size_t items) const
 {
     std::vector<ops::strided_view> all;
     for (size_t group = 0; group < buffers.size(); ++group) {

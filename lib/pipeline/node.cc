@@ -206,7 +206,8 @@ void node::install(built_op next)
     }
 }
 
-void node::join(device_pipeline& owner, const opencl::queue& kernels, ops::amount capacity, bool resume)
+void node::join(device_pipeline& owner, const opencl::queue& kernels, ops::amount capacity,
+                bool resume)
 {
     {
         const guard held = lock();

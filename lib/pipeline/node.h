@@ -85,7 +85,8 @@ private:
     void install(built_op next);
 
     //! Becomes part of `owner`, and begins a stream, or with `resume` goes on with the last.
-    void join(device_pipeline& owner, const opencl::queue& kernels, ops::amount capacity, bool resume);
+    void join(device_pipeline& owner, const opencl::queue& kernels, ops::amount capacity,
+              bool resume);
     void leave() noexcept;
 
     ops::amount capacity_for(const ops::stream_shape& next) const;

@@ -34,7 +34,7 @@ size_t device_pipeline::rounds_in_flight(const opencl::context& where)
 }
 
 device_pipeline::device_pipeline(std::vector<member> members, std::vector<edge> edges,
-                   const std::vector<opencl::host_range>& rings)
+                                 const std::vector<opencl::host_range>& rings)
     : d_kernels(members.front().ops->d_home)
 {
     const std::lock_guard held(*d_lock);

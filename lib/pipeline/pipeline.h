@@ -81,7 +81,7 @@ public:
 
     //! Each member must come after those that feed it. `rings` is the memory that offers lie in.
     device_pipeline(std::vector<member> members, std::vector<edge> edges,
-             const std::vector<opencl::host_range>& rings = {});
+                    const std::vector<opencl::host_range>& rings = {});
     device_pipeline(const device_pipeline&) = delete;
     device_pipeline& operator=(const device_pipeline&) = delete;
     ~device_pipeline();

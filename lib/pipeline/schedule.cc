@@ -39,7 +39,8 @@ device_pipeline::outlook device_pipeline::plan(const std::vector<offer>& offers)
 }
 
 //! Returns whether any member expects to launch.
-bool device_pipeline::size_launches(const std::vector<offer>& offers, bool run_ahead, outlook& found)
+bool device_pipeline::size_launches(const std::vector<offer>& offers, bool run_ahead,
+                                    outlook& found)
 {
     for (size_t index = 0; index < d_edges.size(); ++index) {
         edge_state& each = d_edges[index];

@@ -70,7 +70,7 @@ private:
     // The rest is for the leader's thread alone.
     std::vector<device_pipeline::offer> d_offers;
     std::deque<std::vector<std::shared_ptr<void>>>
-        d_pins;                   //!< For each round in flight, and the next
+        d_pins;                          //!< For each round in flight, and the next
     device_pipeline::result d_delivered; //!< The last round that was collected
     std::unique_ptr<takeover> d_takeover;
     bool d_has_handed_over = false;

@@ -9,8 +9,8 @@
 namespace gr::cldsp {
 
 takeover::takeover(const execution& owner, const std::vector<size_t>& members,
-                   const std::vector<connection>& connections, const device_pipeline::result& delivered,
-                   const std::string& reason)
+                   const std::vector<connection>& connections,
+                   const device_pipeline::result& delivered, const std::string& reason)
     : d_graph(gr::make_top_block("cldsp takeover")),
       d_bridges(std::make_shared<bridge_set>(owner.runner_of(members.front()).owner())),
       d_restarts(members.size())
@@ -101,7 +101,9 @@ void takeover::wire(const execution& owner, const std::vector<runner*>& twins,
                     const connection& each, const std::string& reason)
 {
     const scheduler::stream& ring = owner.found().streams[each.edge];
-    const auto stock_of = [&](device_pipeline::endpoint end) { return twins[end.member]->stands_for(); };
+    const auto stock_of = [&](device_pipeline::endpoint end) {
+        return twins[end.member]->stands_for();
+    };
     const std::optional<device_pipeline::endpoint>& writer = each.ends.writer;
     if (writer && stock_of(*writer)->twin().back().get() != &twins[writer->member]->owner()) {
         return; // The edge lies within a twin that is a chain.
