@@ -117,6 +117,7 @@ void plan::find_nodes(const front_end& program)
         note(each.dst().block());
     }
     std::vector<long> ids;
+    ids.reserve(blocks.size());
     for (const auto& [id, block] : blocks) {
         ids.push_back(id);
     }

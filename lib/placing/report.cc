@@ -118,6 +118,7 @@ json crossings_of(const plan& made, const json& blocks)
         }
     }
     std::vector<json> all;
+    all.reserve(found.size());
     for (auto& [key, crossing] : found) {
         all.push_back(std::move(crossing));
     }

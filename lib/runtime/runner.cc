@@ -29,7 +29,7 @@ std::unique_ptr<runner> runner::make(const std::string& name, const std::string&
     });
 }
 
-runner::runner(std::string name, std::shared_ptr<opencl::context> context, size_t max_batch,
+runner::runner(std::string name, const std::shared_ptr<opencl::context>& context, size_t max_batch,
                const op_factory& make_op)
     : d_name(std::move(name)),
       d_node(context, opencl::choose_strategy(context->device(), setting("transfer")), make_op,

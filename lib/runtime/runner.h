@@ -137,7 +137,7 @@ public:
 private:
     friend class block;
 
-    runner(std::string name, std::shared_ptr<opencl::context> context, size_t max_batch,
+    runner(std::string name, const std::shared_ptr<opencl::context>& context, size_t max_batch,
            const op_factory& make_op);
 
     [[noreturn]] static void rethrow_named(const std::string& name);

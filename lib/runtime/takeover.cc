@@ -15,8 +15,9 @@ takeover::takeover(const execution& owner, const std::vector<size_t>& members,
       d_bridges(std::make_shared<bridge_set>(owner.runner_of(members.front()).owner())),
       d_restarts(members.size())
 {
-    std::vector<runner*> twins;
     std::vector<std::vector<size_t>> outputs(members.size());
+    std::vector<runner*> twins;
+    twins.reserve(members.size());
     for (const size_t node : members) {
         twins.push_back(&owner.runner_of(node));
     }

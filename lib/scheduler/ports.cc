@@ -159,17 +159,23 @@ size_t waiting_messages(gr::block& block)
     return count;
 }
 
-parked_source::parked_source(gr::block& source) : d_source(source)
+parked_source::parked_source(gr::block& source)
 {
-    source.detail()->post_work_cleanup();
+    const gr::block_detail_sptr detail = source.detail();
+    d_rings.reserve(size_t(detail->noutputs()));
+    for (int port = 0; port < detail->noutputs(); ++port) {
+        d_rings.push_back(detail->output(port));
+    }
+    detail->post_work_cleanup();
 }
 
 parked_source::~parked_source()
 {
     // The scheduler counts the rings as free again when work() returns, but not if it throws.
-    const gr::block_detail_sptr detail = d_source.detail();
-    for (int port = 0; port < detail->noutputs() && std::uncaught_exceptions() == 0; ++port) {
-        detail->output(port)->increment_active();
+    if (std::uncaught_exceptions() == 0) {
+        for (const gr::buffer_sptr& each : d_rings) {
+            each->increment_active();
+        }
     }
 }
 

@@ -87,7 +87,7 @@ public:
     ~parked_source();
 
 private:
-    gr::block& d_source;
+    std::vector<gr::buffer_sptr> d_rings;
 };
 
 // GNU Radio's performance counters, if they are on.

@@ -162,8 +162,8 @@ ring::replace(const gr::buffer_sptr& old, bool own_writer,
     if (typeid(before) != typeid(gr::buffer_double_mapped) && typeid(before) != typeid(ring)) {
         return nullptr;
     }
-    const auto made = std::make_shared<ring>(stock_items(before) + 1, old->get_sizeof_item(),
-                                             old->link(), own_writer);
+    auto made = std::make_shared<ring>(stock_items(before) + 1, old->get_sizeof_item(), old->link(),
+                                       own_writer);
     made->d_replaced = old;
     made->d_has_early_tags = true;
 
