@@ -18,6 +18,10 @@ constexpr double caution = 1.2;
 constexpr double least_gain = 0.1;
 constexpr double least_cores_saved = 0.03;
 
+//! A stock block that is neither a source nor a sink keeps its small calls beside a region. So the
+//! edge between them still costs this share of what the scheduler spent on the block that moved.
+constexpr double scheduling_kept = 0.5;
+
 //! A paced flowgraph keeps up if no stage takes more than this share of the time.
 constexpr double safe_load = 0.7;
 
@@ -123,8 +127,12 @@ public:
         const price fastest = each_item + each_round * (1 / largest_batch);
         const double spacing = std::clamp(4 * each_round.seconds, least_spacing, most_spacing);
         const price paced = each_item + each_round * (1 / batch_after(spacing));
+        // A region that waits for slower stock blocks still starts a round after each spacing.
+        const double cores_left =
+            d_costs.cores - std::min(each_round.core_seconds / spacing, d_costs.cores / 4);
         return { std::max({ host.seconds, fastest.seconds,
-                            (host.core_seconds + fastest.core_seconds) / d_costs.cores }),
+                            (host.core_seconds + fastest.core_seconds) / d_costs.cores,
+                            (host.core_seconds + each_item.core_seconds) / cores_left }),
                  host.core_seconds + paced.core_seconds };
     }
 
@@ -157,8 +165,16 @@ private:
 
     price crossing(const graph::edge& edge, bool up) const
     {
-        return (up ? d_costs.upload_byte : d_costs.download_byte) *
-               (edge.share * double(edge.item_size) * caution);
+        const auto is_inner = [&](size_t node) {
+            return !d_shape.nodes[node].inputs.empty() && !d_shape.nodes[node].outputs.empty();
+        };
+        const bool small_calls =
+            up ? is_inner(edge.writer)
+               : std::any_of(edge.readers.begin(), edge.readers.end(), is_inner);
+        const price each_byte =
+            (up ? d_costs.upload_byte : d_costs.download_byte) * caution +
+            price{ 0, small_calls ? scheduling_kept * d_costs.scheduler_byte : 0 };
+        return each_byte * (edge.share * double(edge.item_size));
     }
 
     double reading_threads() const

@@ -77,6 +77,17 @@ class qa_decisions(AcceleratedTest):
         self.assertEqual(self.moved(CPU, filters.single_pole_iir_filter_cc(0.1)), [False])
         self.assertEqual(self.moved(CPU, filters.pfb_arb_resampler_ccf(0.1, [1] * 6400)), [False])
 
+    def test_a_block_between_stock_blocks_saves_little_scheduling(self):
+        self.assertEqual(self.moved(CPU, blocks.copy(8), blocks.stream_to_vector(8, 64),
+                                    blocks.copy(512)), [False] * 3)
+
+    def test_rounds_take_cores_from_a_flowgraph_that_needs_them_all(self):
+        for seconds, moves in ((5e-5, True), (5e-4, False)):
+            costs = {**CPU, "round": {"seconds": seconds, "core_seconds": 2 * seconds}}
+            loops = [digital.costas_loop_cc(0.01, 2) for _ in range(2)]
+            self.assertEqual(self.moved(costs, filters.fir_filter_ccf(1, [1] * 110), *loops)[0],
+                             moves)
+
     def test_a_paced_flowgraph_is_judged_by_its_cores(self):
         for rate, moves in ((48e3, False), (3e6, True), (1e9, True)):
             self.assertEqual(self.moved(CARD, blocks.throttle(8, rate), long_filter()),
