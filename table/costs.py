@@ -18,6 +18,7 @@ class Cost:
     stock_byte: float = 0
     stock_product: float = 0
     stock_stage: float = 0
+    stock_group: float = 0
     passes: float = 1
     byte_products: float = 0
     tap_products: float = 1
@@ -39,11 +40,11 @@ def scan(stock_byte: float, byte_products: float, launches: float = 5) -> Cost:
 
 
 def fir(stock_byte: float, stock_product: float = 0, stock_stage: float = 0) -> Cost:
-    return Cost("filter", stock_byte, stock_product, stock_stage, 2, 1, launches=5)
+    return Cost("filter", stock_byte, stock_product, stock_stage, 0, 2, 1, launches=5)
 
 
 def direct(stock_byte: float, stock_product: float, tap_products: float) -> Cost:
-    return Cost("sums", stock_byte, stock_product, 0, 2, 1, tap_products, launches=2)
+    return Cost("sums", stock_byte, stock_product, 0, 0, 2, 1, tap_products, launches=2)
 
 
 # Keys are names of rows, with spaces between them.
@@ -69,7 +70,7 @@ _SHARED = {
         stateless(0.15, 3.3),
 
     "interleave keep_m_in_n": counting(0.12, 3.5),
-    "deinterleave": counting(0.65, 3),
+    "deinterleave": Cost(stock_byte=0.02, stock_group=25, byte_products=3, launches=2),
     "delay skiphead": counting(0.02, 3),
     "keep_one_in_n": counting(0.14, 1),
     "repeat": counting(0.27, 4.5),

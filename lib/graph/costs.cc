@@ -32,9 +32,10 @@ double stock_seconds(const block_shape& shape, const twin_cost* kind, const mach
         return bytes * (on.scheduler_byte + unknown_byte_seconds * on.host_slowness);
     }
     const bool has_taps = kind->method == twin_cost::filter || kind->method == twin_cost::sums;
-    const double work = 1e-9 * ((has_taps ? shape.output_bytes : bytes) * kind->stock_byte +
-                                products_of(shape) * kind->stock_product +
-                                stages_of(shape, *kind) * kind->stock_stage);
+    const double work =
+        1e-9 * ((has_taps ? shape.output_bytes : bytes) * kind->stock_byte +
+                products_of(shape) * kind->stock_product +
+                stages_of(shape, *kind) * kind->stock_stage + kind->stock_group / shape.group);
     return bytes * on.scheduler_byte + work * on.host_slowness;
 }
 

@@ -66,6 +66,7 @@ struct twin_cost {
     double stock_byte = 5;
     double stock_product = 0;
     double stock_stage = 0;
+    double stock_group = 0; //!< For each group of inputs that it handles in one step
 
     // The twin's work
     double passes = 1;        //!< Over its inputs and outputs
@@ -82,7 +83,8 @@ struct block_shape {
     double input_bytes = 0;  //!< Over all ports
     double output_bytes = 0; //!< Likewise
     double rate = 1;
-    double taps = 1; //!< Those that one output takes
+    double taps = 1;  //!< Those that one output takes
+    double group = 1; //!< Its output multiple
 };
 
 //! Seconds for each item. A block without a `twin_cost` counts as cheap, since nothing is known.

@@ -43,7 +43,8 @@ double rate_of(const plan::node& each)
 block_shape shape_in(const graph& shape, size_t index, const plan::node& each)
 {
     const graph::node& place = shape.nodes[index];
-    block_shape found{ 0, 0, place.rate, double(each.members.front()->history()) };
+    const gr::block& first = *each.members.front();
+    block_shape found{ 0, 0, place.rate, double(first.history()), double(first.output_multiple()) };
     for (const graph::input& input : place.inputs) {
         found.input_bytes += double(shape.edges[input.edge].item_size);
     }

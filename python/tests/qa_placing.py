@@ -88,6 +88,10 @@ class qa_decisions(AcceleratedTest):
             self.assertEqual(self.moved(costs, filters.fir_filter_ccf(1, [1] * 110), *loops)[0],
                              moves)
 
+    def test_a_deinterleaver_costs_by_its_groups(self):
+        self.assertEqual(self.moved(SLOW_BUS, blocks.deinterleave(8, 1)), [True])
+        self.assertEqual(self.moved(SLOW_BUS, blocks.deinterleave(8, 256)), [False])
+
     def test_a_paced_flowgraph_is_judged_by_its_cores(self):
         for rate, moves in ((48e3, False), (3e6, True), (1e9, True)):
             self.assertEqual(self.moved(CARD, blocks.throttle(8, rate), long_filter()),
