@@ -8,6 +8,20 @@
 
 namespace gr::cldsp {
 
+namespace {
+
+//! When the shorter input of a join ends, the scheduler drops what does not fill a SIMD vector. A
+//! restart shifts those vectors, so the join would lose items that it keeps in a whole run.
+void keep_tail_of_join(const gr::endpoint& input)
+{
+    const gr::block_sptr block = gr::cast_to_block_sptr(input.block());
+    if (input.port() > 0 && block && !block->output_multiple_set()) {
+        block->set_alignment(1);
+    }
+}
+
+} // namespace
+
 takeover::takeover(const execution& owner, const std::vector<size_t>& members,
                    const std::vector<connection>& connections,
                    const device_pipeline::result& delivered, const std::string& reason)
@@ -139,6 +153,7 @@ void takeover::wire(const execution& owner, const std::vector<runner*>& twins,
         }
         for (const gr::endpoint& to : stock_of(reader)->readers_of_input(int(reader.port))) {
             d_graph->connect(from.block(), from.port(), to.block(), to.port());
+            keep_tail_of_join(to);
         }
     }
 }

@@ -99,13 +99,13 @@ class qa_takeover(AcceleratedTest):
         graph.run()
         return sink
 
-    def assert_goes_on(self, sink, expected, raw):
+    def assert_goes_on(self, sink, expected, raw, tail=0):
         """Apart from the outputs that follow the tag, all is as in a run on stock blocks."""
         self.assert_close(raw.data(), X, 0)
         tags = support.tags_of(sink)
         [(at, _, _)] = [each for each in tags if each[1] == "cldsp_takeover"]
         y, wanted = np.array(sink.data()), np.array(expected.data())
-        self.assertAlmostEqual(len(y), len(wanted), delta=3)  # A resampler's tail varies.
+        self.assertAlmostEqual(len(y), len(wanted), delta=tail)
         steady = np.r_[:at, at + SETTLING:min(len(y), len(wanted))]
         self.assert_close(y[steady], wanted[steady])
         self.assertEqual([each[2] for each in tags if each[1] == "mark"],
@@ -116,6 +116,7 @@ class qa_takeover(AcceleratedTest):
     def test_wherever_the_device_is_lost(self):
         for name, make in GRAPHS.items():
             expected = self.stock_run(make)
+            tail = 3 if name == "a resampler" else 0  # Stock's own count varies by this much.
             for number in support.thinned((1, 2, 3, 5, 8, 13, 21), 4):
                 with self.subTest(name, number=number), cldsp.accelerate() as acceleration:
                     graph, source, raw, sink, made = self.build(make)
@@ -126,7 +127,7 @@ class qa_takeover(AcceleratedTest):
                         for each in *np.array_split(X[20_001:], 30), None:
                             source.given.put(each)
                         graph.wait()
-                    self.assertGreater(self.assert_goes_on(sink, expected, raw), 2000)
+                    self.assertGreater(self.assert_goes_on(sink, expected, raw, tail), 2000)
                     [entry] = entries_of(acceleration, graph, made[0])
                     self.assertRegex(entry["error"], "^the device failed.*CL_OUT_OF_RESOURCES")
                     self.assertEqual((entry["swapped"], entry["device"]), (False, None))
