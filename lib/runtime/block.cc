@@ -96,8 +96,7 @@ int block::general_work(int /*noutput_items*/, gr_vector_int& /*ninput_items*/,
                         gr_vector_void_star& /*output_items*/)
 {
     if (input_items.empty()) { // The scheduler asks a source for no forecast.
-        const scheduler::parked_source parked(*this);
-        d_runner->run();
+        scheduler::park_source(*this, [&] { d_runner->run(); });
     }
     return WORK_DONE;
 }

@@ -4,8 +4,6 @@
 #include <gnuradio/block_detail.h>
 #include <gnuradio/prefs.h>
 
-#include <exception>
-
 namespace gr::cldsp::scheduler {
 
 namespace {
@@ -159,23 +157,14 @@ size_t waiting_messages(gr::block& block)
     return count;
 }
 
-parked_source::parked_source(gr::block& source)
+void park_source(gr::block& source, const std::function<void()>& stay)
 {
     const gr::block_detail_sptr detail = source.detail();
-    d_rings.reserve(size_t(detail->noutputs()));
-    for (int port = 0; port < detail->noutputs(); ++port) {
-        d_rings.push_back(detail->output(port));
-    }
     detail->post_work_cleanup();
-}
-
-parked_source::~parked_source()
-{
+    stay();
     // The scheduler counts the rings as free again when work() returns, but not if it throws.
-    if (std::uncaught_exceptions() == 0) {
-        for (const gr::buffer_sptr& each : d_rings) {
-            each->increment_active();
-        }
+    for (int port = 0; port < detail->noutputs(); ++port) {
+        detail->output(port)->increment_active();
     }
 }
 

@@ -5,6 +5,7 @@
 #include "scheduler/ring.h"
 
 #include <chrono>
+#include <functional>
 
 // What a region does in the scheduler's place: it moves items, wakes neighbours, and ends blocks.
 // These also work on other modules' kinds of buffer, for which `managed` is null.
@@ -77,18 +78,8 @@ void finish(gr::block& block);
 bool runs_on_this_thread(gr::block& block);
 size_t waiting_messages(gr::block& block);
 
-//! While one lives, a source that stays in work() does not count as using its rings.
-class parked_source
-{
-public:
-    explicit parked_source(gr::block& source);
-    parked_source(const parked_source&) = delete;
-    parked_source& operator=(const parked_source&) = delete;
-    ~parked_source();
-
-private:
-    std::vector<gr::buffer_sptr> d_rings;
-};
+//! Calls `stay` from a source's work(). Meanwhile the source does not count as using its rings.
+void park_source(gr::block& source, const std::function<void()>& stay);
 
 // GNU Radio's performance counters, if they are on.
 void begin_counted_call(gr::block& block);
