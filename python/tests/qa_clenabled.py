@@ -366,7 +366,7 @@ class qa_correlators(old.TestCase):
     @support.not_quick
     def test_a_rounded_search_is_announced(self):
         for asked, notice in (np.uint64(50), "from -64 to 63"), (64, "^$"), (0, "^$"):
-            with contextlib.redirect_stdout(io.StringIO()) as printed:
+            with contextlib.redirect_stderr(io.StringIO()) as printed:
                 cl.clXCorrelate(*DEV, False, 2, np.uint64(256), np.array(2), 4, asked, 1)
             self.assertRegex(printed.getvalue(), notice)
 

@@ -6,11 +6,12 @@ import re
 import subprocess
 import sys
 import tempfile
+from itertools import takewhile
 
 import support
 
 PROLOGUE = """
-import itertools, multiprocessing, os, resource, sys, threading, time
+import itertools, multiprocessing, os, resource, select, sys, threading, time
 from gnuradio import blocks, cldsp, gr
 
 def run(*chain):
@@ -85,10 +86,9 @@ graph.connect(blocks.null_source(4), block, blocks.null_sink(4))
 graph.start()
 while block.stats()["calls"] == 0:
     time.sleep(0.01)
+print("NEW TAPS", file=sys.stderr, flush=True)
 block.set_taps([1] * 500)
-goal = block.stats()["calls"] + 5
-while block.stats()["calls"] < goal:
-    time.sleep(0.01)
+select.select([sys.stdin], [], [], 100)
 graph.stop()
 graph.wait()
 """
@@ -115,15 +115,21 @@ class qa_processes(support.TestCase):
     @support.only_pocl
     @support.not_quick
     def test_new_taps_are_compiled_outside_the_process_whose_streams_it_would_stop(self):
-        with tempfile.TemporaryDirectory() as cache:
-            said = subprocess.run([sys.executable, "-c", PROLOGUE + NEW_TAPS], check=True,
-                                  text=True,
-                                  env=dict(os.environ, POCL_CACHE_DIR=cache, POCL_DEBUG="general"),
-                                  capture_output=True).stderr
-        built, found = (set(re.findall(rf"{verb} .*WG function: .*/(\w+)[.]so", said))
-                        for verb in ("Built", "Using a cached"))
-        self.assertEqual(built, {"fir_direct"})
-        self.assertTrue(found - built)
+        def loads(lines):
+            """How PoCL came by the code of each kernel, and that code's file."""
+            found = (re.search(r"(Built|Using a cached) .*WG function: (.*)", each) for each in lines)
+            return (each.groups() for each in found if each)
+
+        with tempfile.TemporaryDirectory() as cache, subprocess.Popen(
+                [sys.executable, "-c", PROLOGUE + NEW_TAPS], text=True, stdin=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env=dict(os.environ, POCL_CACHE_DIR=cache, POCL_DEBUG="general")) as child:
+            early = {file for _, file in
+                     loads(takewhile(lambda line: "NEW TAPS" not in line, child.stderr))}
+            fitted = next(how for how, file in loads(child.stderr) if file not in early)
+            child.stdin.close()
+            later = {how for how, _ in loads(child.stderr)}
+        self.assertEqual((child.returncode, {fitted, *later}), (0, {"Using a cached"}))
 
     @support.only_pocl
     def test_a_lack_of_address_space_is_an_error(self):
