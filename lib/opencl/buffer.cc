@@ -27,6 +27,7 @@ buffer::buffer(const queue& owner, size_t bytes, cl_mem_flags flags, void* memor
 {
     const device& target = owner.device();
     if (bytes == 0 || bytes > size_limit(target)) {
+        owner.drain();
         throw device_error("a buffer of " + std::to_string(bytes) + " bytes is needed, but " +
                                target.name + " allows 1 to " + std::to_string(size_limit(target)) +
                                ". Use a smaller size or max_batch, or another device.",
@@ -34,6 +35,9 @@ buffer::buffer(const queue& owner, size_t bytes, cl_mem_flags flags, void* memor
     }
     cl_int status = CL_SUCCESS;
     d_handle = cl::Buffer(owner.context().handle(), flags, bytes, memory, &status);
+    if (status != CL_SUCCESS || d_handle() == nullptr) {
+        owner.drain(); // As the queue's own methods do before they throw
+    }
     check_handle(d_handle(), status, "clCreateBuffer of " + std::to_string(bytes) + " bytes",
                  target.name);
 }

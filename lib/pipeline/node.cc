@@ -119,7 +119,7 @@ ops::amount node::capacity_for(const ops::stream_shape& next) const
 
 node::built_op node::build(const op_factory& make, const opencl::queue& on,
                            opencl::build_mode mode) const
-try {
+{
     const size_t programs = context().programs_built();
     built_op made{ std::make_unique<opencl::queue>(on) };
     made.queue->set_building(mode);
@@ -141,9 +141,6 @@ try {
     }
     made.queue->set_building(opencl::build_mode::compile);
     return made;
-} catch (const device_error&) {
-    on.drain(); // The op may have enqueued commands before a later allocation failed.
-    throw;
 }
 
 void node::compile(const op_factory& make) const
