@@ -117,7 +117,7 @@ class qa_processes(support.TestCase):
     def test_new_taps_are_compiled_outside_the_process_whose_streams_it_would_stop(self):
         def loads(lines):
             """How PoCL came by the code of each kernel, and that code's file."""
-            found = (re.search(r"(Built|Using a cached) .*WG function: (.*)", each) for each in lines)
+            found = map(re.compile("(Built|Using a cached) .*WG function: (.*)").search, lines)
             return (each.groups() for each in found if each)
 
         with tempfile.TemporaryDirectory() as cache, subprocess.Popen(
