@@ -35,11 +35,7 @@ buffer::buffer(const queue& owner, size_t bytes, cl_mem_flags flags, void* memor
     }
     cl_int status = CL_SUCCESS;
     d_handle = cl::Buffer(owner.context().handle(), flags, bytes, memory, &status);
-    if (status != CL_SUCCESS || d_handle() == nullptr) {
-        owner.drain(); // As the queue's own methods do before they throw
-    }
-    check_handle(d_handle(), status, "clCreateBuffer of " + std::to_string(bytes) + " bytes",
-                 target.name);
+    owner.check_handle(d_handle(), status, "clCreateBuffer of " + std::to_string(bytes) + " bytes");
 }
 
 buffer::buffer(const queue& owner, size_t bytes, placement where)

@@ -53,7 +53,7 @@ kernel::kernel(const queue& owner, const cl::Program& program, const std::string
     const device& target = owner.device();
     cl_int status = CL_SUCCESS;
     d_handle = cl::Kernel(program, name.c_str(), &status);
-    check_handle(d_handle(), status, "clCreateKernel of " + name, target.name);
+    owner.check_handle(d_handle(), status, "clCreateKernel of " + name);
     check(clGetKernelWorkGroupInfo(d_handle(), target.id, CL_KERNEL_WORK_GROUP_SIZE,
                                    sizeof(d_max_group), &d_max_group, nullptr),
           "clGetKernelWorkGroupInfo", target.name);

@@ -14,7 +14,7 @@ queue::line::line(const opencl::context& where) : gated(where.device().runs_on_p
     cl_int status = CL_SUCCESS;
     handle =
         cl::CommandQueue(clCreateCommandQueue(where.handle()(), where.device().id, 0, &status));
-    check_handle(handle(), status, "clCreateCommandQueue", where.device().name);
+    opencl::check_handle(handle(), status, "clCreateCommandQueue", where.device().name);
     if (gated) {
         launch_gate::instance().add(handle());
     }
@@ -107,7 +107,7 @@ cl::Event queue::mark() const
     cl::Event reached;
     check(clEnqueueMarkerWithWaitList(handle()(), 0, nullptr, &reached()),
           "clEnqueueMarkerWithWaitList");
-    check_handle(reached(), CL_SUCCESS, "clEnqueueMarkerWithWaitList", device().name);
+    check_handle(reached(), CL_SUCCESS, "clEnqueueMarkerWithWaitList");
     flush();
     return reached;
 }
@@ -164,7 +164,7 @@ std::vector<void*> queue::map(const buffer& target, cl_map_flags access,
         for (const part& each : parts) {
             check_range(target, each.offset, each.bytes, "a map");
             check(enqueue(), "clEnqueueMapBuffer");
-            check_handle(pointers.back(), CL_SUCCESS, "clEnqueueMapBuffer", device().name);
+            check_handle(pointers.back(), CL_SUCCESS, "clEnqueueMapBuffer");
         }
         wait(done);
     } catch (const device_error&) {
@@ -217,6 +217,14 @@ void queue::check(cl_int status, const char* call) const
     if (status != CL_SUCCESS) {
         drain();
         opencl::check(status, call, device().name);
+    }
+}
+
+void queue::check_handle(const void* made, cl_int status, const std::string& call) const
+{
+    if (status != CL_SUCCESS || made == nullptr) {
+        drain();
+        opencl::check_handle(made, status, call, device().name);
     }
 }
 

@@ -103,6 +103,9 @@ public:
     //! Drains the queue and throws unless `status`, the result of `call`, is success.
     void check(cl_int status, const char* call) const;
 
+    //! Likewise, and also if `call` has made no object.
+    void check_handle(const void* made, cl_int status, const std::string& call) const;
+
     //! Drains the queue and throws unless the range lies inside `target`.
     void check_range(const buffer& target, size_t offset, size_t bytes, const char* use) const;
 

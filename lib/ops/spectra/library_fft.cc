@@ -94,7 +94,7 @@ public:
     cl_kernel make_kernel(cl_program program, const char* name, cl_int* status)
     {
         const cl::Kernel& made = d_kernels.emplace_back(clCreateKernel(program, name, status));
-        opencl::check_handle(made(), *status, "clCreateKernel", d_queue.device().name);
+        d_queue.check_handle(made(), *status, "clCreateKernel");
         return made();
     }
 
