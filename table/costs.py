@@ -40,11 +40,13 @@ def scan(stock_byte: float, byte_products: float, launches: float = 5) -> Cost:
 
 
 def fir(stock_byte: float, stock_product: float = 0, stock_stage: float = 0) -> Cost:
-    return Cost("filter", stock_byte, stock_product, stock_stage, 0, 2, 1, launches=5)
+    return Cost("filter", stock_byte, stock_product, stock_stage, passes=2, byte_products=1,
+                launches=5)
 
 
 def direct(stock_byte: float, stock_product: float, tap_products: float) -> Cost:
-    return Cost("sums", stock_byte, stock_product, 0, 0, 2, 1, tap_products, launches=2)
+    return Cost("sums", stock_byte, stock_product, passes=2, byte_products=1,
+                tap_products=tap_products, launches=2)
 
 
 # Keys are names of rows, with spaces between them.

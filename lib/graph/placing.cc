@@ -29,6 +29,9 @@ constexpr double safe_load = 0.7;
 constexpr double least_spacing = 0.004;
 constexpr double most_spacing = 0.04;
 
+//! Rounds that are spaced so take at most this share of the cores.
+constexpr double most_round_load = 0.25;
+
 //! The prices of one graph's blocks and edges, and of any split of them.
 class model
 {
@@ -128,8 +131,8 @@ public:
         const double spacing = std::clamp(4 * each_round.seconds, least_spacing, most_spacing);
         const price paced = each_item + each_round * (1 / batch_after(spacing));
         // A region that waits for slower stock blocks still starts a round after each spacing.
-        const double cores_left =
-            d_costs.cores - std::min(each_round.core_seconds / spacing, d_costs.cores / 4);
+        const double cores_left = d_costs.cores - std::min(each_round.core_seconds / spacing,
+                                                           d_costs.cores * most_round_load);
         return { std::max({ host.seconds, fastest.seconds,
                             (host.core_seconds + fastest.core_seconds) / d_costs.cores,
                             (host.core_seconds + each_item.core_seconds) / cores_left }),

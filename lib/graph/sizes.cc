@@ -201,10 +201,10 @@ sizes::sizes(const graph& shape, const requests& asked, const std::vector<size_t
     for (size_t index = 0; index < shape.edges.size(); ++index) {
         const graph::edge& edge = shape.edges[index];
         if (edge.reconvergent) {
-            const size_t share = std::min(2 * usual_bytes, reconvergent_bytes / reconvergent);
+            const size_t bytes = std::min(2 * usual_bytes, reconvergent_bytes / reconvergent);
             const size_t most_items = reconvergent_bytes / edge.item_size;
             marks[index] =
-                std::max({ marks[index], size_t(scale * double(share)) / edge.item_size,
+                std::max({ marks[index], size_t(scale * double(bytes)) / edge.item_size,
                            size_t(std::min(2 * longest_lag * edge.share, double(most_items))) });
         }
         marks[index] = std::max(std::min(marks[index], limits[index]), edge.stock_items);

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 from itertools import takewhile
+from pathlib import Path
 
 import support
 
@@ -126,6 +127,7 @@ class qa_processes(support.TestCase):
                 env=dict(os.environ, POCL_CACHE_DIR=cache, POCL_DEBUG="general")) as child:
             early = {file for _, file in
                      loads(takewhile(lambda line: "NEW TAPS" not in line, child.stderr))}
+            self.assertEqual({Path(file).stem for file in early}, {"fir_direct", "fir_general"})
             fitted = next(how for how, file in loads(child.stderr) if file not in early)
             child.stdin.close()
             later = {how for how, _ in loads(child.stderr)}

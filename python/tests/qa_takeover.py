@@ -116,7 +116,7 @@ class qa_takeover(AcceleratedTest):
     def test_wherever_the_device_is_lost(self):
         for name, make in GRAPHS.items():
             expected = self.stock_run(make)
-            tail = 3 if name == "a resampler" else 0  # Stock's own count varies by this much.
+            tail = 3 if name == "a resampler" else 0  # A resampler's tail varies.
             for number in support.thinned((1, 2, 3, 5, 8, 13, 21), 4):
                 with self.subTest(name, number=number), cldsp.accelerate() as acceleration:
                     graph, source, raw, sink, made = self.build(make)
