@@ -49,7 +49,8 @@ def binding(block: Block, name: str) -> Iterator[str]:
 
 
 def stock_twin(module: str, name: str, cost: Cost, remark: str = "") -> str:
-    figures = ", ".join(json.dumps(each) for each in astuple(cost)[1:])
+    figures = ", ".join(json.dumps(each) for each in astuple(cost)[1:-1])
+    figures += f", twin_cost::{cost.part}"
     return (f'        {{ "{module}", "{name}", {{ twin_cost::{cost.method}, {figures} }}, '
             f"{json.dumps(remark)} }},\n")
 

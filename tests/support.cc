@@ -52,7 +52,7 @@ std::vector<ops::complex> run_op(const opencl::queue& queue, ops::op& op,
     const ops::strided_view in = buffers.of({}).inputs.front();
     const ops::strided_view out = buffers.of({}).outputs.front();
     ops::copier copier(queue);
-    ops::delay_line history(queue, copier, in.item_size);
+    ops::delay_line history(queue, in.item_size);
     history.reset(op.shape().history - op.shape().primed);
     const size_t in_width = in.item_size / sizeof(ops::complex);
     const size_t out_width = out.item_size / sizeof(ops::complex);

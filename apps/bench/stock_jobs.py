@@ -5,9 +5,11 @@ Arguments: a job, a file of noise, and the seconds to run. It prints its figures
 """
 
 import json
+import resource
 import statistics
 import sys
 import time
+from functools import partial
 from typing import Any, Callable
 
 from gnuradio import analog, blocks, fft, filter as filters, gr
@@ -23,6 +25,7 @@ class Job:
         # The block whose outputs are counted, and the samples that one stands for
         self.counted: tuple[Any, float] = None, 1
         self.last: Any = None
+        self.decimation = 0  # From a throttle to the last block, if the delay is to be measured
 
     def file(self, item_size: int, samples: float = 1) -> Any:
         source = blocks.file_source(item_size, self.path, True)
@@ -50,7 +53,7 @@ def fm_receiver(job: Job) -> None:
 
 def live_receiver(job: Job) -> None:
     source, pace = job.file(1), blocks.throttle(1, 2 * LIVE_RATE)
-    job.counted = pace, 0.5
+    job.counted, job.decimation = (pace, 0.5), 50
     job.receiver(source, pace)
 
 
@@ -77,12 +80,35 @@ def spectrum(job: Job) -> None:
                blocks.nlog10_ff(10, 1024))
 
 
-def channel_scanner(job: Job) -> None:
+def six_elements(job: Job) -> None:
+    job.finish(job.file(8), blocks.multiply_const_cc(0.5 + 0.1j), blocks.add_const_cc(0.1),
+               blocks.conjugate_cc(), blocks.complex_to_mag_squared(), blocks.multiply_const_ff(2),
+               blocks.add_const_ff(1))
+
+
+def channel_scanner(job: Job, *pace: Any) -> None:
     channels = pfb.channelizer_ccf(100, firdes.low_pass(1, 100, 0.4, 0.15))
-    job.graph.connect(job.file(8), channels)
+    job.graph.connect(job.file(8), *pace, channels)
     for port in range(100):
         job.finish((channels, port), analog.quadrature_demod_cf(1),
                    filters.fir_filter_fff(3, firdes.low_pass(1, 3, 0.4, 0.12)))
+
+
+def live_scanner(job: Job) -> None:
+    pace = blocks.throttle(8, LIVE_RATE)
+    channel_scanner(job, pace)
+    job.counted, job.decimation = (pace, 1), 300
+
+
+def fm_channels(job: Job, count: int) -> None:
+    """Narrow-band FM from all over a band of 20 MS/s. Each tuner has 4015 taps."""
+    source, taps = job.file(8), firdes.low_pass(1, 20e6, 12e3, 12e3)
+    audio = firdes.low_pass(1, 50e3, 3.5e3, 2e3)
+    for index in range(count):
+        centre = 19e6 * ((index + 0.37) / count - 0.5)
+        job.finish(source, filters.freq_xlating_fir_filter_ccf(400, taps, centre, 20e6),
+                   analog.pwr_squelch_cc(-60, 1e-3), analog.quadrature_demod_cf(1),
+                   filters.fir_filter_fff(5, audio))
 
 
 def tuner_scanner(job: Job) -> None:
@@ -104,9 +130,11 @@ def transmitter(job: Job) -> None:
     job.finish(total, scaled)
 
 
-JOBS: dict[str, Callable[[Job], None]] = {each.__name__: each for each in (
-    fm_receiver, long_filter, spectrum, channel_scanner, tuner_scanner, transmitter, live_receiver,
-    twenty_blocks)}
+JOBS: dict[str, Callable[[Job], None]] = {
+    **{each.__name__: each for each in (
+        fm_receiver, long_filter, spectrum, six_elements, channel_scanner, tuner_scanner,
+        transmitter, live_receiver, live_scanner, twenty_blocks)},
+    **{f"fm_{count}": partial(fm_channels, count=count) for count in (64, 256, 1000)}}
 
 
 def main(name: str, path: str, seconds: float) -> None:
@@ -123,14 +151,18 @@ def main(name: str, path: str, seconds: float) -> None:
     backlogs = []
     while time.perf_counter() < first[0] + seconds:
         time.sleep(0.0137)
-        backlogs.append(counted.nitems_written(0) * samples - 50 * job.last.nitems_read(0))
+        backlogs.append(counted.nitems_written(0) * samples
+                        - job.decimation * job.last.nitems_read(0))
     wall, busy, made = (now - then for now, then in zip(
         (time.perf_counter(), time.process_time(), counted.nitems_written(0) * samples), first))
     job.graph.stop()
     job.graph.wait()
     figures = {"MS/s": made / wall / 1e6, "cores": busy / wall}
-    if name == "live_receiver":
+    if job.decimation:
         figures["delay, ms"] = statistics.median(backlogs) / LIVE_RATE * 1e3
+    if name in ("fm_256", "fm_1000"):
+        figures["start, s"] = start
+        figures["MiB"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     if name == "twenty_blocks":
         figures = {"start, s": start}
     print("\n" + json.dumps(figures))

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// Every operation whose output sample depends on one sample of each input.
-//
-// OPERATION names one of the functions below. IN, OUT and CONSTANT are its types, and FORM says how
-// the kernel calls it. Arithmetic takes integers as unsigned, since only those are defined to wrap.
+// Applies OPERATION, a function of operations.cl. IN, OUT and CONSTANT are its types, and FORM says
+// how the kernel calls it.
 
 #define FORM_MAP 0   // out = f(in, k)
 #define FORM_FOLD 1  // out = f(f(in0, in1), in2) ..., over any number of inputs
@@ -10,96 +8,36 @@
 #define FORM_SPLIT 3 // (out0, out1) = f(in)
 #define FORM_PAIR 4  // out = f(in, the same element of the item before it, k)
 
-#define add(a, b) ((a) + (b))
-#define subtract(a, b) ((a) - (b))
-#define multiply(a, b) ((a) * (b))
-#define divide(a, b) ((a) / (b))
-#define larger(a, b) (!is_nan(b) && (b) > (a) ? (b) : (a))
-#define absolute(x, unused) fabs(x)
-#define slice(x, unused) (!is_nan(x) && (x) >= 0)
-
-#define real_part(z, unused) (z).x
-#define imaginary_part(z, unused) (z).y
-#define both_parts(z) (z)
-#define from_parts(re, im) (float2)(re, im)
-#define swap_parts(z, unused) (z).yx
-
-// To an integer type, to the nearest or else the even value, and clipped. NaN gives 0.
-#define CONVERSION(from, to, x) convert_##to##_sat_rte(from##_or_zero(x))
-#define CONVERTED(from, to, x) CONVERSION(from, to, x)
-#define float_or_zero(x) (is_nan(x) ? 0 : (x))
-#define float2_or_zero(z) (float2)(float_or_zero((z).s0), float_or_zero((z).s1))
-#define to_integer(x, scale) CONVERTED(IN, OUT, (x) * (scale))
-#define to_biased_integer(value, line) CONVERTED(IN, OUT, (value) * (line).x + (line).y)
-#define to_float(x, scale) ((float)(x) * (scale))
-
-INLINE float2 complex_divide(float2 a, float2 b)
-{
-    return complex_multiply(a, complex_conjugate(b)) / complex_power(b);
-}
-
-INLINE float2 multiply_conjugate(float2 a, float2 b)
-{
-    return complex_multiply(a, complex_conjugate(b));
-}
-
-INLINE float2 conjugate(float2 x, float unused) { return complex_conjugate(x); }
-
-INLINE float magnitude(float2 x, float unused) { return sqrt(complex_power(x)); }
-
-INLINE float magnitude_squared(float2 x, float unused) { return complex_power(x); }
-
-INLINE float angle(float2 x, float unused) { return complex_angle(x); }
-
-INLINE float2 to_polar(float2 x) { return (float2)(magnitude(x, 0), complex_angle(x)); }
-
-INLINE float2 from_polar(float size, float radians) { return size * phasor(radians); }
-
-// k holds the factor and the term. As in GNU Radio, the result is always finite: what is not above
-// zero counts as the least normal float, and the infinity and NaN count as the greatest.
-INLINE float scaled_log10(float x, float2 k)
-{
-    const int bits = is_nan(x) ? INT_MAX : as_int(x);
-    return k.x * log10(as_float(clamp(bits, as_int(FLT_MIN), as_int(FLT_MAX)))) + k.y;
-}
-
-// k holds the value that stands for zero, the scale, and whether Q comes before I.
-#define unpack(x, k) unpack_floats(convert_float2(x), k)
-INLINE float2 unpack_floats(float2 x, float4 k) { return ((k.z != 0 ? x.yx : x) - k.x) * k.y; }
-
-INLINE float phase_step(float2 x, float2 before, float gain)
-{
-    const bool finite = max(larger_part_bits(x), larger_part_bits(before)) < INFINITY_BITS;
-    return finite ? gain * complex_angle(multiply_conjugate(x, before)) : 0;
-}
-
 kernel void elementwise(global const IN* restrict in, uint in_pitch, uint inputs,
                         global OUT* restrict out, uint out_pitch, uint count, uint vlen,
                         CONSTANT k)
 {
-    const uint i = get_global_id(0);
-    if (i >= count) {
+#define FROM(first) load_element(IN, in + (first), i)
+#if FORM == FORM_FOLD
+    // The usual two inputs stay out of the inner loop, which lets CPU compilers vectorise them.
+    if (inputs == 2) {
+        FOR_EACH_ELEMENT(i, count) store_element(OUT, out, i, OPERATION(FROM(0), FROM(in_pitch)));
         return;
     }
-#if FORM == FORM_MAP
-    out[i] = OPERATION(in[i], k);
-#elif FORM == FORM_FOLD
-    // The usual two inputs stay out of the loop, which lets CPU compilers vectorise them.
-    IN value = in[i];
-    if (inputs > 1) {
-        value = OPERATION(value, in[in_pitch + i]);
-    }
-    for (uint port = 2; port < inputs; ++port) {
-        value = OPERATION(value, in[port * in_pitch + i]);
-    }
-    out[i] = value;
-#elif FORM == FORM_JOIN
-    out[i] = OPERATION(in[i], inputs > 1 ? in[in_pitch + i] : 0);
-#elif FORM == FORM_SPLIT
-    const float2 both = OPERATION(in[i]);
-    out[i] = both.x;
-    out[out_pitch + i] = both.y;
-#elif FORM == FORM_PAIR
-    out[i] = OPERATION(in[i + vlen], in[i], k);
 #endif
+    FOR_EACH_ELEMENT(i, count) {
+        const IN x = FROM(0);
+#if FORM == FORM_MAP
+        store_element(OUT, out, i, OPERATION(x, k));
+#elif FORM == FORM_FOLD
+        IN value = x;
+        for (uint port = 1; port < inputs; ++port) {
+            value = OPERATION(value, FROM(port * in_pitch));
+        }
+        store_element(OUT, out, i, value);
+#elif FORM == FORM_JOIN
+        store_element(OUT, out, i, OPERATION(x, inputs > 1 ? FROM(in_pitch) : 0));
+#elif FORM == FORM_SPLIT
+        const float2 both = OPERATION(x);
+        out[i] = both.x;
+        (out + out_pitch)[i] = both.y;
+#elif FORM == FORM_PAIR
+        store_element(OUT, out, i, OPERATION(FROM(vlen), x, k));
+#endif
+    }
 }

@@ -6,9 +6,9 @@
 
 // Terms are vectors of `width` floats. The first segment began `filled` terms before this launch,
 // with the sum in `carried` if `carries`. A segment past the `finished` ones goes to `to_carry`.
-kernel void sum_pass(global const float* restrict in, global float* restrict out, uint count,
-                     uint length, uint parts, uint terms, uint width, uint filled, uint carries,
-                     uint finished, global const float* restrict carried,
+kernel void sum_pass(CHAIN_PARAMETERS global const float* restrict in, global float* restrict out,
+                     uint count, uint length, uint parts, uint terms, uint width, uint filled,
+                     uint carries, uint finished, global const float* restrict carried,
                      global float* restrict to_carry)
 {
     const uint i = get_global_id(0);
@@ -21,7 +21,7 @@ kernel void sum_pass(global const float* restrict in, global float* restrict out
     const uint end = min((ulong)(segment + 1) * length - filled, (ulong)terms);
     float sum = 0;
     for (uint term = begin + i / width % parts; term < end; term += parts) {
-        sum += in[term * width + element];
+        sum += chain_load(in, term * width + element);
     }
     if (parts == 1 && segment == 0 && carries) {
         sum += carried[element];

@@ -23,8 +23,10 @@ kernel void channelizer_branches(global const float2* restrict in, uint availabl
                                  uint hop, uint period, uint rotation, uint steps,
                                  global float2* restrict sums)
 {
-    const uint branch = get_global_id(0) % (channels / LANES) * LANES;
-    const uint run = get_global_id(0) / (channels / LANES);
+    // If LANES does not divide the channels, the last work-item repeats some branches.
+    const uint across = (channels + LANES - 1) / LANES;
+    const uint branch = min((uint)get_global_id(0) % across * LANES, channels - LANES);
+    const uint run = get_global_id(0) / across;
     const uint first = run / period * period * TILE + run % period;
     if (first >= steps) {
         return;

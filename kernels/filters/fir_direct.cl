@@ -28,49 +28,6 @@ INLINE SAMPLE add_product(SAMPLE sum, INPUT x, TAP tap)
 #endif
 }
 
-#if WIDE
-INLINE float total(float8 v)
-{
-    const float4 four = v.lo + v.hi;
-    return (four.x + four.y) + (four.z + four.w);
-}
-
-// The sum of 8 * steps products, in a CPU's vector registers.
-INLINE SAMPLE wide_sum(global const INPUT* samples, global const TAP* taps, uint steps)
-{
-    global const float* x = (global const float*)samples;
-    global const float* t = (global const float*)taps;
-#if REAL
-    float8 sum = 0;
-    for (uint i = 0; i < steps; ++i) {
-        sum += vload8(i, x) * vload8(i, t);
-    }
-    return total(sum);
-#elif REAL_INPUT
-    float16 sum = 0;
-    for (uint i = 0; i < steps; ++i) {
-        sum += vload8(i, x).s0011223344556677 * vload16(i, t);
-    }
-    return (float2)(total(sum.even), total(sum.odd));
-#elif COMPLEX_TAPS
-    float16 straight = 0;
-    float16 crossed = 0;
-    for (uint i = 0; i < steps; ++i) {
-        const float16 tap = vload16(i, t);
-        straight += vload16(i, x) * tap;
-        crossed += vload16(i, x) * tap.s1032547698badcfe;
-    }
-    return (float2)(total(straight.even - straight.odd), total(crossed.even + crossed.odd));
-#else
-    float16 sum = 0;
-    for (uint i = 0; i < steps; ++i) {
-        sum += vload16(i, x) * vload8(i, t).s0011223344556677;
-    }
-    return (float2)(total(sum.even), total(sum.odd));
-#endif
-}
-#endif
-
 INLINE uint first_output(uint team, uint apart)
 {
     return SHARE == 1 ? team : team / apart * apart * SHARE + team % apart;
@@ -102,7 +59,7 @@ INLINE uint first_output(uint team, uint apart)
 #define ROW (LANES | 1)
 #define ROW_CELLS (LANES == 1 ? 1 : TEAMS * SHARE * ROW)
 
-INLINE void make_tile(DIRECT_PARAMETERS, uint tile, local SAMPLE* rows)
+INLINE void make_tile(CHAIN_PARAMETERS DIRECT_PARAMETERS, uint tile, local SAMPLE* rows)
 {
     const uint lane = get_local_id(0) % LANES;
     const uint team = tile * TEAMS + get_local_id(0) / LANES;
@@ -122,15 +79,25 @@ INLINE void make_tile(DIRECT_PARAMETERS, uint tile, local SAMPLE* rows)
 
     SAMPLE sum[SHARE];
     FOR_EACH_OUTPUT(i) sum[i] = 0;
-#if WIDE // Then LANES and SHARE are 1.
-    uint done = 0;
-    while (length - done >= 8) {
-        const uint steps = min((length - done) / 8, (uint)SUM_BLOCK);
-        sum[0] += wide_sum(in + start + done, taps + done, steps);
-        done += 8 * steps;
+#if WIDE // Then LANES is 1.
+    global const INPUT* windows[SHARE];
+    FOR_EACH_OUTPUT(i) windows[i] = in + min(start + i * period, available - length);
+    for (uint done = 0; done < length && length >= 8;) {
+        WIDE_SUM part[SHARE];
+        FOR_EACH_OUTPUT(i) part[i] = 0;
+        for (const uint end = min(length - 7, done + 8 * SUM_BLOCK); done < end; done += 8) {
+            const WIDE_TAPS eight = eight_taps(taps + done);
+            FOR_EACH_OUTPUT(i) part[i] = add_eight(part[i], windows[i] + done, eight);
+        }
+        if (done < length && length - done < 8) {
+            const WIDE_TAPS eight = last_taps(eight_taps(taps + length - 8), length - done);
+            FOR_EACH_OUTPUT(i) part[i] = add_eight(part[i], windows[i] + length - 8, eight);
+            done = length;
+        }
+        FOR_EACH_OUTPUT(i) sum[i] += wide_total(part[i]);
     }
-    for (; done < length; ++done) {
-        sum[0] = add_product(sum[0], in[start + done], taps[done]);
+    for (uint k = 0; k < length && length < 8; ++k) {
+        FOR_EACH_OUTPUT(i) sum[i] = add_product(sum[i], windows[i][k], taps[k]);
     }
 #else
     // A round takes up to SHARE taps of a place, and then perhaps moves on to the next place. A loop
@@ -160,7 +127,8 @@ INLINE void make_tile(DIRECT_PARAMETERS, uint tile, local SAMPLE* rows)
     FOR_EACH_OUTPUT(i) {
         const uint output = first + i * apart;
         if (output < count) {
-            out[output * OUT_STEP + team % vlen] = tuned(BANK_ARGUMENTS, channel, output, sum[i]);
+            chain_store(out, output * OUT_STEP + team % vlen,
+                        tuned(BANK_ARGUMENTS, channel, output, sum[i]));
         }
     }
 #else
@@ -177,7 +145,8 @@ INLINE void make_tile(DIRECT_PARAMETERS, uint tile, local SAMPLE* rows)
             value += rows[row * ROW + i];
         }
         if (output < count) {
-            out[output * OUT_STEP + maker % vlen] = tuned(BANK_ARGUMENTS, channel, output, value);
+            chain_store(out, output * OUT_STEP + maker % vlen,
+                        tuned(BANK_ARGUMENTS, channel, output, value));
         }
     }
 #endif
@@ -187,19 +156,20 @@ INLINE void make_tile(DIRECT_PARAMETERS, uint tile, local SAMPLE* rows)
 // Makes the tiles in entries `begin` to `end` of a list, as far as it reaches.
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 fir_direct(global const uint* restrict list, global const uint* restrict lengths, uint which_length,
-           uint begin, uint end, DIRECT_PARAMETERS)
+           uint begin, uint end, uint groups, DIRECT_PARAMETERS)
 {
     local SAMPLE rows[ROW_CELLS];
     end = min(end, lengths[which_length]);
-    for (uint entry = begin + get_group_id(0); entry < end; entry += get_num_groups(0)) {
+    for (uint entry = begin + get_group_id(0); entry < end; entry += groups) {
         make_tile(DIRECT_ARGUMENTS, list[entry], rows);
         barrier(CLK_LOCAL_MEM_FENCE);
     }
 }
 #else
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void fir_direct(DIRECT_PARAMETERS)
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+fir_direct(CHAIN_PARAMETERS DIRECT_PARAMETERS)
 {
     local SAMPLE rows[ROW_CELLS];
-    make_tile(DIRECT_ARGUMENTS, get_group_id(0), rows);
+    make_tile(CHAIN_ARGUMENTS DIRECT_ARGUMENTS, get_group_id(0), rows);
 }
 #endif

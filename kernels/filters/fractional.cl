@@ -5,17 +5,18 @@
 // nearest of phases + 1 rows of taps. Otherwise each tap comes with its slope toward the next phase.
 
 #if COMPLEX_TAPS
-#define ENTRY float4
+#define TAP float2
 #define product(x, tap) complex_multiply(x, tap)
 #else
-#define ENTRY float2
+#define TAP float
 #define product(x, tap) ((x) * (tap))
 #endif
 
-// Taps are in the order of the samples that they meet.
-kernel void fractional(global const SAMPLE* restrict in, global const ENTRY* restrict table,
-                       uint length, uint phases, uint tap_step, uint row_step, ulong start,
-                       ulong step, global SAMPLE* restrict out, uint out_first, uint count)
+// Taps are in the order of the samples that they meet. Their slopes lie `slopes` further on.
+kernel void fractional(global const SAMPLE* restrict in, global const TAP* restrict table,
+                       uint length, uint phases, uint tap_step, uint row_step, uint slopes,
+                       ulong start, ulong step, global SAMPLE* restrict out, uint out_first,
+                       uint count)
 {
     const uint i = get_global_id(0);
     if (i >= count) {
@@ -33,12 +34,28 @@ kernel void fractional(global const SAMPLE* restrict in, global const ENTRY* res
     const float between = (float)part * 0x1p-32f;
 #endif
 
+    in += first;
+    table += row * row_step;
     SAMPLE sum = 0;
-    for (uint done = 0; done < length; done += 128) { // In blocks, or rounding would add up.
+    uint done = 0;
+#if WIDE // Then tap_step is 1.
+#define EIGHT_AT(k) (eight_taps(table + (k)) + between * eight_taps(table + slopes + (k)))
+    while (done < length && length >= 8) {
+        WIDE_SUM block = 0;
+        for (const uint end = min(length - 7, done + 1024); done < end; done += 8) {
+            block = add_eight(block, in + done, EIGHT_AT(done));
+        }
+        if (done < length && length - done < 8) {
+            block = add_eight(block, in + length - 8, last_taps(EIGHT_AT(length - 8), length - done));
+            done = length;
+        }
+        sum += wide_total(block);
+    }
+#endif
+    for (; done < length; done += 128) { // In blocks, or rounding would add up.
         SAMPLE block = 0;
         for (uint k = done; k < min(length, done + 128); ++k) {
-            const ENTRY tap = table[k * tap_step + row * row_step];
-            block += product(in[first + k], tap.lo + between * tap.hi);
+            block += product(in[k], table[k * tap_step] + between * table[slopes + k * tap_step]);
         }
         sum += block;
     }

@@ -2,14 +2,14 @@
 // The pass of a plain FFT: a window, and a rotation of the input or of the output for the shift.
 
 #define PASS_PARAMETERS                                                                            \
-    global const SAMPLE *NO_ALIAS in, global const float *NO_ALIAS window, uint windowed,          \
-        uint in_shift, uint out_shift, global float2 *NO_ALIAS out
-#define PASS_ARGUMENTS in, window, windowed, in_shift, out_shift, out
+    CHAIN_PARAMETERS global const SAMPLE *NO_ALIAS in, global const float *NO_ALIAS window,        \
+        uint windowed, uint in_shift, uint out_shift, global float2 *NO_ALIAS out
+#define PASS_ARGUMENTS CHAIN_ARGUMENTS in, window, windowed, in_shift, out_shift, out
 
 INLINE float2 pass_load(PASS_PARAMETERS, uint transform, uint index)
 {
     const uint source = (index + in_shift) % SIZE;
-    const SAMPLE x = in[transform * SIZE + source] * (windowed ? window[source] : 1.0f);
+    const SAMPLE x = chain_load(in, transform * SIZE + source) * (windowed ? window[source] : 1.0f);
 #if REAL
     return (float2)(x, 0.0f);
 #else
@@ -19,7 +19,7 @@ INLINE float2 pass_load(PASS_PARAMETERS, uint transform, uint index)
 
 INLINE void pass_store(PASS_PARAMETERS, uint transform, uint index, float2 value)
 {
-    out[transform * SIZE + (index + out_shift) % SIZE] = value;
+    chain_store(out, transform * SIZE + (index + out_shift) % SIZE, value);
 }
 
 #if WIDE && !REAL && SIZE % 16 == 0 // Then no shift parts a run of eight.
@@ -28,12 +28,25 @@ INLINE void pass_store(PASS_PARAMETERS, uint transform, uint index, float2 value
 INLINE float16 pass_load_run(PASS_PARAMETERS, uint transform, uint index)
 {
     const uint source = (index + in_shift) % SIZE;
+#if CHAINED_LOAD
+#define LOAD_POINT(i) chain_load(in, transform * SIZE + source + i)
+    const float16 x = (float16)(LOAD_POINT(0), LOAD_POINT(1), LOAD_POINT(2), LOAD_POINT(3),
+                                LOAD_POINT(4), LOAD_POINT(5), LOAD_POINT(6), LOAD_POINT(7));
+#else
     const float16 x = vload16(0, (global const float*)(in + transform * SIZE + source));
+#endif
     return windowed ? x * vload8(0, window + source).s0011223344556677 : x;
 }
 
 INLINE void pass_store_run(PASS_PARAMETERS, uint transform, uint index, float16 values)
 {
-    vstore16(values, 0, (global float*)(out + transform * SIZE + (index + out_shift) % SIZE));
+    const uint first = transform * SIZE + (index + out_shift) % SIZE;
+#if CHAINED_STORE
+#define STORE_POINT(i, pair) chain_store(out, first + i, values.pair);
+    STORE_POINT(0, s01) STORE_POINT(1, s23) STORE_POINT(2, s45) STORE_POINT(3, s67)
+    STORE_POINT(4, s89) STORE_POINT(5, sab) STORE_POINT(6, scd) STORE_POINT(7, sef)
+#else
+    vstore16(values, 0, (global float*)(out + first));
+#endif
 }
 #endif

@@ -173,7 +173,9 @@ fft_wide(STEP_PARAMETERS, global const float2* restrict twiddles, uint parts)
 #define COMBINE(span, radix) stage(rows, twiddles, span, radix, false);
     STAGES(COMBINE)
 
-#if IN_RUNS
+#if PASS_TAKES_ROWS && STEP == 0
+    pass_store_rows(PASS_ARGUMENTS, first_part, last_lane + 1, rows);
+#elif IN_RUNS
     for (uint index = 0; index < LENGTH; index += 8) {
 #pragma unroll
         for (int i = 0; i < 8; ++i) {

@@ -76,6 +76,10 @@ struct twin_cost {
 
     //! Whether a block that has run must stay on its side, since the other would start from rest.
     bool keeps_state = true;
+
+    //! What it can be to the passes that merge work (pipeline/stages.h). A rotator is a step too.
+    enum part_type { plain, step, rotator, tuner, scan };
+    part_type part = plain;
 };
 
 //! What a block does for each input item, or a source for each output item.
@@ -85,6 +89,9 @@ struct block_shape {
     double rate = 1;
     double taps = 1;  //!< Those that one output takes
     double group = 1; //!< Its output multiple
+
+    //! A sum over its taps that is the same for all tuners of one bank
+    double taps_print = 0;
 };
 
 //! Seconds for each item. A block without a `twin_cost` counts as cheap, since nothing is known.
@@ -92,5 +99,8 @@ double stock_seconds(const block_shape& shape, const twin_cost* kind, const mach
 
 //! Of its kernels for each item, without the launches.
 price device_price(const block_shape& shape, const twin_cost& kind, const machine_costs& on);
+
+//! Of a bank of so many such tuners.
+price bank_price(const block_shape& shape, const twin_cost& kind, double tuners, const machine_costs& on);
 
 } // namespace gr::cldsp

@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "graph/graph.h"
 
+#include "graph/merging.h"
+
+#include <boost/pending/disjoint_sets.hpp>
+
 #include <algorithm>
 #include <map>
 #include <numeric>
@@ -112,20 +116,46 @@ std::vector<size_t> group_by_cycles(const graph& shape)
     return tops;
 }
 
+//! Our nodes on thin edges that look alike and lie side by side. They can be batched.
+std::vector<std::vector<size_t>> find_rows(const graph& shape)
+{
+    const auto width_of = [](const graph::edge& each) { return each.share * double(each.item_size); };
+    double widest = 0;
+    for (const graph::edge& each : shape.edges) {
+        widest = std::max(widest, width_of(each));
+    }
+    const std::vector<size_t> depths = shape.depths();
+    std::map<std::tuple<size_t, size_t, size_t>, std::vector<size_t>> alike;
+    for (size_t index = 0; index < shape.nodes.size(); ++index) {
+        const graph::node& each = shape.nodes[index];
+        if (shape.ours(index) && !each.inputs.empty()) {
+            const graph::edge& input = shape.edges[each.inputs.front().edge];
+            if (width_of(input) <= merging::widest_in_batch * widest) {
+                alike[{ each.context, depths[index], input.item_size }].push_back(index);
+            }
+        }
+    }
+    std::vector<std::vector<size_t>> rows;
+    for (auto& [key, row] : alike) {
+        if (row.size() >= merging::least_batch) {
+            rows.push_back(std::move(row));
+        }
+    }
+    return rows;
+}
+
 void find_regions(graph& shape)
 {
-    std::vector<size_t> group(shape.nodes.size());
-    std::iota(group.begin(), group.end(), 0);
+    std::vector<std::vector<size_t>> together = find_rows(shape);
     for (const graph::edge& edge : shape.edges) {
-        std::vector<size_t> ends = edge.readers;
-        ends.push_back(edge.writer);
+        together.emplace_back(edge.readers).push_back(edge.writer);
+    }
+    boost::disjoint_sets_with_storage<> groups(shape.nodes.size());
+    for (const std::vector<size_t>& some : together) {
         std::map<size_t, size_t> first_in_context;
-        for (const size_t end : ends) {
-            if (shape.ours(end)) {
-                const size_t first =
-                    first_in_context.emplace(shape.nodes[end].context, end).first->second;
-                std::replace(group.begin(), group.end(), size_t{ group[end] },
-                             size_t{ group[first] });
+        for (const size_t node : some) {
+            if (shape.ours(node)) {
+                groups.union_set(node, first_in_context.emplace(shape.nodes[node].context, node).first->second);
             }
         }
     }
@@ -133,7 +163,7 @@ void find_regions(graph& shape)
     for (const size_t node : shape.order) {
         if (shape.ours(node)) {
             const size_t region =
-                region_of_group.emplace(group[node], shape.regions.size()).first->second;
+                region_of_group.emplace(groups.find_set(node), shape.regions.size()).first->second;
             shape.regions.resize(region_of_group.size());
             shape.regions[region].push_back(node);
             shape.nodes[node].region = region;
@@ -204,6 +234,17 @@ std::vector<bool> graph::downstream_of(size_t index) const
         }
     }
     return reached;
+}
+
+std::vector<size_t> graph::depths() const
+{
+    std::vector<size_t> found(nodes.size());
+    for (const size_t each : order) {
+        for (const input& from : nodes[each].inputs) {
+            found[each] = std::max(found[each], found[edges[from.edge].writer] + 1);
+        }
+    }
+    return found;
 }
 
 double graph::share_of(size_t index) const

@@ -67,6 +67,9 @@ struct graph {
     //! The share of a node's inputs, or for a source of its outputs.
     double share_of(size_t index) const;
 
+    //! For each node, the most edges on a path from a source.
+    std::vector<size_t> depths() const;
+
     //! For each node, whether a path of streams leads to it from `index`.
     std::vector<bool> downstream_of(size_t index) const;
 
@@ -74,7 +77,8 @@ struct graph {
     std::vector<edge> edges;
     std::vector<size_t> order; //!< The nodes, each after all that feed it
 
-    //! Our nodes that have a context and an edge in common. Each list keeps that order.
+    //! Our nodes that have a context in common, and either an edge or a place among like thin
+    //! chains. Each list keeps that order.
     std::vector<std::vector<size_t>> regions;
 };
 

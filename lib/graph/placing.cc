@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "graph/placing.h"
 
+#include "graph/merged_prices.h"
 #include "graph/minimum_cut.h"
 
 #include <algorithm>
@@ -22,6 +23,9 @@ constexpr double least_cores_saved = 0.03;
 //! edge between them still costs this share of what the scheduler spent on the block that moved.
 constexpr double scheduling_kept = 0.5;
 
+//! What a stock block reads and writes in a usual call, by which the scheduler's cost is measured.
+constexpr double call_bytes = 64 << 10;
+
 //! A paced flowgraph keeps up if no stage takes more than this share of the time.
 constexpr double safe_load = 0.7;
 
@@ -37,8 +41,8 @@ class model
 {
 public:
     model(const graph& shape, const std::vector<placing::block>& blocks, const placing::job& stream,
-          const machine_costs& costs)
-        : d_shape(shape), d_blocks(blocks), d_stream(stream), d_costs(costs)
+          const machine_costs& costs, const merging& passes)
+        : d_shape(shape), d_blocks(blocks), d_stream(stream), d_costs(costs), d_merged(shape, blocks, costs, passes)
     {
         double widest = 0;
         for (size_t node = 0; node < blocks.size(); ++node) {
@@ -46,9 +50,7 @@ public:
             const twin_cost* const kind = each.cost ? &*each.cost : nullptr;
             const double share = shape.share_of(node);
             stock.push_back(share * stock_seconds(each.shape, kind, costs));
-            kernels.push_back(kind != nullptr && !is_reader(node)
-                                  ? device_price(each.shape, *kind, costs) * (share * caution)
-                                  : price());
+            kernels.push_back(d_merged.kernels[node] * caution);
             if (each.allowed != side::host) {
                 widest = std::max(
                     widest, share * std::max(each.shape.input_bytes, each.shape.output_bytes));
@@ -81,12 +83,12 @@ public:
                 allowed == side::device || (allowed == side::either && stock[node] > limit);
             network.price_vertex(
                 node, allowed == side::host ? INFINITY : value(kernels[node], launches(node)),
-                must ? INFINITY : stock[node]);
+                must ? INFINITY : stock[node] + extra_calls(node, batch));
         }
         for (const graph::edge& edge : d_shape.edges) {
             network.price_crossing(edge.writer, edge.readers,
-                                   value(crossing(edge, false), d_costs.transfer * caution),
-                                   value(crossing(edge, true), d_costs.transfer * caution));
+                                   value(crossing(edge, false), transfer(edge)),
+                                   value(crossing(edge, true), transfer(edge)));
         }
         choice moved = network.inside();
         for (size_t node = 0; node < d_blocks.size(); ++node) {
@@ -122,7 +124,7 @@ public:
             if (std::any_of(edge.readers.begin(), edge.readers.end(),
                             [&](size_t reader) { return on_device(reader) == up; })) {
                 each_item += crossing(edge, up);
-                each_round += d_costs.transfer * caution;
+                each_round += transfer(edge);
             }
         }
         each_round += d_costs.round * (each_round.seconds > 0 ? caution : 0);
@@ -161,9 +163,19 @@ public:
     double largest_batch;
 
 private:
-    price launches(size_t node) const
+    price launches(size_t node) const { return d_merged.launches[node] * caution; }
+
+    //! A stock block beside a region is called in each round, however little that brings it.
+    double extra_calls(size_t node, double batch) const
     {
-        return d_costs.launch * (d_blocks[node].cost ? d_blocks[node].cost->launches * caution : 0);
+        const block_shape& own = d_blocks[node].shape;
+        const double bytes = d_shape.share_of(node) * (own.input_bytes + own.output_bytes);
+        return d_costs.scheduler_byte * std::max(call_bytes / batch - bytes, 0.0);
+    }
+
+    price transfer(const graph::edge& edge) const
+    {
+        return d_merged.transfers[size_t(&edge - d_shape.edges.data())] * caution;
     }
 
     price crossing(const graph::edge& edge, bool up) const
@@ -189,6 +201,7 @@ private:
     const std::vector<placing::block>& d_blocks;
     const placing::job& d_stream;
     const machine_costs& d_costs;
+    const merged_prices d_merged;
 };
 
 //! The limits on a stage's time that force different sets of blocks to move, a factor of two apart.
@@ -206,9 +219,9 @@ std::vector<double> stage_limits(const model& prices, const std::vector<placing:
 } // namespace
 
 placing::placing(const graph& shape, const std::vector<block>& blocks, const job& stream,
-                 const machine_costs& costs)
+                 const machine_costs& costs, const merging& passes)
 {
-    const model prices(shape, blocks, stream, costs);
+    const model prices(shape, blocks, stream, costs, passes);
     stock_seconds = prices.stock;
     for (size_t node = 0; node < blocks.size(); ++node) {
         moved.push_back(blocks[node].allowed == side::device);

@@ -3,6 +3,7 @@
 
 #include "graph/costs.h"
 #include "graph/graph.h"
+#include "graph/merging.h"
 
 #include <cmath>
 #include <optional>
@@ -50,7 +51,7 @@ struct placing {
 
     //! `shape` has been analysed, and has a node for each of `blocks`.
     placing(const graph& shape, const std::vector<block>& blocks, const job& stream,
-            const machine_costs& costs);
+            const machine_costs& costs, const merging& passes = {});
 
     verdict outcome = verdict::gains_little;
     std::vector<bool> moved;

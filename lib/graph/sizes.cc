@@ -11,7 +11,10 @@ namespace {
 using requests = std::vector<std::optional<sizes::request>>;
 
 //! Blocks' declared rates can be wrong, so no launch is held to less than this.
-constexpr size_t least_launch_bytes = size_t{ 128 } << 10;
+size_t least_launch_bytes(const graph& shape)
+{
+    return std::clamp<size_t>((size_t{ 16 } << 20) / shape.edges.size(), 8 << 10, 128 << 10);
+}
 
 //! Shared among the reconvergent edges, whose branches may have to run far apart.
 constexpr size_t reconvergent_bytes = size_t{ 512 } << 20;
@@ -60,10 +63,13 @@ struct edge_widths {
  */
 double widening(const edge_widths& edges, const opencl::device& target, double part)
 {
-    if (target.type == opencl::device_type::cpu || edges.widest_on_host == 0) {
+    if (edges.widest_on_host == 0) {
         return part;
     }
     const double split = std::floor(edges.count * edges.widest / edges.total / 2);
+    if (target.type == opencl::device_type::cpu) { // Longer batches leave its cache.
+        return std::clamp(split / 16, part, 2.0);
+    }
     const double packed = std::min(std::floor(edges.widest / edges.widest_on_host), 4.0);
     const double wanted = std::max(split > 1 ? split : 0, part * packed);
     return std::clamp(std::min(wanted, double(target.global_memory >> 30)), part, 8.0);
@@ -110,7 +116,7 @@ ops::amount launch_for(const graph& shape, size_t node, const sizes::request& as
         widest = std::max(widest, width_of(shape.edges[each]));
     }
     const double share = shape.share_of(node);
-    const double least = std::min(double(least_launch_bytes) / widest * share,
+    const double least = std::min(double(least_launch_bytes(shape)) / widest * share,
                                   double(launch_alone(op, *asked.target, 0).inputs));
     const auto inputs = size_t(std::llround(std::max(batch * share, least)));
     return op.launch_of(
@@ -118,13 +124,14 @@ ops::amount launch_for(const graph& shape, size_t node, const sizes::request& as
 }
 
 //! A setter may lower a decimation, and the launches must not be scraps then.
-ops::amount with_room_to_spare(ops::amount launch, const ops::stream_shape& shape)
+ops::amount with_room_to_spare(ops::amount launch, const ops::stream_shape& shape,
+                               size_t least_bytes)
 {
     if (shape.inputs.size() == 1 && shape.outputs.size() == 1 && shape.output_frame == 1 &&
         shape.decimation > shape.interpolation) {
         const ops::port_group& out = shape.outputs.front();
         const size_t frame = out.item_size <= shape.inputs.front().item_size ? shape.frame : 0;
-        const size_t wanted = std::max(least_launch_bytes / out.item_size, frame) / out.count;
+        const size_t wanted = std::max(least_bytes / out.item_size, frame) / out.count;
         launch.outputs = std::max(launch.outputs, std::min(launch.inputs, wanted));
     }
     return launch;
@@ -171,8 +178,9 @@ sizes::sizes(const graph& shape, const requests& asked, const std::vector<size_t
         }
         const sizes::request& each = *asked[node];
         const ops::amount launch = launch_for(shape, node, each, batch);
-        launches[node] =
-            shape.nodes[node].outputs.empty() ? launch : with_room_to_spare(launch, each.shape);
+        launches[node] = shape.nodes[node].outputs.empty()
+                             ? launch
+                             : with_room_to_spare(launch, each.shape, least_launch_bytes(shape));
         usual_bytes = std::max(usual_bytes, each.max_batch == 0 ? port_bytes(*each.target) : 0);
         longest_lag = std::max(longest_lag, double(each.shape.history + each.shape.frame) /
                                                 shape.share_of(node));

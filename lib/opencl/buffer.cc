@@ -22,8 +22,7 @@ cl_mem_flags flags_for(const device& target, placement where)
 
 } // namespace
 
-buffer::buffer(const queue& owner, size_t bytes, cl_mem_flags flags, void* memory)
-    : d_queue(&owner), d_size(bytes)
+buffer::buffer(const queue& owner, size_t bytes, cl_mem_flags flags, void* memory) : d_queue(&owner)
 {
     const device& target = owner.device();
     if (bytes == 0 || bytes > size_limit(target)) {
@@ -33,14 +32,15 @@ buffer::buffer(const queue& owner, size_t bytes, cl_mem_flags flags, void* memor
                                ". Use a smaller size or max_batch, or another device.",
                            CL_INVALID_BUFFER_SIZE);
     }
-    cl_int status = CL_SUCCESS;
-    d_handle = cl::Buffer(owner.context().handle(), flags, bytes, memory, &status);
-    owner.check_handle(d_handle(), status, "clCreateBuffer of " + std::to_string(bytes) + " bytes");
+    d_memory = std::make_shared<storage>(owner, bytes, flags, memory);
 }
 
 buffer::buffer(const queue& owner, size_t bytes, placement where)
     : buffer(owner, bytes, flags_for(owner.device(), where), nullptr)
 {
+    if (where == placement::host) {
+        d_memory->pin();
+    }
     d_allocated = true;
     owner.d_allocated_bytes += bytes;
     validate();
@@ -49,6 +49,21 @@ buffer::buffer(const queue& owner, size_t bytes, placement where)
 buffer buffer::over(const queue& owner, void* memory, size_t bytes)
 {
     return { owner, bytes, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, memory };
+}
+
+buffer buffer::slice(size_t offset, size_t bytes) const
+{
+    d_queue->check_range(d_memory.get(), offset, bytes, "a slice");
+    buffer part;
+    part.d_queue = d_queue;
+    part.d_memory = std::make_shared<storage>(d_memory, offset, bytes);
+    return part;
+}
+
+const cl::Buffer& buffer::handle() const
+{
+    d_memory->pin();
+    return d_memory->handle(*d_queue);
 }
 
 buffer::buffer(buffer&& other) noexcept { swap(other); }
@@ -62,19 +77,14 @@ buffer& buffer::operator=(buffer&& other) noexcept
 buffer::~buffer()
 {
     if (d_allocated) {
-        d_queue->d_allocated_bytes -= d_size;
-    }
-    if (d_handle() != nullptr) {
-        const std::lock_guard lock(d_queue->context().map_table_mutex());
-        clReleaseMemObject(std::exchange(d_handle(), nullptr));
+        d_queue->d_allocated_bytes -= size();
     }
 }
 
 void buffer::swap(buffer& other) noexcept
 {
     std::swap(d_queue, other.d_queue);
-    std::swap(d_handle(), other.d_handle());
-    std::swap(d_size, other.d_size);
+    std::swap(d_memory, other.d_memory);
     std::swap(d_allocated, other.d_allocated);
     std::swap(d_ever_mapped, other.d_ever_mapped);
 }
@@ -99,17 +109,17 @@ void buffer::load(void* to, size_t bytes, size_t offset) const
 
 void buffer::validate() const
 {
-    std::vector<uint8_t> pattern(std::min<size_t>(d_size, 64));
+    std::vector<uint8_t> pattern(std::min<size_t>(size(), 64));
     std::iota(pattern.begin(), pattern.end(), 0x5A);
     std::vector<uint8_t> echo(pattern.size());
-    const size_t last = d_size - pattern.size();
+    const size_t last = size() - pattern.size();
 
     // Drivers allocate on first use, so this fill is where a lack of memory shows.
-    d_queue->zero(*this, 0, d_size);
+    d_queue->zero(*this, 0, size());
     d_queue->write(*this, last, pattern.data(), pattern.size());
     load(echo.data(), echo.size(), last);
     if (echo != pattern) {
-        throw device_error("a new buffer of " + std::to_string(d_size) +
+        throw device_error("a new buffer of " + std::to_string(size()) +
                            " bytes did not read back what was written to it on " +
                            d_queue->device().name);
     }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "opencl/queue.h"
+#include "opencl/storage.h"
 
 #include <vector>
 
@@ -30,8 +30,12 @@ public:
         store(values.data(), values.size() * sizeof(T));
     }
 
-    //! A buffer over the caller's memory, which stays as it is. Only for page-locking.
+    //! A buffer over the caller's memory, which stays as it is. Only for page-locking, and for a
+    //! device that works on the host's memory in place.
     static buffer over(const queue& owner, void* memory, size_t bytes);
+
+    //! A part of this buffer, from a multiple of the device's `base_alignment` on.
+    buffer slice(size_t offset, size_t bytes) const;
 
     buffer(buffer&& other) noexcept;
     buffer& operator=(buffer&& other) noexcept;
@@ -42,8 +46,11 @@ public:
     //! The most that one buffer may hold on `target`. Kernels index with 32 bits.
     static size_t size_limit(const device& target);
 
-    size_t size() const { return d_size; }
-    const cl::Buffer& handle() const { return d_handle; }
+    size_t size() const { return d_memory ? d_memory->size() : 0; }
+    const std::shared_ptr<storage>& memory() const { return d_memory; }
+
+    //! For others' code. The buffer then never moves into a slab.
+    const cl::Buffer& handle() const;
 
     // Blocking copies for set-up. The host memory must be the caller's alone, never a stream ring.
     void store(const void* from, size_t bytes, size_t offset = 0) const;
@@ -57,9 +64,8 @@ private:
     void swap(buffer& other) noexcept;
 
     const queue* d_queue = nullptr;
-    cl::Buffer d_handle;
-    size_t d_size = 0;
-    bool d_allocated = false; //!< As against lying over the caller's memory
+    std::shared_ptr<storage> d_memory;
+    bool d_allocated = false; //!< As against lying over other memory
     mutable bool d_ever_mapped = false;
 };
 

@@ -63,14 +63,24 @@ size_t context::programs_built()
     return d_programs.size();
 }
 
-void context::precompile(cl_program built, const std::array<size_t, 3>& group)
+const std::pair<std::string, std::string>& context::text_of(cl_program built)
 {
-    std::unique_lock lock(d_programs_mutex);
+    const std::lock_guard lock(d_programs_mutex);
     const auto found = std::find_if(d_programs.begin(), d_programs.end(),
                                     [&](const auto& each) { return each.second() == built; });
-    if (found != d_programs.end() && d_precompiled.emplace(built, group).second) {
+    if (found == d_programs.end()) {
+        throw std::logic_error("the program is not one of this context's");
+    }
+    return found->first;
+}
+
+void context::precompile(cl_program built, const std::array<size_t, 3>& group)
+{
+    const auto& [options, source] = text_of(built);
+    std::unique_lock lock(d_programs_mutex);
+    if (d_precompiled.emplace(built, group).second) {
         lock.unlock();
-        opencl::precompile(d_device, found->first.second, found->first.first, group);
+        opencl::precompile(d_device, source, options, group);
     }
 }
 

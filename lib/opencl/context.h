@@ -42,6 +42,9 @@ public:
 
     size_t programs_built();
 
+    //! The options and the source of one of those programs.
+    const std::pair<std::string, std::string>& text_of(cl_program built);
+
     //! Does what precompile.h says for one of those programs, once for each size of group.
     void precompile(cl_program built, const std::array<size_t, 3>& group);
 

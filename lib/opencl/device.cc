@@ -68,6 +68,8 @@ device describe(const cl::Device& handle, const std::string& owner)
             widths.empty() ? 0 : *std::min_element(widths.begin(), widths.end());
     }
     found.max_parameter_bytes = query<size_t>(handle, CL_DEVICE_MAX_PARAMETER_SIZE, owner);
+    found.base_alignment =
+        std::max<size_t>(query<cl_uint>(handle, CL_DEVICE_MEM_BASE_ADDR_ALIGN, owner) / 8, 128);
     found.address_bits = query<cl_uint>(handle, CL_DEVICE_ADDRESS_BITS, owner);
     found.constant_memory = query<cl_ulong>(handle, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, owner);
     found.max_constant_arguments = query<cl_uint>(handle, CL_DEVICE_MAX_CONSTANT_ARGS, owner);

@@ -40,6 +40,7 @@ struct device {
     size_t max_group = 0;
     size_t least_sub_group = 0; //!< On a GPU that lets a kernel choose the width, the narrowest
     size_t max_parameter_bytes = 0;
+    size_t base_alignment = 0; //!< Of a slice of a buffer, in bytes
     cl_uint address_bits = 0;
     uint64_t constant_memory = 0;
     cl_uint max_constant_arguments = 0;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "opencl/kernel.h"
 
+#include "opencl/batcher.h"
 #include "opencl/status.h"
 
 #include <algorithm>
@@ -8,18 +9,14 @@
 
 namespace gr::cldsp::opencl {
 
-namespace {
-
-std::string options_for(const device& target)
+argument argument::whole() const
 {
-    if (target.least_sub_group > 0) {
-        return " -DCLDSP_LEAST_SUB_GROUP=" + std::to_string(target.least_sub_group);
+    argument all = *this;
+    if (d_memory && d_memory->slab()) {
+        all.d_memory = d_memory->slab();
     }
-    // PoCL warns of each vector wider than the processor's, and prints their count.
-    return target.type == device_type::cpu ? " -w" : "";
+    return all;
 }
-
-} // namespace
 
 cl_uint to_uint(size_t value)
 {
@@ -47,8 +44,17 @@ defines& defines::flush_to_zero()
     return *this;
 }
 
+std::string defines::options_on(const device& target) const
+{
+    if (target.least_sub_group > 0) {
+        return d_options + " -DCLDSP_LEAST_SUB_GROUP=" + std::to_string(target.least_sub_group);
+    }
+    // PoCL warns of each vector wider than the processor's, and prints their count.
+    return d_options + (target.type == device_type::cpu ? " -w" : "");
+}
+
 kernel::kernel(const queue& owner, const cl::Program& program, const std::string& name)
-    : d_queue(&owner)
+    : d_queue(&owner), d_program(program()), d_name(name)
 {
     const device& target = owner.device();
     cl_int status = CL_SUCCESS;
@@ -62,7 +68,7 @@ kernel::kernel(const queue& owner, const cl::Program& program, const std::string
 
 kernel::kernel(const queue& owner, const std::string& source, const defines& shape,
                const std::string& name)
-    : kernel(owner, owner.program(source, shape.options() + options_for(owner.device())), name)
+    : kernel(owner, owner.program(source, shape.options_on(owner.device())), name)
 {
 }
 
@@ -78,23 +84,47 @@ void kernel::launch(size_t items, const std::vector<argument>& arguments)
 void kernel::launch_groups(size_t groups, size_t group_size, size_t rows,
                            const std::vector<argument>& arguments)
 {
+    if (kernel* const other = std::exchange(d_diversion, nullptr)) {
+        std::vector<argument> all = std::move(d_leading);
+        all.insert(all.end(), arguments.begin(), arguments.end());
+        other->launch_groups(groups, group_size, rows, all);
+        return;
+    }
     if (groups == 0 || rows == 0) {
         return;
     }
+    for (const argument& each : arguments) {
+        if (each.is_buffer()) {
+            d_queue->check_range(each.memory(), 0, each.size(), "a kernel's access");
+        }
+    }
+    if (batcher* const recorder = d_queue->recorder()) {
+        recorder->note(*this, groups, group_size, rows, arguments);
+    } else {
+        enqueue({ groups, rows, 1 }, group_size, arguments);
+    }
+}
+
+void kernel::divert(kernel* other, std::vector<argument> leading)
+{
+    d_diversion = other;
+    d_leading = std::move(leading);
+}
+
+void kernel::enqueue(std::array<size_t, 3> groups, size_t group_size,
+                     const std::vector<argument>& arguments)
+{
     for (cl_uint i = 0; i < arguments.size(); ++i) {
         const argument& each = arguments[i];
-        if (each.d_buffer != nullptr) {
-            d_queue->check_range(*each.d_buffer, 0, each.d_size, "a kernel's access");
-        }
-        d_queue->check(
-            each.d_buffer != nullptr
-                ? clSetKernelArg(d_handle(), i, sizeof(cl_mem), &each.d_buffer->handle()())
-                : clSetKernelArg(d_handle(), i, each.d_size, each.d_value.data()),
-            "clSetKernelArg");
+        cl_mem memory = each.memory() != nullptr ? each.memory()->handle(*d_queue)() : nullptr;
+        d_queue->check(each.is_buffer() ? clSetKernelArg(d_handle(), i, sizeof(cl_mem), &memory)
+                                        : clSetKernelArg(d_handle(), i, each.size(), each.value()),
+                       "clSetKernelArg");
     }
-    const std::array<size_t, 2> global{ groups * group_size, rows };
-    const std::array<size_t, 2> local{ group_size, 1 };
-    d_queue->launch(d_handle(), d_widest, rows > 1 ? 2 : 1, global.data(), local.data());
+    const std::array<size_t, 3> global{ groups[0] * group_size, groups[1], groups[2] };
+    const std::array<size_t, 3> local{ group_size, 1, 1 };
+    const cl_uint dimensions = groups[2] > 1 ? 3 : groups[1] > 1 ? 2 : 1;
+    d_queue->launch(d_handle(), d_widest, dimensions, global.data(), local.data());
 }
 
 } // namespace gr::cldsp::opencl

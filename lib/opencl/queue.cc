@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "opencl/queue.h"
 
-#include "opencl/buffer.h"
+#include "opencl/batcher.h"
 #include "opencl/status.h"
 
 #include <algorithm>
@@ -32,6 +32,14 @@ queue::queue(std::shared_ptr<opencl::context> context)
 {
 }
 
+const cl::CommandQueue& queue::handle() const
+{
+    if (d_line->recorder != nullptr) {
+        d_line->recorder->flush();
+    }
+    return d_line->handle;
+}
+
 cl::Program queue::program(const std::string& source, const std::string& options) const
 {
     if (d_building == build_mode::compile || d_building == build_mode::aside) {
@@ -47,10 +55,13 @@ cl::Program queue::program(const std::string& source, const std::string& options
 void queue::write(const buffer& to, size_t offset, const void* from, size_t bytes,
                   cl::Event* done) const
 {
-    check_range(to, offset, bytes, "a write");
+    check_range(to.memory().get(), offset, bytes, "a write");
+    const cl::CommandQueue& commands = handle();
+    const storage& memory = *to.memory();
     std::unique_lock lock(d_context->map_table_mutex());
     const cl_int status =
-        handle().enqueueWriteBuffer(to.handle(), CL_FALSE, offset, bytes, from, nullptr, done);
+        commands.enqueueWriteBuffer(memory.whole().handle(*this), CL_FALSE,
+                                    memory.offset() + offset, bytes, from, nullptr, done);
     lock.unlock();
     check(status, "clEnqueueWriteBuffer");
 }
@@ -58,11 +69,14 @@ void queue::write(const buffer& to, size_t offset, const void* from, size_t byte
 void queue::read(const buffer& from, size_t offset, void* to, size_t bytes, cl::Event* done,
                  const cl::Event* after) const
 {
-    check_range(from, offset, bytes, "a read");
+    check_range(from.memory().get(), offset, bytes, "a read");
     const std::vector<cl::Event> earlier(after, after + (after != nullptr ? 1 : 0));
+    const cl::CommandQueue& commands = handle();
+    const storage& memory = *from.memory();
     std::unique_lock lock(d_context->map_table_mutex());
     const cl_int status =
-        handle().enqueueReadBuffer(from.handle(), CL_FALSE, offset, bytes, to, &earlier, done);
+        commands.enqueueReadBuffer(memory.whole().handle(*this), CL_FALSE, memory.offset() + offset,
+                                   bytes, to, &earlier, done);
     lock.unlock();
     check(status, "clEnqueueReadBuffer");
 }
@@ -73,9 +87,14 @@ void queue::copy(const buffer& from, size_t from_offset, const buffer& to, size_
     if (bytes == 0) {
         return;
     }
-    check_range(from, from_offset, bytes, "a copy");
-    check_range(to, to_offset, bytes, "a copy");
-    check(handle().enqueueCopyBuffer(from.handle(), to.handle(), from_offset, to_offset, bytes),
+    check_range(from.memory().get(), from_offset, bytes, "a copy");
+    check_range(to.memory().get(), to_offset, bytes, "a copy");
+    const cl::CommandQueue& commands = handle();
+    const storage& source = *from.memory();
+    const storage& target = *to.memory();
+    check(commands.enqueueCopyBuffer(source.whole().handle(*this), target.whole().handle(*this),
+                                     source.offset() + from_offset, target.offset() + to_offset,
+                                     bytes),
           "clEnqueueCopyBuffer");
 }
 
@@ -85,9 +104,11 @@ void queue::fill(const buffer& target, size_t offset, size_t bytes, const void* 
     if (bytes == 0) {
         return;
     }
-    check_range(target, offset, bytes, "a fill");
-    check(clEnqueueFillBuffer(handle()(), target.handle()(), pattern, width, offset, bytes, 0,
-                              nullptr, nullptr),
+    check_range(target.memory().get(), offset, bytes, "a fill");
+    const cl::CommandQueue& commands = handle();
+    const storage& memory = *target.memory();
+    check(clEnqueueFillBuffer(commands(), memory.whole().handle(*this)(), pattern, width,
+                              memory.offset() + offset, bytes, 0, nullptr, nullptr),
           "clEnqueueFillBuffer");
 }
 
@@ -148,6 +169,7 @@ std::vector<void*> queue::map(const buffer& target, cl_map_flags access,
 {
     std::vector<void*> pointers;
     cl::Event done;
+    const cl::CommandQueue& commands = handle();
     const auto enqueue = [&] {
         std::unique_lock lock(d_context->map_table_mutex(), std::defer_lock);
         if (!std::exchange(target.d_ever_mapped, true)) {
@@ -156,13 +178,13 @@ std::vector<void*> queue::map(const buffer& target, cl_map_flags access,
         const part& next = parts[pointers.size()];
         cl_int status = CL_SUCCESS;
         pointers.push_back(
-            handle().enqueueMapBuffer(target.handle(), CL_FALSE, access, next.offset, next.bytes,
+            commands.enqueueMapBuffer(target.handle(), CL_FALSE, access, next.offset, next.bytes,
                                       nullptr, &next == &parts.back() ? &done : nullptr, &status));
         return status;
     };
     try {
         for (const part& each : parts) {
-            check_range(target, each.offset, each.bytes, "a map");
+            check_range(target.memory().get(), each.offset, each.bytes, "a map");
             check(enqueue(), "clEnqueueMapBuffer");
             check_handle(pointers.back(), CL_SUCCESS, "clEnqueueMapBuffer");
         }
@@ -170,7 +192,7 @@ std::vector<void*> queue::map(const buffer& target, cl_map_flags access,
     } catch (const device_error&) {
         for (void* const each : pointers) {
             if (each != nullptr) {
-                handle().enqueueUnmapMemObject(target.handle(), each);
+                commands.enqueueUnmapMemObject(target.handle(), each);
             }
         }
         drain();
@@ -197,15 +219,16 @@ std::pair<cl_int, const char*> queue::finish_all() const
 {
     // Mesa 22.3's clFinish waits only if a command has come since the last flush.
     const cl_int marked = device().rusticl_driver()
-                              ? clEnqueueMarkerWithWaitList(handle()(), 0, nullptr, nullptr)
+                              ? clEnqueueMarkerWithWaitList(d_line->handle(), 0, nullptr, nullptr)
                               : CL_SUCCESS;
-    const cl_int finished = clFinish(handle()());
+    const cl_int finished = clFinish(d_line->handle());
     return marked != CL_SUCCESS ? std::pair(marked, "clEnqueueMarkerWithWaitList")
                                 : std::pair(finished, "clFinish");
 }
 
 void queue::finish() const
 {
+    std::ignore = handle(); // A batcher's launches count too.
     const auto [status, call] = finish_all();
     check(status, call);
 }
@@ -228,13 +251,14 @@ void queue::check_handle(const void* made, cl_int status, const std::string& cal
     }
 }
 
-void queue::check_range(const buffer& target, size_t offset, size_t bytes, const char* use) const
+void queue::check_range(const storage* target, size_t offset, size_t bytes, const char* use) const
 {
-    if (offset > target.size() || bytes > target.size() - offset) {
+    const size_t size = target != nullptr ? target->size() : 0;
+    if (offset > size || bytes > size - offset) {
         drain();
         throw device_error(std::string(use) + " of " + std::to_string(bytes) + " bytes at " +
                                std::to_string(offset) + " would pass the end of a buffer of " +
-                               std::to_string(target.size()) + " bytes on " + device().name,
+                               std::to_string(size) + " bytes on " + device().name,
                            CL_INVALID_VALUE);
     }
 }

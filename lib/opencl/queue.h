@@ -11,7 +11,9 @@
 
 namespace gr::cldsp::opencl {
 
+class batcher;
 class buffer;
+class storage;
 
 //! What is done about a program that the context has not built yet.
 enum class build_mode {
@@ -55,7 +57,13 @@ public:
 
     opencl::context& context() const { return *d_context; }
     const opencl::device& device() const { return d_context->device(); }
-    const cl::CommandQueue& handle() const { return d_line->handle; }
+
+    //! Any launches that a batcher holds back are enqueued first.
+    const cl::CommandQueue& handle() const;
+
+    //! The batcher that is recording the launches on this OpenCL queue, or null.
+    batcher* recorder() const { return d_line->recorder; }
+    void record_with(batcher* recorder) const { d_line->recorder = recorder; }
 
     //! The size of all buffers that were allocated for this queue and are still alive.
     size_t allocated_bytes() const { return d_allocated_bytes; }
@@ -106,8 +114,8 @@ public:
     //! Likewise, and also if `call` has made no object.
     void check_handle(const void* made, cl_int status, const std::string& call) const;
 
-    //! Drains the queue and throws unless the range lies inside `target`.
-    void check_range(const buffer& target, size_t offset, size_t bytes, const char* use) const;
+    //! Drains the queue and throws unless the range lies inside `target`, which is empty if null.
+    void check_range(const storage* target, size_t offset, size_t bytes, const char* use) const;
 
 private:
     friend class buffer;
@@ -120,6 +128,7 @@ private:
 
         cl::CommandQueue handle;
         const bool gated;
+        batcher* recorder = nullptr;
     };
 
     //! Waits for all commands. Returns the first status that is not success, and its call.

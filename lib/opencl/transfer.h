@@ -9,15 +9,20 @@
 
 namespace gr::cldsp::opencl {
 
-enum class strategy { staged, mapped, direct };
+enum class strategy { staged, mapped, direct, in_place };
 
 std::string to_string(strategy kind);
 
 /*!
  * The strategy for `target`: the one named by `forced`, or the device's default if that is empty.
- * `direct` is never returned for Intel's driver. Throws std::invalid_argument for an unknown name.
+ * `direct` is never returned for Intel's driver, and `in_place` only for PoCL on a CPU, if the
+ * caller allows it. Throws std::invalid_argument for an unknown name.
  */
-strategy choose_strategy(const device& target, const std::string& forced = "");
+strategy choose_strategy(const device& target, const std::string& forced = "",
+                         bool allows_in_place = false);
+
+//! Which of `staged` and `mapped` is faster on the context's device. It is measured once.
+strategy faster_strategy(context& where);
 
 //! A run of bytes on the host and its place in a device buffer.
 struct piece {
@@ -25,6 +30,12 @@ struct piece {
     const buffer* memory;
     size_t offset;
     size_t bytes;
+
+    //! Whether one command can move both.
+    bool is_followed_by(const piece& next) const
+    {
+        return next.memory == memory && next.offset == offset + bytes;
+    }
 };
 
 //! A ring that pieces will lie in. Its memory is mapped a second time right behind it.
@@ -39,8 +50,6 @@ class transfer
 {
 public:
     virtual ~transfer() = default;
-
-    virtual strategy kind() const = 0;
 
     //! Where the buffers named in pieces should be placed.
     virtual placement buffer_placement() const { return placement::device; }

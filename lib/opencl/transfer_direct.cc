@@ -114,8 +114,6 @@ public:
         d_locked.clear();
     }
 
-    strategy kind() const override { return strategy::direct; }
-
     void attach(const std::vector<host_range>& rings) override
     {
         const std::lock_guard lock(locking_mutex());

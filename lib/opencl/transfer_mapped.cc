@@ -14,23 +14,28 @@ class mapped_transfer : public transfer
 public:
     explicit mapped_transfer(const queue& owner) : d_queue(owner) {}
 
-    strategy kind() const override { return strategy::mapped; }
     placement buffer_placement() const override { return placement::host; }
 
     //! A plain map for writing would first read the buffer back, on rusticl. What lies between
-    //! the pieces must stay, so each has a map of its own.
+    //! the pieces must stay, so each run of them has a map of its own.
     void upload(const std::vector<piece>& pieces, cl::Event* done) override
     {
         for (const std::vector<piece>& group : by_buffer(pieces)) {
             const buffer& memory = *group.front().memory;
-            std::vector<queue::part> parts(group.size());
-            std::transform(group.begin(), group.end(), parts.begin(), [](const piece& each) {
-                return queue::part{ each.offset, each.bytes };
-            });
-            const auto places = d_queue.map(memory, CL_MAP_WRITE_INVALIDATE_REGION, parts);
+            std::vector<queue::part> parts;
             for (size_t i = 0; i < group.size(); ++i) {
-                copy_together(copying_pool(), places[i], group[i].host, group[i].bytes,
-                              landing::cache);
+                if (i == 0 || !group[i - 1].is_followed_by(group[i])) {
+                    parts.push_back({ group[i].offset, 0 });
+                }
+                parts.back().bytes += group[i].bytes;
+            }
+            const auto places = d_queue.map(memory, CL_MAP_WRITE_INVALIDATE_REGION, parts);
+            for (size_t i = 0, part = 0; i < group.size(); ++i) {
+                part += i == 0 || group[i - 1].is_followed_by(group[i]) ? 0 : 1;
+                copy_together(copying_pool(),
+                              static_cast<char*>(places[part]) +
+                                  (group[i].offset - parts[part].offset),
+                              group[i].host, group[i].bytes, landing::cache);
             }
             d_queue.unmap(memory, places);
         }

@@ -13,9 +13,12 @@ namespace {
 //! The bus moves one chunk while the host copies the next.
 constexpr size_t chunk_bytes = size_t{ 4 } << 20;
 
-//! A part of a piece and its place in the staging memory.
+//! What one command moves: a part of a large piece, or several small ones.
 struct chunk : piece {
     char* staged;
+    std::vector<piece> parts;
+
+    char* place_of(const piece& part) const { return staged + (part.offset - offset); }
 };
 
 class staging_area
@@ -38,10 +41,15 @@ public:
                 throw device_error("a transfer would pass the end of the staging memory");
             }
             for (size_t done = 0; done < whole.bytes; done += chunk_bytes) {
-                chunks.push_back(
-                    { { static_cast<char*>(whole.host) + done, whole.memory, whole.offset + done,
-                        std::min(chunk_bytes, whole.bytes - done) },
-                      d_memory->data() + used + done });
+                const piece part{ static_cast<char*>(whole.host) + done, whole.memory,
+                                  whole.offset + done, std::min(chunk_bytes, whole.bytes - done) };
+                if (chunks.empty() || !chunks.back().is_followed_by(part) ||
+                    chunks.back().bytes + part.bytes > chunk_bytes) {
+                    chunks.push_back({ { nullptr, part.memory, part.offset, 0 },
+                                       d_memory->data() + used + done });
+                }
+                chunks.back().bytes += part.bytes;
+                chunks.back().parts.push_back(part);
             }
             used += whole.bytes;
         }
@@ -59,8 +67,6 @@ class staged_transfer : public transfer
 public:
     explicit staged_transfer(const queue& owner) : d_queue(owner) {}
 
-    strategy kind() const override { return strategy::staged; }
-
     void reserve(size_t upload_bytes, size_t download_bytes) override
     {
         d_outbound.reserve(d_queue, upload_bytes);
@@ -71,7 +77,10 @@ public:
     {
         const std::vector<chunk> chunks = d_outbound.lay_out(pieces);
         for (const chunk& each : chunks) {
-            copy_together(copying_pool(), each.staged, each.host, each.bytes, landing::memory);
+            for (const piece& part : each.parts) {
+                copy_together(copying_pool(), each.place_of(part), part.host, part.bytes,
+                              landing::memory);
+            }
             d_queue.write(*each.memory, each.offset, each.staged, each.bytes,
                           &each == &chunks.back() ? done : nullptr);
             if (each.bytes == chunk_bytes) {
@@ -98,8 +107,10 @@ public:
         }
         for (size_t i = 0; i < d_coming.size(); ++i) {
             d_queue.wait(d_arrivals[i]);
-            copy_together(copying_pool(), d_coming[i].host, d_coming[i].staged, d_coming[i].bytes,
-                          landing::memory);
+            for (const piece& part : d_coming[i].parts) {
+                copy_together(copying_pool(), part.host, d_coming[i].place_of(part), part.bytes,
+                              landing::memory);
+            }
         }
         d_arrivals.clear();
     }

@@ -24,13 +24,15 @@ struct device_copy {
 class copier
 {
 public:
-    explicit copier(const opencl::queue& owner);
+    //! With `for_batches` it is a kernel on a CPU too, since a batcher merges only launches.
+    explicit copier(const opencl::queue& owner, bool for_batches = false);
 
     //! Enqueues the copies. None may write what another reads or writes.
     void run(const std::vector<device_copy>& copies);
 
 private:
     const opencl::queue& d_queue;
+    const bool d_in_runs;
     std::optional<opencl::kernel> d_kernel;
 };
 

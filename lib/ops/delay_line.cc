@@ -3,8 +3,8 @@
 
 namespace gr::cldsp::ops {
 
-delay_line::delay_line(const opencl::queue& owner, copier& copies, size_t item_size, size_t spare)
-    : d_queue(&owner), d_copier(&copies), d_item_size(item_size), d_spare(spare)
+delay_line::delay_line(const opencl::queue& owner, size_t item_size, size_t spare)
+    : d_queue(&owner), d_item_size(item_size), d_spare(spare)
 {
 }
 
@@ -41,18 +41,37 @@ void delay_line::assign_newest(const delay_line& other, size_t items, size_t roo
     opencl::buffer memory =
         room > 0 ? opencl::buffer(*d_queue, room * d_item_size) : opencl::buffer();
     const size_t end = d_spare + items;
-    const size_t kept = std::min(end, other.d_past + other.d_size);
-    std::vector<device_copy> copies;
+    const size_t kept =
+        std::min({ end, other.kept(), other.capacity() }); // It may have only a promise.
     const size_t first = other.capacity() + other.d_oldest + other.d_size - kept;
     other.for_runs(first, kept, [&](size_t offset, size_t before, size_t bytes) {
-        copies.push_back(
-            { &other.d_memory, offset, &memory, (end - kept) * d_item_size + before, bytes });
+        d_queue->copy(other.d_memory, offset, memory, (end - kept) * d_item_size + before, bytes);
     });
-    d_copier->run(copies);
     d_memory = std::move(memory);
     d_oldest = d_spare;
     d_size = items;
     d_past = kept - std::min(kept, items);
+}
+
+void delay_line::copy_out(const opencl::buffer& to) const
+{
+    for_runs(capacity() + d_oldest - d_past, kept(),
+             [&](size_t offset, size_t before, size_t bytes) {
+                 d_queue->copy(d_memory, offset, to, before, bytes);
+             });
+}
+
+void delay_line::refill(const strided_view& from, size_t items)
+{
+    const size_t size = std::exchange(d_size, 0);
+    d_past = 0;
+    reserve(size);
+    d_size = size;
+    d_oldest = d_past = std::min(items - size, d_spare);
+    if (kept() > 0) {
+        d_queue->copy(*from.memory, from.offset(0, items - kept()), d_memory, 0,
+                      kept() * d_item_size);
+    }
 }
 
 void delay_line::drop_oldest(size_t items)
@@ -65,6 +84,9 @@ void delay_line::drop_oldest(size_t items)
 void delay_line::step(const strided_view& fresh, size_t fresh_items, const strided_view& input,
                       size_t needed, size_t used, std::vector<device_copy>& copies)
 {
+    if (capacity() == 0 && d_size > 0) {
+        reset(d_size);
+    }
     // What is added must not overwrite what the same launch of the copier reads.
     const size_t used_here = std::min(used, d_size);
     const size_t added = fresh_items - (used - used_here);

@@ -13,10 +13,10 @@ namespace gr::cldsp::ops {
 class delay_line
 {
 public:
-    //! The `copies` must be on the `owner` queue, and both must outlive this.
-    delay_line(const opencl::queue& owner, copier& copies, size_t item_size, size_t spare = 0);
+    delay_line(const opencl::queue& owner, size_t item_size, size_t spare = 0);
 
     size_t size() const { return d_size; }
+    size_t spare() const { return d_spare; }
 
     //! Makes room for so many items in all.
     void reserve(size_t items);
@@ -24,8 +24,21 @@ public:
     //! Starts again with so many zeros.
     void reset(size_t zeros);
 
+    //! The same for a new line, which then has no memory until its first step() or refill().
+    void promise(size_t zeros) { d_size = zeros; }
+
     //! Holds the newest `items` that `other` has kept, behind zeros if need be, with `room` in all.
     void assign_newest(const delay_line& other, size_t items, size_t room);
+
+    //! Enqueues a copy of all that it has kept to `to`, the spare items first.
+    void copy_out(const opencl::buffer& to) const;
+    size_t kept() const { return d_past + d_size; }
+
+    //! Keeps its size, but has the `items` at `from` as its newest. Those beyond it become spare.
+    void refill(const strided_view& from, size_t items);
+
+    //! Counts as step() does, while another line holds the items. It needs refill() afterwards.
+    void skip(size_t fresh_items, size_t used) { d_size = d_size + fresh_items - used; }
 
     void drop_oldest(size_t items);
     void drop_newest(size_t items) { d_size -= items; }
@@ -47,7 +60,6 @@ private:
     void for_runs(size_t first, size_t items, const Function& each) const;
 
     const opencl::queue* d_queue;
-    copier* d_copier;
     size_t d_item_size;
     size_t d_spare;
     opencl::buffer d_memory;

@@ -1,17 +1,15 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "opencl/kernel.h"
+#include "ops/element_step.h"
 #include "ops/numbers.h"
 
 #include <algorithm>
-#include <complex>
+#include <functional>
 #include <limits>
 #include <vector>
 
 namespace gr::cldsp::ops {
-
-using complex = std::complex<float>;
 
 constexpr size_t max_vlen = size_t{ 1 } << 24;
 
@@ -154,6 +152,23 @@ struct job {
     amount size;
 };
 
+//! What a launch has found, which the host must read from the device.
+struct summary {
+    struct part {
+        const opencl::buffer* memory;
+        size_t bytes; //!< From its start, and a multiple of 4
+    };
+
+    std::vector<part> parts;
+
+    //! Whether the data decide the number of outputs, of which fit() gave the most. Otherwise the
+    //! stream goes on while the parts are on their way, for one further launch at most.
+    bool decides_count;
+
+    //! Takes the parts, one after the other, and returns the number of outputs.
+    std::function<size_t(const char*)> read;
+};
+
 /*!
  * An operation from device buffers to device buffers. It knows neither scheduler nor transfers.
  *
@@ -182,9 +197,8 @@ public:
     //! Enqueues a launch that fit() allowed, and does not wait for it.
     virtual void run(const job& work) = 0;
 
-    //! The outputs that the launch just enqueued has made. Only an op whose data decide that, and
-    //! whose fit() gave the most, waits here.
-    virtual size_t yield(amount launched) { return launched.outputs; }
+    //! Of the launch just enqueued, if there is anything to tell. Trial launches do not call this.
+    virtual std::optional<summary> summarise(amount /*launched*/) { return {}; }
 
     //! Whether it has outputs to make from inputs that it has taken already.
     virtual bool has_pending_output() const { return false; }
@@ -203,6 +217,13 @@ public:
 
     //! Takes over the place in the stream of the op, of the same class, that this one replaces.
     virtual void inherit_state(const op& /*previous*/) {}
+
+    // For fusing it with its neighbours
+    virtual std::optional<element_step> as_step() const { return {}; }
+    virtual std::optional<chain_host> as_chain_host() { return {}; }
+
+    //! The values of the step's parameters for the next launch.
+    virtual void add_step_arguments(std::vector<opencl::argument>& /*arguments*/) const {}
 
 protected:
     op() = default;

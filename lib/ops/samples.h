@@ -16,11 +16,16 @@ constexpr size_t size_of(samples kind)
     return kind == samples::real ? sizeof(float) : sizeof(complex);
 }
 
+constexpr element_type element_of(samples kind)
+{
+    return kind == samples::real ? type_of<float> : type_of<complex>;
+}
+
 //! The defines SAMPLE (the type) and REAL.
 inline opencl::defines defines_for(samples kind)
 {
     opencl::defines shape;
-    shape.set("SAMPLE", kind == samples::real ? "float" : "float2");
+    shape.set("SAMPLE", element_of(kind).name);
     return shape.set("REAL", kind == samples::real);
 }
 

@@ -1,36 +1,74 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// One member's part of a round: its inputs, its op and its tags.
+// One stage's part of a round. All its members are prepared, then all are enqueued, and then all
+// are concluded.
 #include "pipeline/pipeline.h"
 
 #include "ops/port_buffers.h"
 
-#include <boost/multiprecision/cpp_int.hpp>
-
 namespace gr::cldsp {
 
-std::vector<item_tag> launch::tags(size_t index, size_t items) const
+namespace {
+
+bool is_empty(ops::amount size) { return size.inputs == 0 && size.outputs == 0; }
+
+} // namespace
+
+void device_pipeline::run_stage(stage& work, const std::vector<offer>& offers)
 {
-    const port& from = d_ports[index];
-    std::vector<item_tag> found;
-    for (auto each = from.tags.lower_bound(uint64_t(std::max<int64_t>(from.next, 0)));
-         each != from.tags.end() && int64_t(each->first) < from.next + int64_t(items); ++each) {
-        found.push_back({ each->first, each->second });
+    for (const size_t index : work.members) {
+        prepare(d_members[index], offers);
     }
-    return found;
+    next_step(work.kind == stage_plan::batch ? work.units.size() : 1);
+    if (work.bank) {
+        enqueue_bank(work, offers);
+    }
+    for (size_t place = 0; place < work.units.size(); ++place) {
+        unit& each = work.units[place];
+        if (work.bank && work.bank->serves(place)) {
+            continue;
+        }
+        if (work.kind == stage_plan::batch) {
+            d_batcher.next_lane(&each.batched);
+        }
+        const bool fused = enqueue_fused(each, offers);
+        each.fused = fused ? unsigned(each.members.size()) : 1;
+        each.shared = 1;
+        for (const size_t index : each.members) {
+            if (member_state& one = d_members[index]; one.current && !fused) {
+                enqueue(one, offers);
+            }
+        }
+    }
+    read_summaries(work);
+    next_step();
+    for (const size_t index : work.members) {
+        if (member_state& each = d_members[index]; each.current) {
+            conclude(each);
+            send_outputs(each, offers);
+        }
+    }
 }
 
-void device_pipeline::run_member(member_state& each, const std::vector<offer>& offers,
-                                 result& outcome)
+void device_pipeline::next_step(size_t lanes)
 {
+    if (d_kernels.recorder() != nullptr) {
+        d_batcher.next_step(lanes);
+    }
+}
+
+//! Settles the size of a member's launch. Its outputs count as made, unless a summary says less.
+void device_pipeline::prepare(member_state& each, const std::vector<offer>& offers)
+{
+    each.current.reset();
     if (each.ended) {
+        each.size = {};
         return;
     }
     node& ops = *each.ops;
     const ops::stream_shape& shape = ops.shape();
 
     // A gate upstream may have let through less than was planned.
-    ops::amount size = each.size;
-    size_t offered = size.inputs;
+    size_t offered = each.size.inputs;
     bool arrived = false;
     for (size_t port = 0; port < each.ports.size(); ++port) {
         const size_t index = each.input_edges[port];
@@ -45,41 +83,240 @@ void device_pipeline::run_member(member_state& each, const std::vector<offer>& o
         offered = std::min(offered, state.waiting);
         arrived |= edge.fresh > 0;
     }
-    if (!arrived && size.inputs == 0 && size.outputs == 0) {
+    if (!arrived && is_empty(each.size)) {
         return;
     }
-    launch next(each.ports, each.made, offered);
+    launch& next = each.current.emplace(*this, each.ports, each.made, offered);
     offered = offered > 0 ? std::min(each.hooks->before_launch(next), offered) : 0;
-    if (offered < size.inputs) {
-        size = ops.op().fit({ offered, size.outputs });
+    if (offered < each.size.inputs) {
+        each.size = ops.op().fit({ offered, each.size.outputs });
     }
+    each.places = ops.op().tag_places();
+    count_outputs(each);
+}
 
-    const ops::tag_map places = ops.op().tag_places();
-    const std::vector<ops::strided_view> given = gather_inputs(each, size);
-    const std::vector<ops::strided_view> made =
-        shape.passes_through
-            ? std::vector{ ops::strided_view{ given.front().memory, shape.outputs.front().item_size,
-                                              1, size.outputs } }
-            : views_in(each.output_buffers, shape.outputs, each.output_items);
-    if (size.inputs > 0 || size.outputs > 0) {
-        ops.op().run({ given, made, size });
-        size.outputs = ops.op().yield(size);
-        ops.op().advance(size);
-        ops.d_last_inputs = size.inputs;
-        ops.d_has_new_settings &= size.outputs == 0;
-        ++outcome.launches;
-        next.inputs = size.inputs;
-        next.outputs = size.outputs;
-        each.hooks->after_launch(next);
-        move_tags(each, next, places, outcome);
+void device_pipeline::count_outputs(const member_state& each)
+{
+    for (const size_t index : each.output_edges) {
+        if (index != none) {
+            edge_state& edge = d_edges[index];
+            edge.count = edge.count - edge.fresh + each.size.outputs;
+            edge.fresh = each.size.outputs;
+        }
     }
+}
 
+void device_pipeline::place_outputs(const member_state& each,
+                                    const std::vector<ops::strided_view>& made)
+{
     for (size_t port = 0; port < each.output_edges.size(); ++port) {
         if (const size_t index = each.output_edges[port]; index != none) {
             d_edges[index].place = ops::port_of(made, port);
-            d_edges[index].fresh = size.outputs;
-            d_edges[index].count += size.outputs;
         }
+    }
+}
+
+void device_pipeline::enqueue(member_state& each, const std::vector<offer>& offers)
+{
+    const ops::stream_shape& shape = each.ops->shape();
+    ops::job work{ gather_inputs(each, offers), {}, each.size };
+    work.outputs = shape.passes_through
+                       ? std::vector{ ops::strided_view{ work.inputs.front().memory,
+                                                         shape.outputs.front().item_size, 1,
+                                                         each.size.outputs } }
+                       : output_views(each, offers);
+    place_outputs(each, work.outputs);
+    if (!is_empty(each.size)) {
+        each.ops->op().run(work);
+        each.summary = each.ops->op().summarise(each.size);
+    }
+}
+
+//! Brings each input's history and new items together, and keeps what later launches will need.
+std::vector<ops::strided_view> device_pipeline::gather_inputs(member_state& each,
+                                                              const std::vector<offer>& offers)
+{
+    node& ops = *each.ops;
+    const ops::stream_shape& shape = ops.shape();
+    const size_t needed = is_empty(each.size) ? 0 : shape.history + each.size.inputs;
+    const bool may_borrow = needed > 0 && !shape.needs_own_inputs && shape.padding == 0 &&
+                            !(shape.passes_through && is_downloaded(each.output_edges.front()));
+
+    std::vector<ops::strided_view> given = input_views(each);
+    d_copies.clear();
+    size_t first_port = 0;
+    for (ops::strided_view& group : given) {
+        // The op reads its writer's buffer if that has all these ports in order, and nothing waits.
+        const size_t first_edge = each.input_edges[first_port];
+        const ops::strided_view& first = d_edges[first_edge].place;
+        bool borrows = may_borrow;
+        for (size_t i = 0; i < group.count && borrows; ++i) {
+            const edge_state& edge = d_edges[each.input_edges[first_port + i]];
+            borrows = ops.d_held[first_port + i].size() == 0 && edge.place.memory == first.memory &&
+                      edge.place.first == i * first.pitch && (edge.writer || !is_thin(edge));
+        }
+        if (borrows) {
+            group = { first.memory, group.item_size, group.count, first.pitch };
+        } else if (may_borrow && group.count == 1) {
+            borrows = find_in_ring(first_edge, ops.d_held[first_port].size(), offers, group);
+        }
+        for (size_t i = 0; i < group.count; ++i) {
+            step_line(each, first_port + i, ops::port_of({ group }, i), borrows ? 0 : needed);
+        }
+        first_port += group.count;
+    }
+    d_copier->run(d_copies);
+    return given;
+}
+
+void device_pipeline::step_line(member_state& each, size_t port, const ops::strided_view& input,
+                                size_t needed)
+{
+    const edge_state& edge = d_edges[each.input_edges[port]];
+    ops::delay_line& held = each.ops->d_held[port];
+    held.step(edge.place, edge.fresh, input, needed, each.size.inputs, d_copies);
+
+    size_t& discarding = each.ports[port].discarding;
+    const size_t dropped = std::min(discarding, held.size());
+    held.drop_oldest(dropped);
+    discarding -= dropped;
+}
+
+//! One kernel serves if each member takes just what the one before makes. Returns whether it did.
+bool device_pipeline::enqueue_fused(unit& work, const std::vector<offer>& offers)
+{
+    if (!work.chain || !work.chain->ready()) {
+        return false;
+    }
+    for (const size_t index : work.members) {
+        const member_state& each = d_members[index];
+        for (size_t port = 0; port < each.ports.size(); ++port) {
+            const edge_state& edge = d_edges[each.input_edges[port]];
+            if (!each.current || each.size.outputs + each.size.inputs == 0 ||
+                (edge.inner &&
+                 (each.ops->d_held[port].size() > 0 || edge.fresh != each.size.inputs))) {
+                return false;
+            }
+        }
+    }
+
+    std::vector<ops::strided_view> leaves;
+    ops::job of_host;
+    const member_state& last = d_members[work.members.back()];
+    const std::vector<ops::strided_view> made = output_views(last, offers);
+    for (size_t place = 0; place < work.members.size(); ++place) {
+        member_state& each = d_members[work.members[place]];
+        if (place == work.chain->host()) {
+            const bool loads_steps = d_edges[each.input_edges.front()].inner;
+            of_host = { loads_steps ? input_views(each) : gather_inputs(each, offers),
+                        &each == &last ? made : output_views(each, offers), each.size };
+        } else {
+            gather_leaves(each, offers, leaves);
+        }
+    }
+    work.chain->run(leaves, made.front(), last.size.outputs, of_host);
+    place_outputs(last, made);
+    return true;
+}
+
+//! A fused step reads each input wherever that lies.
+void device_pipeline::gather_leaves(member_state& each, const std::vector<offer>& offers,
+                                    std::vector<ops::strided_view>& leaves)
+{
+    const ops::stream_shape& shape = each.ops->shape();
+    const size_t needed = shape.history + each.size.inputs;
+    d_copies.clear();
+    for (size_t port = 0; port < each.ports.size(); ++port) {
+        const edge_state& edge = d_edges[each.input_edges[port]];
+        if (edge.inner) {
+            continue;
+        }
+        const size_t held = each.ops->d_held[port].size();
+        ops::strided_view leaf = edge.place;
+        const bool found = (held == 0 && leaf.first % shape.frame == 0) ||
+                           find_in_ring(each.input_edges[port], held, offers, leaf);
+        if (!found) {
+            leaf = ops::port_of(input_views(each), port);
+        }
+        step_line(each, port, leaf, found ? 0 : needed);
+        leaf.pitch = needed;
+        leaves.push_back(leaf);
+    }
+    d_copier->run(d_copies);
+}
+
+void device_pipeline::enqueue_bank(stage& work, const std::vector<offer>& offers)
+{
+    tuner_bank& bank = *work.bank;
+    const size_t input = d_members[work.members.front()].input_edges.front();
+    const edge_state& edge = d_edges[input];
+    std::vector<ops::amount> launches;
+    for (const unit& each : work.units) {
+        launches.push_back(d_members[each.members.back()].size);
+    }
+    for (size_t place = 0; place < work.units.size(); ++place) {
+        if (d_members[work.units[place].members.front()].ended ||
+            d_members[work.units[place].members.back()].ended) {
+            bank.retire(place);
+        }
+    }
+    const std::optional<ops::amount> size = bank.choose(launches, edge.fresh);
+    if (!size) {
+        return;
+    }
+
+    const ops::stream_shape& shape = bank.shape();
+    const size_t item_size = shape.inputs.front().item_size;
+    const size_t needed = bank.served() > 0 && !is_empty(*size) ? shape.history + size->inputs : 0;
+    if (shared_buffer& memory = d_buffers[work.bank_input.buffer];
+        needed * item_size > memory.bytes) {
+        allocate(memory, (shape.history + d_members[work.members.back()].ops->capacity().inputs) *
+                             item_size);
+    }
+    ops::strided_view given{ &buffer_of(work.bank_input), item_size, 1, needed };
+    const bool found = needed > 0 && find_in_ring(input, bank.held().size(), offers, given);
+    d_copies.clear();
+    bank.held().step(edge.place, edge.fresh, given, found ? 0 : needed, size->inputs, d_copies);
+    d_copier->run(d_copies);
+    if (needed > 0) {
+        const ops::strided_view rows{ &work.bank_outputs, sizeof(ops::complex), work.units.size(),
+                                      work.bank_outputs.size() / work.units.size() /
+                                          sizeof(ops::complex) };
+        bank.run({ { given }, { rows }, *size });
+    }
+
+    for (size_t place = 0; place < work.units.size(); ++place) {
+        for (const size_t index : bank.serves(place) ? work.units[place].members : unit().members) {
+            member_state& each = d_members[index];
+            each.ops->d_held.front().skip(d_edges[each.input_edges.front()].fresh,
+                                          each.size.inputs);
+            work.units[place].shared = unsigned(bank.served());
+            place_outputs(
+                each, views_in(each.output_buffers, each.ops->shape().outputs, each.output_items));
+        }
+    }
+}
+
+void device_pipeline::conclude(member_state& each)
+{
+    node& ops = *each.ops;
+    const ops::stream_shape& shape = ops.shape();
+    if (each.summary && each.summary->decides_count) {
+        catch_up();
+        d_kernels.wait(each.summary_arrival);
+        each.size.outputs = std::exchange(each.summary, {}).value().read(each.summary_bytes);
+        count_outputs(each);
+    }
+    const ops::amount size = each.size;
+    if (!is_empty(size)) {
+        ops.op().advance(size);
+        ops.d_last_inputs = size.inputs;
+        ops.d_has_new_settings &= size.outputs == 0;
+        ++d_rounds.back().outcome.launches;
+        if (unit& own = d_stages[each.stage].units[each.unit]; own.members.back() == ops.d_place) {
+            own.last_launch = d_planned;
+        }
+        pass_on_tags(each);
     }
     each.used += size.inputs;
     each.made += size.outputs;
@@ -95,92 +332,6 @@ void device_pipeline::run_member(member_state& each, const std::vector<offer>& o
     const uint64_t items = each.taken.empty() ? size.outputs : each.taken.front() - before;
     ops.d_items += items;
     ops.d_stats.calls += items > 0 || size.outputs > 0 ? 1 : 0;
-}
-
-//! Brings each input's history and new items together, and keeps what later launches will need.
-std::vector<ops::strided_view> device_pipeline::gather_inputs(member_state& each, ops::amount size)
-{
-    node& ops = *each.ops;
-    const ops::stream_shape& shape = ops.shape();
-    const size_t needed = size.inputs > 0 || size.outputs > 0 ? shape.history + size.inputs : 0;
-    const bool downloads_input = shape.passes_through && d_edges[each.output_edges.front()].to_host;
-    const bool may_borrow =
-        needed > 0 && !shape.needs_own_inputs && shape.padding == 0 && !downloads_input;
-
-    std::vector<ops::strided_view> given = input_views(each);
-    std::vector<ops::device_copy> copies;
-    size_t first_port = 0;
-    for (ops::strided_view& group : given) {
-        // The op reads its writer's buffer if that has all these ports in order, and nothing waits.
-        const ops::strided_view& first = d_edges[each.input_edges[first_port]].place;
-        bool borrows = may_borrow;
-        for (size_t i = 0; i < group.count && borrows; ++i) {
-            const ops::strided_view& place = d_edges[each.input_edges[first_port + i]].place;
-            borrows = ops.d_held[first_port + i].size() == 0 && place.memory == first.memory &&
-                      place.first == i * first.pitch;
-        }
-        if (borrows) {
-            group = { first.memory, group.item_size, group.count, first.pitch };
-        }
-        for (size_t i = 0; i < group.count; ++i) {
-            const edge_state& edge = d_edges[each.input_edges[first_port + i]];
-            ops::delay_line& held = ops.d_held[first_port + i];
-            held.step(edge.place, edge.fresh, ops::port_of({ group }, i), needed, size.inputs,
-                      copies);
-
-            size_t& discarding = each.ports[first_port + i].discarding;
-            const size_t dropped = std::min(discarding, held.size());
-            held.drop_oldest(dropped);
-            discarding -= dropped;
-        }
-        first_port += group.count;
-    }
-    ops.d_copier.run(copies);
-    return given;
-}
-
-void device_pipeline::move_tags(member_state& each, launch& last, const ops::tag_map& places,
-                                result& outcome)
-{
-    using int128 = boost::multiprecision::int128_t; // 32-bit processors have none of their own.
-    const auto put = [&](size_t output, const item_tag& tag) {
-        const size_t index = each.output_edges[output];
-        if (index == none) {
-            return;
-        }
-        for (const auto [member, port] : d_edges[index].readers) {
-            member_state& reader = d_members[member];
-            reader.ports[port].tags.emplace(tag.offset + reader.hooks->tags().delay, tag.value);
-        }
-        if (d_edges[index].to_host) {
-            outcome.tags.emplace_back(index, tag);
-        }
-    };
-    for (const auto& [output, tag] : last.d_added) {
-        put(output, tag);
-    }
-
-    for (size_t port = 0; port < each.ports.size(); ++port) {
-        auto& tags = each.ports[port].tags;
-        const int64_t first = each.ports[port].next;
-        const auto end =
-            tags.lower_bound(uint64_t(std::max<int64_t>(first + int64_t(last.inputs), 0)));
-        const tag_rule rule = tags.begin() != end ? each.hooks->tags() : tag_rule();
-        for (auto tag = tags.begin(); tag != end && rule.route != tag_rule::nowhere; ++tag) {
-            const int128 place = rule.follows_op
-                                     ? places.first + (int128(tag->first) - first) * places.up
-                                     : int128(tag->first) * rule.up + rule.down / 2;
-            const uint64_t offset = rule.follows_op
-                                        ? last.first_output + uint64_t(abs(place) / places.down)
-                                        : uint64_t(place / rule.down);
-            for (size_t output = 0; output < each.output_edges.size() && place >= 0; ++output) {
-                if (rule.route == tag_rule::all_to_all || output == port) {
-                    put(output, { offset, tag->second });
-                }
-            }
-        }
-        tags.erase(tags.begin(), end);
-    }
 }
 
 } // namespace gr::cldsp

@@ -9,6 +9,8 @@
 
 namespace gr::cldsp {
 
+class device_pipeline;
+
 //! A value that rides on one item of a stream. A pipeline moves it, and never looks inside.
 struct item_tag {
     uint64_t offset;
@@ -43,10 +45,11 @@ public:
         size_t discarding = 0;                  //!< Items to pass over before the next launch
     };
 
-    launch(std::vector<port>& ports, uint64_t made, size_t offered)
+    launch(device_pipeline& owner, std::vector<port>& ports, uint64_t made, size_t offered)
         : first_input(ports.empty() ? made : uint64_t(ports.front().next)),
           first_output(made),
           inputs(offered),
+          d_owner(owner),
           d_ports(ports)
     {
     }
@@ -54,7 +57,8 @@ public:
     size_t port_count() const { return d_ports.size(); }
     const port& input(size_t index) const { return d_ports[index]; }
 
-    //! The tags on the next `items` items of an input.
+    //! The tags on the next `items` items of an input. It may have to wait for a squelch upstream.
+    //! An op that can be fused must not go by them, as they may not have passed the other steps.
     std::vector<item_tag> tags(size_t index, size_t items) const;
 
     //! Has an input pass over so many items that follow this launch's. Only for ops without
@@ -71,6 +75,7 @@ public:
 private:
     friend class device_pipeline;
 
+    device_pipeline& d_owner;
     std::vector<port>& d_ports;
     std::vector<std::pair<size_t, item_tag>> d_added;
 };
@@ -89,7 +94,8 @@ public:
     //! Returns how many of the inputs on offer the launch may take.
     virtual size_t before_launch(launch& next) { return next.inputs; }
 
-    //! The launch has been enqueued, and its counts are known.
+    //! The launch has been enqueued, and its counts are known. If it has a summary, that has been
+    //! read, and the next launch may have been enqueued too.
     virtual void after_launch(launch& /*last*/) {}
 };
 

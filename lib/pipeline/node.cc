@@ -34,6 +34,13 @@ void try_out(ops::op& op, const opencl::queue& queue, ops::amount room, size_t i
 
 } // namespace
 
+ops::delay_line make_delay_line(const opencl::queue& owner, const ops::stream_shape& shape,
+                                size_t item_size)
+{
+    return { owner, item_size,
+             shape.history_may_grow ? std::max(spare_bytes / item_size, shape.history) : 0 };
+}
+
 node::guard::guard(const node& owner)
 {
     // The node may join a pipeline, and so get another lock, while we wait for this one.
@@ -48,11 +55,7 @@ node::guard::guard(const node& owner)
 
 node::node(std::shared_ptr<opencl::context> context, opencl::strategy strategy,
            const op_factory& make, size_t max_batch)
-    : d_home(std::move(context)),
-      d_queue(d_home),
-      d_strategy(strategy),
-      d_max_batch(max_batch),
-      d_copier(d_queue)
+    : d_home(std::move(context)), d_queue(d_home), d_strategy(strategy), d_max_batch(max_batch)
 {
     d_op.queue = std::make_unique<opencl::queue>(d_home);
     d_op.op = make(*d_op.queue);
@@ -71,10 +74,21 @@ block_stats node::stats() const
 
 void node::reserve(ops::amount capacity)
 {
-    if (capacity.inputs != d_op.capacity.inputs || capacity.outputs != d_op.capacity.outputs) {
+    if (std::exchange(d_op.dozes, false) || capacity.inputs != d_op.capacity.inputs ||
+        capacity.outputs != d_op.capacity.outputs) {
         d_op.capacity = {}; // If this fails, nobody knows what the op has.
         op().reserve(shape().usable(capacity));
         d_op.capacity = capacity;
+    }
+}
+
+void node::doze()
+{
+    if (!d_op.dozes) {
+        const ops::amount capacity = d_op.capacity;
+        reserve(shape().launch_of(1));
+        d_op.capacity = capacity;
+        d_op.dozes = true;
     }
 }
 
@@ -168,10 +182,8 @@ std::vector<ops::delay_line> node::make_delay_lines(const ops::stream_shape& of)
 {
     std::vector<ops::delay_line> lines;
     for (const ops::port_group& group : of.inputs) {
-        const size_t spare =
-            of.history_may_grow ? std::max(spare_bytes / group.item_size, of.history) : 0;
         for (size_t port = 0; port < group.count; ++port) {
-            lines.emplace_back(d_queue, d_copier, group.item_size, spare);
+            lines.push_back(make_delay_line(d_queue, of, group.item_size));
         }
     }
     return lines;
@@ -182,6 +194,7 @@ void node::install(built_op next)
     const ops::stream_shape& to = next.op->shape();
     if (d_pipeline != nullptr) {
         d_pipeline->make_room_for(*this, to, next.capacity);
+        d_pipeline->before_replacing(*this);
     }
 
     // History that goes back beyond the spare items counts as zeros.
@@ -201,35 +214,52 @@ void node::install(built_op next)
     d_queue.finish();
 
     std::swap(d_op, next);
+    d_watchdog_limit = shape().watchdog_limit(d_queue.device());
     if (reshaped) {
         d_held = std::move(lines);
     }
+    if (d_pipeline != nullptr) {
+        d_pipeline->after_replacing(*this);
+    }
 }
 
-void node::join(device_pipeline& owner, const opencl::queue& kernels, ops::amount capacity,
-                bool resume)
+void node::enter(device_pipeline& owner, size_t place)
 {
     {
         const guard held = lock();
         std::atomic_store(&d_lock, owner.d_lock);
     }
     d_pipeline = &owner;
-    d_queue.run_on(kernels);
-    d_op.queue->run_on(kernels);
+    d_place = place;
+    d_queue.run_on(owner.d_kernels);
+    d_op.queue->run_on(owner.d_kernels);
+}
+
+void node::begin(ops::amount capacity, bool resume, bool dozing)
+{
     d_stats = {};
+    d_watchdog_limit = shape().watchdog_limit(d_queue.device());
     d_items = d_last_inputs = 0;
-    reserve(
-        { std::max(capacity.inputs, shape().frame), // A setter may have changed the shape since.
-          std::max(capacity.outputs, shape().least_outputs()) });
+    if (dozing) {
+        doze();
+        d_op.capacity = capacity;
+    } else {
+        reserve(capacity);
+    }
 
     const bool has_history = d_held.size() == ops::port_count(shape().inputs);
     resume &= has_history && !shape().counts_from_start;
-    if (!resume && !(has_history && shape().keeps_history && !d_has_new_settings)) {
+    d_began_with_zeros = !resume && !(has_history && shape().keeps_history && !d_has_new_settings);
+    if (d_began_with_zeros) {
         d_held.clear();
         std::vector<ops::delay_line> lines = make_delay_lines(shape());
         for (ops::delay_line& each : lines) {
-            each.reserve(delay_line_room(shape()));
-            each.reset(shape().history - shape().primed);
+            if (dozing) {
+                each.promise(shape().history);
+            } else {
+                each.reserve(delay_line_room(shape()));
+                each.reset(shape().history - shape().primed);
+            }
         }
         d_held = std::move(lines);
     }

@@ -16,6 +16,10 @@ class device_pipeline;
 
 using op_factory = std::function<std::unique_ptr<ops::op>(const opencl::queue&)>;
 
+//! For one input of an op of that shape.
+ops::delay_line make_delay_line(const opencl::queue& owner, const ops::stream_shape& shape,
+                                size_t item_size);
+
 /*!
  * An op, and all that it keeps on the device from one launch to the next. A node outlives the
  * pipelines that it is part of, so its history survives when a flowgraph is rewired.
@@ -46,13 +50,25 @@ public:
          const op_factory& make, size_t max_batch);
 
     opencl::context& context() const { return d_home.context(); }
+    opencl::strategy strategy() const { return d_strategy; }
     size_t max_batch() const { return d_max_batch; }
 
     guard lock() const { return guard(*this); }
 
     ops::op& op() const { return *d_op.op; }
     const ops::stream_shape& shape() const { return op().shape(); }
+    ops::amount capacity() const { return d_op.capacity; }
+    size_t watchdog_limit() const { return d_watchdog_limit; } //!< While it is in a pipeline
     block_stats stats() const;
+
+    ops::delay_line& held(size_t port) { return d_held[port]; }
+
+    //! Whether its history was zeros when it joined its pipeline.
+    bool began_with_zeros() const { return d_began_with_zeros; }
+
+    //! While others do its work, the op needs no memory for its capacity.
+    void doze();
+    void wake() { reserve(d_op.capacity); }
 
     //! Learns how many ports are connected.
     void connect(size_t inputs, size_t outputs);
@@ -78,15 +94,17 @@ private:
     struct built_op {
         std::unique_ptr<opencl::queue> queue;
         std::unique_ptr<ops::op> op;
-        ops::amount capacity; //!< What it has reserved for
+        ops::amount capacity; //!< What it has reserved for, unless it dozes
+        bool dozes = false;
     };
 
     built_op build(const op_factory& make, const opencl::queue& on, opencl::build_mode mode) const;
     void install(built_op next);
 
-    //! Becomes part of `owner`, and begins a stream, or with `resume` goes on with the last.
-    void join(device_pipeline& owner, const opencl::queue& kernels, ops::amount capacity,
-              bool resume);
+    void enter(device_pipeline& owner, size_t place);
+
+    //! Begins a stream in that pipeline, or with `resume` goes on with the last.
+    void begin(ops::amount capacity, bool resume, bool dozing);
     void leave() noexcept;
 
     ops::amount capacity_for(const ops::stream_shape& next) const;
@@ -101,12 +119,14 @@ private:
     opencl::queue d_queue; //!< Runs on the pipeline's queue for kernels, or else on the one above
     const opencl::strategy d_strategy;
     const size_t d_max_batch;
-    ops::copier d_copier;
 
     std::shared_ptr<launch_lock> d_lock = std::make_shared<launch_lock>();
     built_op d_op;
     std::vector<ops::delay_line> d_held; //!< For each input
     device_pipeline* d_pipeline = nullptr;
+    size_t d_place = 0; //!< Among its members
+    size_t d_watchdog_limit = 0;
+    bool d_began_with_zeros = false;
     bool d_has_new_settings = true; //!< With which it has made no output yet
     size_t d_last_inputs = 0;       //!< Of the latest launch
 

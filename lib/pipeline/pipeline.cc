@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// A pipeline's life, and the queues and transfers of its rounds.
+// A pipeline's life, and that of its rounds.
 #include "pipeline/pipeline.h"
 
 #include "ops/port_buffers.h"
@@ -20,10 +20,8 @@ double in_seconds(Duration time)
     return std::chrono::duration<double>(time).count();
 }
 
-opencl::piece piece_of(void* host, const ops::strided_view& port, size_t items)
-{
-    return { host, port.memory, port.offset(0), items * port.item_size };
-}
+//! The first rounds show which launches can be batched, and the stream waits for those kernels.
+constexpr uint64_t learning_rounds = 32;
 
 } // namespace
 
@@ -34,45 +32,32 @@ size_t device_pipeline::rounds_in_flight(const opencl::context& where)
 }
 
 device_pipeline::device_pipeline(std::vector<member> members, std::vector<edge> edges,
-                                 const std::vector<opencl::host_range>& rings)
+                                 const merging& passes)
     : d_kernels(members.front().ops->d_home)
 {
     const std::lock_guard held(*d_lock);
     try {
         for (const member& given : members) {
-            member_state& each = d_members.emplace_back(member_state{ given });
-            each.ops->join(*this, d_kernels, given.capacity, given.resume);
-            const size_t inputs = each.ops->d_held.size();
-            each.input_edges.resize(inputs);
-            each.ports.resize(inputs);
-            each.taken.resize(inputs);
-            each.output_edges.resize(ops::port_count(each.ops->shape().outputs), none);
+            given.ops->enter(*this, d_members.size());
+            d_members.push_back({ given });
         }
-        for (edge& given : edges) {
-            for (const endpoint reader : given.readers) {
-                d_members[reader.member].input_edges.at(reader.port) = d_edges.size();
-            }
-            if (given.writer) {
-                d_members[given.writer->member].output_edges.at(given.writer->port) =
-                    d_edges.size();
-            }
-            d_edges.push_back({ std::move(given) });
+        wire(std::move(edges));
+        form_stages(passes);
+        for (member_state& each : d_members) {
+            const stage& work = d_stages[each.stage];
+            each.ops->begin(each.capacity, each.resume,
+                            work.kind == stage_plan::bank &&
+                                work.units[each.unit].members.back() == each.ops->d_place);
         }
+        order_merged_kernels();
+        open_crossings(passes.batch && d_kernels.context().shared());
+        d_batches = std::any_of(d_packs.begin(), d_packs.end(),
+                                [](const pack& each) { return each.thin; }) ||
+                    std::any_of(d_stages.begin(), d_stages.end(),
+                                [](const stage& each) { return each.kind == stage_plan::batch; });
+        d_copier.emplace(d_kernels, d_batches);
         assign_memory();
-
-        const opencl::strategy wanted = d_members.front().ops->d_strategy;
-        try {
-            open_slots(wanted, rings);
-        } catch (const device_error& error) {
-            if (wanted != opencl::strategy::direct) {
-                throw;
-            }
-            d_fallback_reason = error.what();
-            open_slots(opencl::strategy::staged, rings);
-        }
-        for (shared_buffer& each : d_buffers) {
-            allocate(each, each.bytes);
-        }
+        d_merged.wait_for_first();
         d_kernels.finish();
     } catch (...) {
         close();
@@ -80,7 +65,7 @@ device_pipeline::device_pipeline(std::vector<member> members, std::vector<edge> 
     }
     for (member_state& each : d_members) {
         block_stats& stats = each.ops->d_stats;
-        stats.transfer = to_string(d_slots.front().transfer->kind());
+        stats.transfer = to_string(d_strategy);
         for (const size_t index : each.input_edges) {
             stats.linked_inputs.push_back(d_edges[index].writer.has_value());
         }
@@ -92,6 +77,124 @@ device_pipeline::device_pipeline(std::vector<member> members, std::vector<edge> 
     }
 }
 
+void device_pipeline::wire(std::vector<edge> edges)
+{
+    for (member_state& each : d_members) {
+        const ops::stream_shape& shape = each.ops->shape();
+        each.capacity = { std::max(each.capacity.inputs,
+                                   shape.frame), // A setter may have changed it.
+                          std::max(each.capacity.outputs, shape.least_outputs()) };
+        const size_t inputs = ops::port_count(shape.inputs);
+        each.input_edges.resize(inputs);
+        each.ports.resize(inputs);
+        each.taken.resize(inputs);
+        each.output_edges.resize(ops::port_count(shape.outputs), none);
+    }
+    for (edge& given : edges) {
+        edge_state each{ std::move(given) };
+        for (const endpoint reader : each.readers) {
+            member_state& own = d_members[reader.member];
+            own.input_edges.at(reader.port) = d_edges.size();
+            each.item_size = ops::item_size_of(own.ops->shape().inputs, reader.port);
+            each.capacity = std::max(each.capacity, own.capacity.inputs);
+        }
+        if (each.writer) {
+            member_state& own = d_members[each.writer->member];
+            own.output_edges.at(each.writer->port) = d_edges.size();
+            each.item_size = ops::item_size_of(own.ops->shape().outputs, each.writer->port);
+            each.capacity = own.capacity.outputs;
+        }
+        d_edges.push_back(std::move(each));
+    }
+}
+
+void device_pipeline::form_stages(const merging& passes)
+{
+    std::vector<wired_op> all;
+    for (const member_state& each : d_members) {
+        wired_op& next = all.emplace_back(wired_op{ &each.ops->op(), each.capacity });
+        for (const size_t index : each.input_edges) {
+            const edge_state& edge = d_edges[index];
+            next.inputs.push_back({ index, edge.writer ? edge.writer->member : wired_op::host,
+                                    edge.writer && !edge.to_host && edge.readers.size() == 1 &&
+                                        d_members[edge.writer->member].output_edges.size() == 1 });
+        }
+    }
+    for (const stage_plan& plan : find_stages(all, passes, d_kernels.device())) {
+        stage work{ plan.kind };
+        for (const std::vector<size_t>& members : plan.units) {
+            for (const size_t index : members) {
+                d_members[index].stage = d_stages.size();
+                d_members[index].unit = work.units.size();
+                work.members.push_back(index);
+                d_order.push_back(index);
+                if (index != members.back()) {
+                    d_edges[d_members[index].output_edges.front()].inner = true;
+                }
+            }
+            work.units.push_back({ members });
+        }
+        d_stages.push_back(std::move(work));
+    }
+}
+
+void device_pipeline::order_merged_kernels()
+{
+    for (stage& work : d_stages) {
+        std::vector<tuner_bank::tuner> tuners;
+        for (unit& each : work.units) {
+            if (work.kind == stage_plan::bank) {
+                tuners.push_back(
+                    { each.members.size() > 1 ? d_members[each.members.front()].ops : nullptr,
+                      d_members[each.members.back()].ops });
+            } else if (each.members.size() > 1) {
+                order_chain(each);
+            }
+        }
+        if (!tuners.empty()) {
+            work.bank = std::make_unique<tuner_bank>(d_kernels, d_merged, tuners);
+        }
+    }
+}
+
+void device_pipeline::order_chain(unit& work)
+{
+    std::vector<ops::fused_chain::link> links;
+    for (const size_t index : work.members) {
+        ops::fused_chain::link& next =
+            links.emplace_back(ops::fused_chain::link{ &d_members[index].ops->op() });
+        for (const size_t input : d_members[index].input_edges) {
+            const edge_state& edge = d_edges[input];
+            next.feeders.push_back(edge.inner
+                                       ? size_t(std::find(work.members.begin(), work.members.end(),
+                                                          edge.end().member) -
+                                                work.members.begin())
+                                       : ops::fused_chain::outside);
+        }
+    }
+    work.chain.reset();
+    work.chain = std::make_unique<ops::fused_chain>(d_kernels, d_merged, std::move(links));
+}
+
+//! The op's tags are moved by its present rate, and a tuner needs its history.
+void device_pipeline::before_replacing(const node& ops)
+{
+    catch_up();
+    const member_state& each = d_members[ops.d_place];
+    if (const std::unique_ptr<tuner_bank>& bank = d_stages[each.stage].bank) {
+        bank->release(each.unit);
+    }
+}
+
+void device_pipeline::after_replacing(const node& ops)
+{
+    const member_state& each = d_members[ops.d_place];
+    if (unit& own = d_stages[each.stage].units[each.unit]; own.chain) {
+        d_merged.keep_aside();
+        order_chain(own);
+    }
+}
+
 device_pipeline::~device_pipeline()
 {
     const std::lock_guard held(*d_lock);
@@ -100,14 +203,28 @@ device_pipeline::~device_pipeline()
 
 void device_pipeline::close() noexcept
 {
+    for (const stage& work : d_stages) {
+        for (size_t place = 0; work.bank && place < work.units.size(); ++place) {
+            try {
+                work.bank->retire(place);
+            } catch (const std::exception&) { // It will begin a new stream.
+                d_members[work.units[place].members.back()].ops->d_held.clear();
+            }
+        }
+    }
     d_kernels.drain();
     for (const slot& each : d_slots) {
         each.queue->drain();
     }
+    d_postponed.clear();
     d_slots.clear();
     d_rounds.clear();
+    d_stages.clear();
+    d_packs.clear();
     d_buffers.clear();
-    for (const member_state& each : d_members) {
+    for (member_state& each : d_members) {
+        each.input_buffers.clear();
+        each.output_buffers.clear();
         each.ops->leave();
     }
 }
@@ -132,83 +249,80 @@ void device_pipeline::submit(const std::vector<offer>& offers)
     round& next = d_rounds.emplace_back(round{ d_submitted % d_slots.size(), timed, clock::now() });
     const opencl::queue& transfers = *current_slot().queue;
 
+    current_slot().scratch->reset();
+    if (d_submitted == learning_rounds) {
+        d_merged.keep_aside();
+    }
+
     upload(offers);
     if (timed) {
         transfers.finish();
     }
-    for (member_state& each : d_members) {
-        const auto began = timed ? clock::now() : clock::time_point();
-        run_member(each, offers, next.outcome);
-        if (timed) {
-            d_kernels.finish();
-            each.kernel_seconds += in_seconds(clock::now() - began);
+    {
+        std::optional<opencl::batcher::recording> recording;
+        if (d_batches) {
+            recording.emplace(d_batcher, *current_slot().scratch);
         }
-        next.outcome.taken.push_back(each.taken);
-        next.outcome.used.push_back(each.used);
+        for (stage& work : d_stages) {
+            const auto began = timed ? clock::now() : clock::time_point();
+            run_stage(work, offers);
+            if (timed) {
+                d_kernels.finish();
+                const double each = in_seconds(clock::now() - began) / double(work.members.size());
+                for (const size_t index : work.members) {
+                    d_members[index].kernel_seconds += each;
+                }
+            }
+        }
+        d_batcher.flush();
     }
     if (overlaps()) {
         next.computed = d_kernels.mark();
     }
-    start_download(offers, overlaps() ? &next.computed : nullptr);
+    start_download(overlaps() ? &next.computed : nullptr);
     transfers.flush();
 
+    for (member_state& each : d_members) {
+        next.outcome.taken.push_back(each.taken);
+        next.outcome.used.push_back(each.used);
+        note_merging(each);
+    }
     for (const edge_state& each : d_edges) {
         next.outcome.counts.push_back(each.count);
     }
     ++d_submitted;
 }
 
-void device_pipeline::upload(const std::vector<offer>& offers)
+//! Scraps, as at the end of a stream, say little of how a member runs.
+void device_pipeline::note_merging(member_state& each)
 {
-    std::vector<opencl::piece> pieces;
-    for (size_t index = 0; index < d_edges.size(); ++index) {
-        edge_state& each = d_edges[index];
-        each.fresh = each.writer ? 0 : each.planned;
-        if (each.fresh == 0) {
-            continue;
-        }
-        const endpoint first = each.readers.front();
-        node& reader = *d_members[first.member].ops;
-        each.place = ops::port_of(input_views(d_members[first.member]), first.port);
-        if (each.buffer == none) { // Straight behind the history of its only reader
-            each.place.first += reader.d_held[first.port].size();
-        } else {
-            each.place = { &buffer_of(each.buffer), each.place.item_size, 1, each.capacity };
-        }
-        each.count += each.fresh;
-        pieces.push_back(piece_of(offers[index].memory, each.place, each.fresh));
-        reader.d_stats.bytes_to_device += pieces.back().bytes;
+    block_stats& stats = each.ops->d_stats;
+    if (each.size.inputs > 0 && 4 * each.size.inputs * stats.calls >= each.used) {
+        const unit& own = d_stages[each.stage].units[each.unit];
+        stats.fused = own.fused;
+        stats.batched = own.batched;
+        stats.shared = own.shared;
     }
-    cl::Event uploaded;
-    current_slot().transfer->upload(pieces, overlaps() ? &uploaded : nullptr);
-    if (overlaps() && !pieces.empty()) {
-        current_slot().queue->flush();
-        d_kernels.start_after(uploaded);
-    }
-}
-
-void device_pipeline::start_download(const std::vector<offer>& offers, const cl::Event* after)
-{
-    std::vector<opencl::piece> pieces;
-    for (const member_state& each : d_members) {
-        for (const size_t index : each.output_edges) {
-            if (index != none && d_edges[index].to_host && d_edges[index].fresh > 0) {
-                pieces.push_back(
-                    piece_of(offers[index].memory, d_edges[index].place, d_edges[index].fresh));
-                each.ops->d_stats.bytes_from_device += pieces.back().bytes;
-            }
-        }
-    }
-    current_slot().transfer->start_download(pieces, after);
 }
 
 device_pipeline::result device_pipeline::collect()
 {
-    d_slots[d_rounds.front().slot].transfer->finish_download();
+    const auto& transfers = d_slots[d_rounds.front().slot].transfers;
+    std::for_each(transfers.rbegin(), transfers.rend(),
+                  [](const auto& each) { each->finish_download(); });
     if (overlaps()) { // There may have been nothing to download.
         d_kernels.wait(d_rounds.front().computed);
     }
+    const auto waiting_began = clock::now();
+    if (d_submitted <= learning_rounds) {
+        d_merged.wait_for_first();
+    }
+    const auto compiling = clock::now() - waiting_began;
     const std::lock_guard held(*d_lock);
+    catch_up(&d_rounds.front().outcome);
+    for (round& each : d_rounds) {
+        each.began += compiling;
+    }
     round done = std::move(d_rounds.front());
     d_rounds.pop_front();
     done.outcome.seconds = in_seconds(clock::now() - done.began);

@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "graph/lifetimes.h"
+#include "opencl/batcher.h"
+#include "ops/fused_chain.h"
 #include "pipeline/launch.h"
-#include "pipeline/node.h"
+#include "pipeline/stages.h"
+#include "pipeline/tuner_bank.h"
 
 #include <chrono>
 #include <deque>
@@ -19,6 +23,8 @@ namespace gr::cldsp {
  * the multiply. submit() uploads 1000 items, launches the multiply, puts the filter's 8 items of
  * history in front of the products, launches the filter, and starts the download. collect() waits
  * for that, and gives the new counts: 1000, 1000 and 250 on the three edges.
+ *
+ * Members run in stages (stages.h), which may merge their work.
  *
  * Kernels run on one in-order queue. In a shared context each round in flight has another queue for
  * its transfers, so that these overlap the kernels and each other.
@@ -48,6 +54,8 @@ public:
 
         //! The most items that the host can ever take at once.
         size_t most_room = SIZE_MAX;
+
+        std::optional<opencl::host_range> ring; //!< The memory that its offers lie in
     };
 
     //! What the host has for an edge at present.
@@ -58,6 +66,7 @@ public:
         size_t high_water = 0;  //!< How far one linked reader may fall behind another
         size_t lag = 0;         //!< What is added to the edge's slack at present
         size_t withheld = 0;    //!< Further items that wait on the host, and are not on offer
+        size_t behind = 0;      //!< Earlier items that stay just before `memory` during the round
     };
 
     //! What plan() has found.
@@ -79,14 +88,14 @@ public:
 
     static size_t rounds_in_flight(const opencl::context& where);
 
-    //! Each member must come after those that feed it. `rings` is the memory that offers lie in.
+    //! Each member must come after those that feed it.
     device_pipeline(std::vector<member> members, std::vector<edge> edges,
-                    const std::vector<opencl::host_range>& rings = {});
+                    const merging& passes = {});
     device_pipeline(const device_pipeline&) = delete;
     device_pipeline& operator=(const device_pipeline&) = delete;
     ~device_pipeline();
 
-    //! Why the transfers are `staged` and not `direct`, or "" if they are as was asked.
+    //! What the transfers are instead of what was asked, and why, or else "".
     const std::string& fallback_reason() const { return d_fallback_reason; }
 
     //! Hold this from plan() until submit() has returned, if other threads call setters.
@@ -117,19 +126,32 @@ public:
     result collect();
 
 private:
+    friend class launch;
     friend class node;
     using clock = std::chrono::steady_clock;
     static constexpr size_t none = SIZE_MAX;
 
+    //! Where a group of ports lies: in a slice or a buffer of its own, or else in a shared buffer.
+    struct place {
+        size_t buffer = none;
+        opencl::buffer own;
+    };
+
     struct edge_state : edge {
+        endpoint end() const { return writer ? *writer : readers.front(); }
+
+        size_t item_size = 0;
+        size_t capacity = 0; //!< The most in one round
+        size_t pack = none;
+        bool inner = false; //!< Whether it lies within a unit
         uint64_t count = 0;
-        size_t capacity = 0;  //!< The most in one round, if it comes from the host
-        size_t buffer = none; //!< For an upload that several inputs read
 
         size_t possible = 0; //!< In this round, if the readers could take all
         size_t planned = 0;
         size_t fresh = 0; //!< What has been enqueued
         ops::strided_view place{};
+        std::optional<ops::strided_view> with_history; //!< In the host's ring
+        bool written_in_place = false;
     };
 
     struct member_state : member {
@@ -137,8 +159,10 @@ private:
         std::vector<size_t> output_edges; //!< `none` where a port is not connected
         std::vector<launch::port> ports;
         std::vector<uint64_t> taken;
-        std::vector<size_t> input_buffers; //!< For each group of ports
-        std::vector<size_t> output_buffers;
+        size_t stage = 0;
+        size_t unit = 0;
+        std::vector<place> input_buffers; //!< For each group of ports
+        std::vector<place> output_buffers;
         size_t output_items = 0; //!< What those have room for, on each port
         uint64_t used = 0;
         uint64_t made = 0;
@@ -149,6 +173,55 @@ private:
         size_t available = 0; //!< On every input, with the history
         size_t wanted = 0;    //!< Likewise
         bool held_up = false; //!< By the host or by another input, here or further on
+
+        std::optional<launch> current; //!< While its stage runs, if it has anything to do
+        ops::tag_map places;
+        std::optional<ops::summary> summary;
+        const char* summary_bytes = nullptr;
+        cl::Event summary_arrival;
+    };
+
+    struct unit {
+        std::vector<size_t> members;
+        std::unique_ptr<ops::fused_chain> chain;
+        clock::time_point last_launch = clock::now();
+
+        // How that was merged
+        unsigned fused = 1;
+        unsigned batched = 1;
+        unsigned shared = 1;
+    };
+
+    struct stage {
+        stage_plan::kind_type kind;
+        std::vector<unit> units;
+        std::vector<size_t> members; //!< Of all those
+        std::unique_ptr<tuner_bank> bank;
+        place bank_input;
+        opencl::buffer bank_outputs; //!< The slices of all its filters
+    };
+
+    //! A buffer through which edges cross the bus, one behind the other.
+    struct pack {
+        size_t owner; //!< The member whose stats() count it
+        bool up;
+        bool thin; //!< Whether it has many edges, and not one
+        size_t bytes = 0;
+        place memory;
+        std::vector<opencl::piece> pieces; //!< Of this round
+    };
+
+    //! A launch whose tags are still to be moved.
+    struct tag_move {
+        member_state* member;
+        launch last;
+        ops::tag_map places;
+        int64_t first; //!< The launch's first item on input 0
+        std::vector<int64_t> further_firsts;
+        result* outcome = nullptr;
+        std::function<size_t(const char*)> read; //!< If it has a summary
+        const char* summary_bytes = nullptr;
+        cl::Event summary_arrival;
     };
 
     //! Memory that members use in turn. If it crosses the bus, each round in flight has a copy.
@@ -162,7 +235,8 @@ private:
     //! What a round in flight has to itself.
     struct slot {
         std::unique_ptr<opencl::queue> queue;
-        std::unique_ptr<opencl::transfer> transfer;
+        std::unique_ptr<opencl::scratch> scratch;
+        std::vector<std::unique_ptr<opencl::transfer>> transfers; //!< Thin packs take the last.
     };
 
     struct round {
@@ -172,57 +246,128 @@ private:
         result outcome;
         cl::Event computed;
         std::vector<std::shared_ptr<const opencl::buffer>> retired; //!< Replaced by a setter
+        std::deque<opencl::buffer> over_host;
     };
 
     // memory.cc
+    std::vector<std::array<lifetime, 2>> find_lifetimes() const;
     void assign_memory();
     void allocate(shared_buffer& memory, size_t bytes);
-    void open_slots(opencl::strategy kind, const std::vector<opencl::host_range>& rings);
-    size_t index_of(const node& ops) const;
     size_t most_outputs(const node& ops) const;
     void make_room_for(const node& ops, const ops::stream_shape& shape, ops::amount capacity);
-    std::vector<ops::strided_view> views_in(const std::vector<size_t>& buffers,
+    std::vector<ops::strided_view> views_in(const std::vector<place>& buffers,
                                             const std::vector<ops::port_group>& groups,
                                             size_t items) const;
     std::vector<ops::strided_view> input_views(const member_state& each) const;
-    const opencl::buffer& buffer_of(size_t index) const;
+    const opencl::buffer& buffer_of(const place& memory) const;
+
+    // crossing.cc
+    void open_crossings(bool packing);
+    void choose_packs(bool packing);
+    void open_slots();
+    bool in_place() const { return d_strategy == opencl::strategy::in_place; }
+    bool is_thin(const edge_state& each) const
+    {
+        return each.pack != none && d_packs[each.pack].thin;
+    }
+    bool is_uploaded(size_t index) const; //!< Into its member's own buffer
+    bool is_downloaded(size_t index) const;
+    ops::strided_view view_over(void* memory, size_t items, size_t item_size);
+    ops::strided_view add_to_pack(const edge_state& edge, void* host);
+    std::array<std::vector<opencl::piece>, 2> with_packs(std::vector<opencl::piece> others,
+                                                         bool up);
+    void upload(const std::vector<offer>& offers);
+    bool find_in_ring(size_t index, size_t held, const std::vector<offer>& offers,
+                      ops::strided_view& view);
+    std::vector<ops::strided_view> output_views(const member_state& each,
+                                                const std::vector<offer>& offers);
+    void send_outputs(member_state& each, const std::vector<offer>& offers);
+    void copy_in_own_lane();
+    void start_download(const cl::Event* after);
 
     // schedule.cc
     struct demand {
         size_t wanted = 0;
         size_t limit = SIZE_MAX;
         bool held_up = false;
+
+        void add(const demand& other)
+        {
+            *this = { std::max(wanted, other.wanted), std::min(limit, other.limit),
+                      held_up || other.held_up };
+        }
     };
     bool size_launches(const std::vector<offer>& offers, bool run_ahead, outlook& found);
     bool find_supply(member_state& each, const std::vector<offer>& offers);
     demand demand_on(size_t index, const offer& host) const;
-    void fit_to_demand(member_state& each, const std::vector<offer>& offers);
+    demand demand_of_readers(const member_state& each, const std::vector<offer>& offers) const;
+    demand demand_on_bank(const stage& work, const std::vector<offer>& offers) const;
+    bool is_served(const member_state& each) const;
+    void fit_to_demand(member_state& each, demand asked);
     bool is_abandoned(const member_state& each, const std::vector<offer>& offers) const;
     bool is_exhausted(const member_state& each, const std::vector<offer>& offers) const;
 
     // launch.cc
-    void run_member(member_state& each, const std::vector<offer>& offers, result& outcome);
-    std::vector<ops::strided_view> gather_inputs(member_state& each, ops::amount size);
-    void move_tags(member_state& each, launch& last, const ops::tag_map& places, result& outcome);
+    void run_stage(stage& work, const std::vector<offer>& offers);
+    void next_step(size_t lanes = 1);
+    void prepare(member_state& each, const std::vector<offer>& offers);
+    void count_outputs(const member_state& each);
+    void place_outputs(const member_state& each, const std::vector<ops::strided_view>& made);
+    void enqueue(member_state& each, const std::vector<offer>& offers);
+    std::vector<ops::strided_view> gather_inputs(member_state& each,
+                                                 const std::vector<offer>& offers);
+    void step_line(member_state& each, size_t port, const ops::strided_view& input, size_t needed);
+    bool enqueue_fused(unit& work, const std::vector<offer>& offers);
+    void gather_leaves(member_state& each, const std::vector<offer>& offers,
+                       std::vector<ops::strided_view>& leaves);
+    void enqueue_bank(stage& work, const std::vector<offer>& offers);
+    void conclude(member_state& each);
+
+    // tags.cc
+    void read_summaries(const stage& work);
+    void pass_on_tags(member_state& each);
+    void catch_up(const result* only = nullptr);
+    void move_tags(const tag_move& move);
 
     // pipeline.cc
+    void wire(std::vector<edge> edges);
+    void form_stages(const merging& passes);
+    void order_merged_kernels();
+    void order_chain(unit& work);
+    void before_replacing(const node& ops);
+    void after_replacing(const node& ops);
     void close() noexcept;
-    void upload(const std::vector<offer>& offers);
-    void start_download(const std::vector<offer>& offers, const cl::Event* after);
+    void note_merging(member_state& each);
     void account_for(const round& done);
     bool overlaps() const { return d_slots.size() > 1; }
     const slot& current_slot() const { return d_slots[d_submitted % d_slots.size()]; }
 
     const std::shared_ptr<launch_lock> d_lock = std::make_shared<launch_lock>();
     const opencl::queue d_kernels;
+    opencl::merged_kernels d_merged{ d_kernels };
+    opencl::batcher d_batcher{ d_kernels, d_merged };
+    bool d_batches = false; //!< Whether that records the rounds
+    std::optional<ops::copier> d_copier;
+    opencl::strategy d_strategy = opencl::strategy::staged;
+
     std::vector<member_state> d_members;
     std::vector<edge_state> d_edges;
+    std::vector<stage> d_stages;
+    std::vector<size_t> d_order; //!< The members, stage by stage
+    std::vector<pack> d_packs;
     std::vector<shared_buffer> d_buffers;
     std::vector<slot> d_slots;
     std::deque<round> d_rounds; //!< In flight, oldest first
     uint64_t d_submitted = 0;
     std::string d_fallback_reason;
 
+    std::deque<tag_move> d_postponed;
+    opencl::buffer d_summaries;
+    std::vector<ops::device_copy> d_copies; //!< Of one member
+    std::vector<opencl::piece> d_downloads; //!< Of this round, from members' own buffers
+
+    clock::time_point d_planned;
+    bool d_runs_ahead = false; //!< In this plan
     clock::time_point d_last_collected;
     double d_busy_seconds = 0;
     double d_timed_seconds = 0;

@@ -11,6 +11,10 @@ namespace gr::cldsp {
 
 namespace {
 
+//! Items that wait within a unit keep it from being merged, so none do until it has stood still for
+//! this long.
+constexpr std::chrono::milliseconds standstill{ 20 };
+
 size_t less_or_zero(size_t value, size_t less) { return value - std::min(value, less); }
 
 } // namespace
@@ -18,6 +22,12 @@ size_t less_or_zero(size_t value, size_t less) { return value - std::min(value, 
 device_pipeline::outlook device_pipeline::plan(const std::vector<offer>& offers)
 {
     outlook found;
+    d_planned = clock::now();
+    for (const stage& work : d_stages) {
+        if (work.bank) {
+            work.bank->update();
+        }
+    }
     for (size_t index = 0; index < d_members.size(); ++index) {
         if (member_state& each = d_members[index]; !each.ended && is_abandoned(each, offers)) {
             each.ended = true;
@@ -47,20 +57,26 @@ bool device_pipeline::size_launches(const std::vector<offer>& offers, bool run_a
         each.possible = each.writer ? 0 : std::min(offers[index].items, each.capacity);
         each.planned = 0;
     }
+    d_runs_ahead = run_ahead;
     std::vector<size_t> full_sizes(d_members.size(), SIZE_MAX);
-    for (size_t index = 0; index < d_members.size(); ++index) {
+    for (const size_t index : d_order) {
         if (member_state& each = d_members[index]; !each.ended && find_supply(each, offers)) {
             full_sizes[index] = each.size.inputs;
         }
     }
 
     bool expected = false;
-    for (size_t index = d_members.size(); index-- > 0;) {
+    demand on_bank;
+    for (auto next = d_order.rbegin(); next != d_order.rend(); ++next) {
+        const size_t index = *next;
         member_state& each = d_members[index];
+        if (const stage& work = d_stages[each.stage]; work.bank && index == work.members.back()) {
+            on_bank = demand_on_bank(work, offers);
+        }
         if (each.ended) {
             continue;
         }
-        fit_to_demand(each, offers);
+        fit_to_demand(each, is_served(each) ? on_bank : demand_of_readers(each, offers));
         each.held_up |= run_ahead;
         const ops::stream_shape& shape = each.ops->shape();
         const bool has_its_inputs = std::all_of(
@@ -89,7 +105,11 @@ bool device_pipeline::find_supply(member_state& each, const std::vector<offer>& 
     const node& ops = *each.ops;
     const ops::stream_shape& shape = ops.shape();
     const ops::amount capacity = ops.d_op.capacity;
-    const size_t most = std::min(capacity.inputs, shape.watchdog_limit(d_kernels.device()));
+    const stage& work = d_stages[each.stage];
+    const size_t sharing = work.kind == stage_plan::batch ? work.units.size() : 1;
+    const size_t most = std::min(
+        capacity.inputs, is_served(each) ? work.bank->most_inputs()
+                                         : std::max(ops.watchdog_limit() / sharing, shape.frame));
 
     each.available = shape.inputs.empty() ? most : SIZE_MAX;
     for (size_t port = 0; port < each.ports.size(); ++port) {
@@ -132,8 +152,10 @@ device_pipeline::demand device_pipeline::demand_on(size_t index, const offer& ho
         const size_t discarding =
             std::min(reader.ports[port].discarding, reader.ops->d_op.capacity.inputs);
         const size_t wanted = reader.wanted + discarding;
+        const bool may_wait = !edge.inner || d_runs_ahead ||
+                              d_planned - d_stages[reader.stage].units[reader.unit].last_launch > standstill;
         const size_t slack =
-            reader.held_up && edge.writer ? std::max(wanted, history) + edge.slack + host.lag : 0;
+            reader.held_up && edge.writer && may_wait ? std::max(wanted, history) + edge.slack + host.lag : 0;
         found.wanted = std::max(found.wanted, less_or_zero(std::max(wanted, slack), held));
         found.limit =
             std::min(found.limit, less_or_zero(std::max(wanted, history) + host.high_water, held));
@@ -142,17 +164,44 @@ device_pipeline::demand device_pipeline::demand_on(size_t index, const offer& ho
     return found;
 }
 
-void device_pipeline::fit_to_demand(member_state& each, const std::vector<offer>& offers)
+device_pipeline::demand device_pipeline::demand_of_readers(const member_state& each,
+                                                           const std::vector<offer>& offers) const
 {
-    const ops::stream_shape& shape = each.ops->shape();
     demand asked;
     for (const size_t index : each.output_edges) {
         if (index != none) {
-            const demand one = demand_on(index, offers[index]);
-            asked = { std::max(asked.wanted, one.wanted), std::min(asked.limit, one.limit),
-                      asked.held_up || one.held_up };
+            asked.add(demand_on(index, offers[index]));
         }
     }
+    return asked;
+}
+
+//! Whether a member is a filter whose work a bank is doing.
+bool device_pipeline::is_served(const member_state& each) const
+{
+    const stage& work = d_stages[each.stage];
+    return work.bank && work.bank->serves(each.unit) &&
+           work.units[each.unit].members.back() == each.ops->d_place;
+}
+
+//! The filters that a bank serves keep in step, as the outputs of one op do.
+device_pipeline::demand device_pipeline::demand_on_bank(const stage& work,
+                                                        const std::vector<offer>& offers) const
+{
+    demand asked;
+    for (const unit& tuner : work.units) {
+        if (const member_state& each = d_members[tuner.members.back()];
+            !each.ended && is_served(each)) {
+            asked.add(demand_of_readers(each, offers));
+            asked.add({ 0, std::max<size_t>(each.hooks->output_limit(), 1) });
+        }
+    }
+    return asked;
+}
+
+void device_pipeline::fit_to_demand(member_state& each, demand asked)
+{
+    const ops::stream_shape& shape = each.ops->shape();
     // An op that makes several outputs at once must be let past the exact number that is wanted.
     const size_t least = shape.least_outputs();
     const size_t allowed = std::min(asked.limit, asked.wanted > 0 ? asked.wanted + least - 1 : 0);

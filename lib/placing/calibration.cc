@@ -173,6 +173,9 @@ void measure_transfers(machine_costs& found, const std::shared_ptr<opencl::conte
     found.transfer = less(price_of_round(64, 64, 9), found.round) * (1.0 / 16);
     found.upload_byte = less(price_of_round(bytes, 64, 1), found.round) * (1 / double(bytes));
     found.download_byte = less(price_of_round(64, bytes, 1), found.round) * (1 / double(bytes));
+    if (kind == opencl::strategy::in_place) { // Items only pass from one core's cache to another's.
+        found.upload_byte = found.download_byte = found.memory_byte;
+    }
 }
 
 } // namespace

@@ -4,6 +4,7 @@
 
 #include "opencl/text.h"
 #include "placing/calibration.h"
+#include "runtime/contexts.h"
 #include "runtime/failures.h"
 #include "runtime/runner.h"
 #include "scheduler/topology.h"
@@ -53,6 +54,7 @@ block_shape shape_in(const graph& shape, size_t index, const plan::node& each)
     }
     if (each.notes.offer && each.notes.offer->taps > 0) {
         found.taps = each.notes.offer->taps;
+        found.taps_print = each.notes.offer->taps_print;
     }
     return found;
 }
@@ -210,13 +212,13 @@ void plan::decide(part& whole, twin_device& device)
 
     // If even a device that costs nothing would gain too little, no driver is loaded.
     const placing::job job = job_of(whole, shape);
-    placing found(shape, blocks, job, ideal_costs());
+    placing found(shape, blocks, job, ideal_costs(), merging_passes());
     const bool is_measured =
         !d_moves_all && std::count(found.moved.begin(), found.moved.end(), true) > 0;
     if (is_measured) {
         machine_costs costs = device.costs(joined);
         costs.start_seconds = joined ? 0 : costs.start_seconds;
-        found = placing(shape, blocks, job, costs);
+        found = placing(shape, blocks, job, costs, merging_passes());
     }
     const bool any_moves = std::count(found.moved.begin(), found.moved.end(), true) > 0;
     const std::string name = !any_moves ? ""

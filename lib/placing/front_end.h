@@ -17,6 +17,7 @@ struct twin_offer {
     std::string kind; //!< The stock block's class
     twin_cost cost;
     double taps = 0;       //!< For each output, or 0 if the stock block's history tells
+    double taps_print = 0; //!< As block_shape has it
     std::string objection; //!< Why it must stay stock, or ""
     std::string remark;    //!< What a user should know if it moves
 

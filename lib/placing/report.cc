@@ -67,6 +67,9 @@ block_stats stats_of(const plan::node& each, std::string& error)
             sum.bytes_from_device += one.bytes_from_device;
             sum.kernel_seconds += one.kernel_seconds;
             sum.transfer_seconds += one.transfer_seconds;
+            sum.fused = std::max(sum.fused, one.fused);
+            sum.batched = std::max(sum.batched, one.batched);
+            sum.shared = std::max(sum.shared, one.shared);
             error = error.empty() ? ours->last_error() : error;
         } else if (const auto file = std::dynamic_pointer_cast<file_source>(worker)) {
             error = file->last_error();
@@ -217,6 +220,9 @@ std::string report_of(const plan& made, const std::string& flowgraph, double sec
               { "reason", reason },
               { "bytes_to_device", stats.bytes_to_device },
               { "bytes_from_device", stats.bytes_from_device },
+              { "fused", stats.fused },
+              { "batched", stats.batched },
+              { "shared", stats.shared },
               { "error", error },
               { "busy", busy },
               { "stock_ns", in_nanoseconds(each.stock_seconds) },

@@ -195,6 +195,24 @@ std::vector<std::string> estimates_in_words(const json& report)
     return lines;
 }
 
+//! How the work of a row's blocks was merged, as a sentence to append, or "".
+std::string merging_of(const row& each)
+{
+    std::vector<std::string> ways;
+    for (const auto& [key, form] : { std::pair("shared", "%d tuners shared one filter bank"),
+                                     std::pair("fused", "%d blocks were fused into one kernel"),
+                                     std::pair("batched", "%d like ones ran in one launch") }) {
+        unsigned most = 1;
+        for (const json* block : each.blocks) {
+            most = std::max(most, block->at(key).get<unsigned>());
+        }
+        if (most > 1) {
+            ways.push_back(printed(form, most));
+        }
+    }
+    return ways.empty() ? "" : ". Merged: " + boost::join(ways, ", and ");
+}
+
 std::vector<std::string> table_of(const std::vector<row>& rows, bool ran)
 {
     size_t width = 5;
@@ -217,7 +235,7 @@ std::vector<std::string> table_of(const std::vector<row>& rows, bool ran)
             form, each.label(), each.on_device() ? "device" : "host",
             ran ? printed("%5s", cell("busy", "%.0f%%", 100))
                 : printed("%9s  %10s", cell("stock_ns", "%.3g", 1), cell("device_ns", "%.3g", 1)),
-            each.text("reason") +
+            each.text("reason") + merging_of(each) +
                 (error.empty() || error == each["reason"] ? "" : ". It failed: " + error)));
     }
     return lines;

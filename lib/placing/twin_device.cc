@@ -24,7 +24,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(machine_costs, cores, host_slowness, schedule
 namespace {
 
 //! Raise it when a change to the ops or the probes outdates the figures that users have cached.
-constexpr int costs_version = 1;
+constexpr int costs_version = 2;
 
 //! Its name follows from all that the figures depend on.
 std::filesystem::path cache_file(const opencl::device& target, opencl::strategy kind)
@@ -89,7 +89,7 @@ machine_costs twin_device::costs(const std::shared_ptr<opencl::context>& joined)
         return read_costs(given);
     }
     const opencl::device& chosen = joined ? joined->device() : target();
-    const opencl::strategy kind = opencl::choose_strategy(chosen, setting("transfer"));
+    const opencl::strategy kind = opencl::choose_strategy(chosen, setting("transfer"), true);
     const std::filesystem::path path = cache_file(chosen, kind);
 
     // This also serves a process whose cache cannot be written.
@@ -103,7 +103,8 @@ machine_costs twin_device::costs(const std::shared_ptr<opencl::context>& joined)
         return known[path] = read_costs(path);
     } catch (const std::invalid_argument&) {
         const compile_notice notice(chosen.name);
-        const machine_costs measured = measure_costs(joined ? joined : context(), kind);
+        const std::shared_ptr<opencl::context> where = joined ? joined : context();
+        const machine_costs measured = measure_costs(where, strategy_for(*where));
         known[path] = measured;
     }
     try {

@@ -14,6 +14,7 @@
 #include <algorithm>
 #include <atomic>
 #include <iostream>
+#include <sstream>
 #include <stdexcept>
 
 namespace gr::cldsp {
@@ -43,6 +44,40 @@ std::optional<opencl::kernel_style> forced_style()
                                     name + "\", but must be gpu or cpu");
     }
     return name == "gpu" ? opencl::kernel_style::gpu : opencl::kernel_style::cpu;
+}
+
+opencl::strategy strategy_for(opencl::context& where)
+{
+    // Mesa drives very different GPUs, and each of its drivers maps memory in its own way.
+    const std::string forced = setting("transfer");
+    const opencl::device& target = where.device();
+    if (opencl::normalised(forced).empty() && target.rusticl_driver() && !target.emulated_gpu()) {
+        return opencl::faster_strategy(where);
+    }
+    return opencl::choose_strategy(target, forced,
+                                   where.shared() && where.style() == opencl::kernel_style::cpu);
+}
+
+merging merging_passes()
+{
+    const std::string text = opencl::normalised(setting("merge"));
+    const bool all = text.empty() || text == "all";
+    merging passes{ all, all, all };
+    const std::map<std::string, bool*> known{ { "fuse", &passes.fuse },
+                                              { "batch", &passes.batch },
+                                              { "share", &passes.share } };
+    std::istringstream names(all || text == "none" ? "" : text);
+    for (std::string name; std::getline(names, name, ',');) {
+        const auto found = known.find(opencl::normalised(name));
+        if (found == known.end()) {
+            throw std::invalid_argument("CLDSP_MERGE (or merge in the [cldsp] preferences) is \"" +
+                                        text +
+                                        "\", but must be all, none, or some of fuse, batch and "
+                                        "share with commas between them");
+        }
+        *found->second = true;
+    }
+    return passes;
 }
 
 namespace {

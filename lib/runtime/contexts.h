@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "opencl/context.h"
+#include "graph/merging.h"
+#include "opencl/transfer.h"
 
 #include <memory>
 #include <string>
@@ -16,6 +17,12 @@ const opencl::device& device_for(const std::string& selector);
 
 //! The style of kernels that the preferences ask for, if any.
 std::optional<opencl::kernel_style> forced_style();
+
+//! How a block in that context moves its items.
+opencl::strategy strategy_for(opencl::context& where);
+
+//! The passes that the preferences leave on.
+merging merging_passes();
 
 //! While one lives, every block that its thread makes takes that context.
 class lent_context

@@ -104,6 +104,21 @@ size_t execution::least_items(size_t edge) const
     return 2 * least;
 }
 
+//! A reader that works in place finds its history in the ring. A setter may double that.
+size_t execution::history_in_ring(size_t edge) const
+{
+    size_t most = 0;
+    for (const size_t reader : d_found.shape.edges[edge].readers) {
+        if (runner* const ours = d_runners[reader];
+            ours != nullptr && ours->ops().strategy() == opencl::strategy::in_place &&
+            !d_found.shape.linked(edge, reader)) {
+            const ops::stream_shape shape = ours->shape();
+            most = std::max(most, 2 * (shape.history + shape.frame - 1));
+        }
+    }
+    return most;
+}
+
 sizes execution::choose_sizes(double scale) const
 {
     const graph& shape = d_found.shape;
@@ -185,7 +200,8 @@ void execution::build()
             for (size_t edge = 0; edge < shape.edges.size(); ++edge) {
                 if (scheduler::ring* const ring = d_found.streams[edge].managed) {
                     ring->allocate(shape.edges[edge].stock_items, chosen.marks[edge], kept[edge],
-                                   shape.on_host(edge), d_found.allows_large_calls(edge));
+                                   history_in_ring(edge), shape.on_host(edge),
+                                   d_found.allows_large_calls(edge));
                 }
             }
             for (const std::vector<size_t>& members : shape.regions) {

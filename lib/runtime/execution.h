@@ -55,6 +55,7 @@ private:
     void build();
     sizes choose_sizes(double scale) const;
     size_t least_items(size_t edge) const;
+    size_t history_in_ring(size_t edge) const;
     std::vector<size_t> items_to_keep(const sizes& chosen) const;
     void hint_at_sharing() const;
     region& region_of(size_t index) const { return *d_regions[d_found.shape.nodes[index].region]; }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "runtime/region.h"
 
+#include "runtime/contexts.h"
 #include "runtime/execution.h"
 #include "runtime/failures.h"
 #include "runtime/substitution.h"
@@ -60,18 +61,18 @@ region::region(execution& owner, std::vector<size_t> members, const sizes& chose
                           member(place).resumed() });
     }
     std::vector<device_pipeline::edge> edges;
-    std::vector<opencl::host_range> rings;
     for (const connection& each : d_connections) {
         edges.push_back(each.ends);
         if (each.edge != no_stream && (each.ends.to_host || !each.ends.writer) &&
             stream_of(each).managed != nullptr) {
-            rings.push_back({ const_cast<char*>(stream_of(each).managed->base()),
-                              stream_of(each).managed->bytes() });
+            edges.back().ring = { const_cast<char*>(stream_of(each).managed->base()),
+                                  stream_of(each).managed->bytes() };
         }
     }
     d_offers.resize(edges.size());
     try {
-        d_pipeline = std::make_unique<device_pipeline>(std::move(nodes), std::move(edges), rings);
+        d_pipeline =
+            std::make_unique<device_pipeline>(std::move(nodes), std::move(edges), merging_passes());
     } catch (const std::exception& error) {
         if (!last_try || !survives_failure()) {
             throw;
@@ -80,7 +81,7 @@ region::region(execution& owner, std::vector<size_t> members, const sizes& chose
         return;
     }
     if (!d_pipeline->fallback_reason().empty()) {
-        leader().warn("using staged transfers, which are slower: " + d_pipeline->fallback_reason());
+        leader().warn(d_pipeline->fallback_reason());
     }
 }
 
@@ -222,7 +223,8 @@ void region::look()
                             found.closed && (each.ends.writer || found.items <= most),
                             stream.high_water(),
                             d_owner.lag(each.edge),
-                            found.items - std::min(found.items, most) };
+                            found.items - std::min(found.items, most),
+                            found.behind };
         progress += found.progress;
         if (found.pin) {
             d_pins.back().push_back(std::move(found.pin));
@@ -311,28 +313,31 @@ void region::collect()
         }
     }
     // Results are published before their inputs are given back, so a count never runs ahead.
-    std::vector<bool> moved(d_members.size());
+    std::vector<gr::block_sptr> waiting;
     for (size_t index = d_connections.size(); index-- > 0;) {
         const connection& each = d_connections[index];
         if (each.edge != no_stream && each.ends.writer) {
             const size_t writer = each.ends.writer->member;
             const uint64_t count =
                 done.counts[index] - done.counts[index] % member(writer).multiple();
-            moved[writer] = (stream_of(each).publish(count) && each.ends.to_host) || moved[writer];
+            if (stream_of(each).publish(count) && each.ends.to_host) {
+                stream_of(each).add_waiting_readers(waiting);
+            }
         }
     }
     for (const connection& each : d_connections) {
+        bool took = false;
         for (size_t i = 0; i < each.readers.size(); ++i) {
             const auto [reader, port] = each.ends.readers[i];
-            const bool took = stream_of(each).consume(each.readers[i], done.taken[reader][port]);
-            moved[reader] = (took && !each.ends.writer) || moved[reader];
+            took |= stream_of(each).consume(each.readers[i], done.taken[reader][port]);
+        }
+        if (took && !each.ends.writer) {
+            waiting.push_back(stream_of(each).buffer->link());
         }
     }
     d_pins.pop_front();
-    for (size_t place = 0; place < d_members.size(); ++place) {
-        if (moved[place]) {
-            scheduler::wake_neighbours(member(place).owner());
-        }
+    for (const gr::block_sptr& each : waiting) {
+        scheduler::wake(*each);
     }
 
     if (2 * done.launches >= d_running) {

@@ -24,6 +24,7 @@ std::unique_ptr<runner> runner::make(const std::string& name, const std::string&
     return naming_errors(name, [&] {
         const size_t batch = ops::in_range("max_batch", max_batch, 0, largest_batch);
         const std::shared_ptr<opencl::context> context = context_for(device);
+        merging_passes(); // A wrong setting is refused here, and not at the start.
         const compile_notice notice(context->device().name);
         return std::unique_ptr<runner>(new runner(name, context, batch, make_op));
     });
@@ -31,9 +32,7 @@ std::unique_ptr<runner> runner::make(const std::string& name, const std::string&
 
 runner::runner(std::string name, const std::shared_ptr<opencl::context>& context, size_t max_batch,
                const op_factory& make_op)
-    : d_name(std::move(name)),
-      d_node(context, opencl::choose_strategy(context->device(), setting("transfer")), make_op,
-             max_batch)
+    : d_name(std::move(name)), d_node(context, strategy_for(*context), make_op, max_batch)
 {
 }
 

@@ -27,13 +27,15 @@ std::shared_ptr<void> stream::pin() const
 
 span stream::items_from(size_t reader, uint64_t position) const
 {
-    span found{ nullptr, 0, false, 0, pin() };
+    span found{ nullptr, 0, false, 0, 0, pin() };
     gr::buffer_reader& from = *readers[reader];
     const gr::thread::scoped_lock lock(*buffer->mutex());
     found.progress = buffer->nitems_written();
     found.closed = buffer->done();
     if (managed != nullptr) {
-        found.memory = managed->item(position);
+        found.behind = size_t(std::min<uint64_t>(position, managed->history()));
+        found.memory =
+            managed->item(position - found.behind) + found.behind * buffer->get_sizeof_item();
         found.items = found.progress - position;
         return found;
     }
@@ -67,7 +69,7 @@ std::vector<gr::tag_t> stream::tags(uint64_t first, uint64_t end) const
 
 span stream::room_from(uint64_t position, gr::block& sleeper) const
 {
-    span found{ nullptr, 0, false, 0, pin() };
+    span found{ nullptr, 0, false, 0, 0, pin() };
     const gr::thread::scoped_lock lock(*buffer->mutex());
     const size_t most = high_water();
     const size_t queued =
@@ -101,6 +103,13 @@ bool stream::consume(size_t reader, uint64_t count) const
         readers[reader]->update_read_pointer(items);
     }
     return items > 0;
+}
+
+void stream::add_waiting_readers(std::vector<gr::block_sptr>& all) const
+{
+    for (const gr::buffer_reader_sptr& each : readers) {
+        all.push_back(each->link());
+    }
 }
 
 void stream::close() const { buffer->set_done(true); }

@@ -18,6 +18,7 @@ struct span {
     size_t items = 0;
     bool closed = false;   //!< Whether a block at either end has finished
     uint64_t progress = 0; //!< The items that the other end has written or read so far
+    size_t behind = 0;     //!< The items just before these that stay until these are consumed
 
     //! While this lives, a buffer of another kind does not move its items.
     std::shared_ptr<void> pin;
@@ -54,6 +55,9 @@ public:
 
     //! Gives the items up to `count` back to the writer. Returns whether any were new.
     bool consume(size_t reader, uint64_t count) const;
+
+    //! Adds the blocks whose threads wait for its items.
+    void add_waiting_readers(std::vector<gr::block_sptr>& all) const;
 
     //! Ends the stream for its writer and all its readers.
     void close() const;

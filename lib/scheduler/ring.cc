@@ -116,12 +116,14 @@ public:
     bool input_blkd_cb_ready(int required) const override
     {
         const gr::thread::scoped_lock lock(d_ring.d_mutex);
-        return size_t(required) >= d_ring.d_bufsize && size_t(required) < d_ring.d_capacity;
+        return size_t(required) >= d_ring.d_bufsize &&
+               size_t(required) < d_ring.d_capacity - d_ring.d_history;
     }
 
     bool input_blocked_callback(int required, int /*available*/) override
     {
-        d_ring.d_bufsize = unsigned(std::min(2 * size_t(required), d_ring.d_capacity));
+        d_ring.d_bufsize =
+            unsigned(std::min(2 * size_t(required), d_ring.d_capacity - d_ring.d_history));
         d_ring.d_required = d_ring.d_bufsize - 1;
         wake(*d_ring.link());
         return true;
@@ -201,9 +203,10 @@ ring::ring(size_t size, size_t item_size, const gr::block_sptr& writer, bool own
     set_transfer_type(gr::transfer_type::HOST_TO_HOST);
 }
 
-void ring::allocate(size_t stock, size_t largest, size_t kept, bool on_host, bool large_calls)
+void ring::allocate(size_t stock, size_t largest, size_t kept, size_t history, bool on_host,
+                    bool large_calls)
 {
-    const size_t capacity = whole_pages(largest + kept + 1, d_sizeof_item);
+    const size_t capacity = whole_pages(largest + std::max(kept, history) + 1, d_sizeof_item);
     if (capacity > size_t(std::numeric_limits<int>::max())) {
         throw std::bad_alloc();
     }
@@ -212,6 +215,7 @@ void ring::allocate(size_t stock, size_t largest, size_t kept, bool on_host, boo
     d_base = d_memory.get();
     d_capacity = capacity;
     d_largest = largest;
+    d_history = history;
     d_high_water = d_stock_items = stock;
     d_bufsize = unsigned(large_calls ? capacity : stock + 1);
     for (gr::buffer_reader* each : d_readers) {

@@ -58,11 +58,14 @@ public:
     /*!
      * Makes room for high-water marks of up to `largest`, and has it hold `stock` items for now.
      * Without `large_calls`, stock blocks are offered no more than a ring of `stock` items would
-     * give them. The last `kept` items that have been read are not overwritten.
+     * give them. The last `kept` items that have been read are not overwritten, unless a stock
+     * reader needs the room. The last `history` never are.
      */
-    void allocate(size_t stock, size_t largest, size_t kept, bool on_host, bool large_calls);
+    void allocate(size_t stock, size_t largest, size_t kept, size_t history, bool on_host,
+                  bool large_calls);
 
     size_t bytes() const { return d_capacity * d_sizeof_item; }
+    size_t history() const { return d_history; }
     size_t high_water() const { return std::max<size_t>(d_high_water, d_required); }
     void set_high_water(size_t items) { d_high_water = items; }
 
@@ -112,6 +115,7 @@ private:
     const bool d_own_writer;
     size_t d_stock_items;
     size_t d_capacity;
+    size_t d_history = 0;
     size_t d_largest = 0; //!< Of all high-water marks
     std::shared_ptr<char> d_memory;
     std::atomic<size_t> d_high_water{ 0 };

@@ -68,7 +68,8 @@ py::dict stats_of(const Block& source)
         "bytes_from_device"_a = found.bytes_from_device,
         "transfer_seconds"_a = found.transfer_seconds, "kernel_seconds"_a = found.kernel_seconds,
         "buffer_bytes"_a = found.buffer_bytes, "transfer"_a = found.transfer,
-        "linked_inputs"_a = found.linked_inputs, "linked_outputs"_a = found.linked_outputs);
+        "linked_inputs"_a = found.linked_inputs, "linked_outputs"_a = found.linked_outputs,
+        "fused"_a = found.fused, "batched"_a = found.batched, "shared"_a = found.shared);
 }
 
 //! Gives a bound class last_error(), and `_error`, with which reports read it on nobody's behalf.

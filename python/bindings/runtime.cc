@@ -88,8 +88,8 @@ void bind_runtime(py::module& module)
         .def("device_name", &block::device_name, "The name of the device that the block took.")
         .def("stats", &stats_of<block>,
              "A dict of calls, mean_batch (items), bytes_to_device, bytes_from_device, "
-             "transfer_seconds, kernel_seconds, buffer_bytes, transfer, linked_inputs and "
-             "linked_outputs, since "
+             "transfer_seconds, kernel_seconds, buffer_bytes, transfer, linked_inputs, "
+             "linked_outputs, fused, batched and shared, since "
              "the flowgraph last started.");
     bind_last_error<block>();
 }

@@ -90,6 +90,8 @@ OFFSETS = min(STRIDE, 23)  # Fewer than the calls of any block
 FIRST_TIME_CALLS = ("clCreateContext", "clCreateProgramWithSource", "clBuildProgram")
 # Nothing can be done if these fail while memory is being given back.
 CLEAN_UP_CALLS = ("clEnqueueUnmapMemObject", "clFinish")
+BUILDING_CALLS = ("clCreateProgramWithSource", "clBuildProgram", "clCreateKernel",
+                  "clGetKernelWorkGroupInfo")
 # Without samples, every read-back is a validation, but for the zeros that a delay starts with and
 # the stages that a squelch reads for each new ramp. Nothing can tell if those are corrupt.
 DATA_READS = {"delay": 2, "pwr_squelch_cc": 2, "pwr_squelch_ff": 2}
@@ -142,7 +144,7 @@ class Life:
         self.exception = self.stream_error = ""
         self.outputs = None
         self.changed = 0
-        self.fell_back = self.ran_ahead = False
+        self.fell_back = self.ran_ahead = self.unfused = False
         try:
             chain = [getattr(subject.module, subject.name)(*subject.arguments, max_batch=BATCH,
                                                            **subject.keywords)]
@@ -161,6 +163,8 @@ class Life:
         self.outputs = stream(chain, items, subject.shares_input)
         self.stream_error = "".join(block.last_error() for block in chain)
         self.fell_back = any(block.stats()["transfer"] != STRATEGY for block in chain)
+        # If a fused kernel cannot be built, its parts run.
+        self.unfused = len(chain) > 1 and chain[0].stats()["fused"] == 1
         # A source goes on until its ring is full, and each further launch is the same again.
         self.ran_ahead = (chain[0].input_signature().max_streams() == 0
                           and chain[0].stats()["calls"] > 2)
@@ -203,7 +207,7 @@ class qa_faults(support.TestCase):
         if life.exception:
             self.assertRegex(life.exception, r"^cldsp\.\w+: ")
         if not life.noticed():
-            self.assertIn(call, CLEAN_UP_CALLS, "the fault went unreported")
+            self.assertIn(call, CLEAN_UP_CALLS + BUILDING_CALLS * life.unfused, "the fault went unreported")
         for words, expected in zip(life.outputs or [], reference(life.changed).outputs):
             self.assert_prefix(words, expected, whole=not life.stream_error)
 

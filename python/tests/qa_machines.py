@@ -141,7 +141,7 @@ class qa_missing_parts(support.TestCase):
         self.assert_raises(RuntimeError, ['matches "typo"', listing], CLDSP_DEVICE="typo")
 
     def test_bad_settings(self):
-        for variable, cure in [("CLDSP_TRANSFER", "staged, mapped or direct"),
+        for variable, cure in [("CLDSP_TRANSFER", "staged, mapped, direct or in_place"),
                                ("CLDSP_KERNELS", "gpu or cpu"), ("CLDSP_SHARE_CONTEXT", "1 or 0")]:
             self.assert_raises(ValueError, [variable, '"typo"', cure], **{variable: "typo"})
 

@@ -23,8 +23,8 @@ def machine(cores, kernel_cores, launch_bytes, **seconds):
 
 CARD = machine(8, 1, 2 ** 24, round=4e-5, launch=6e-6, transfer=5e-6, upload_byte=4e-11,
                download_byte=4e-11, memory_byte=2e-12, product=2e-13, stage=1e-12)
-CPU = machine(2, 2, 2 ** 22, round=5e-5, launch=2.5e-6, transfer=7e-7, upload_byte=2.3e-11,
-              download_byte=2.3e-11, memory_byte=2.3e-11, product=4e-11, stage=1.5e-11)
+CPU = machine(2, 2, 2 ** 22, round=5e-5, launch=2.5e-6, transfer=7e-7, upload_byte=8e-12,
+              download_byte=8e-12, memory_byte=8e-12, product=1.6e-11, stage=3e-11)
 SLOW_BUS = {**CARD, "upload_byte": {"seconds": 3e-10, "core_seconds": 3e-10},
             "download_byte": {"seconds": 3e-10, "core_seconds": 3e-10}}
 
@@ -87,6 +87,38 @@ class qa_decisions(AcceleratedTest):
             loops = [digital.costas_loop_cc(0.01, 2) for _ in range(2)]
             self.assertEqual(self.moved(costs, filters.fir_filter_ccf(1, [1] * 110), *loops)[0],
                              moves)
+
+    def test_a_chain_moves_on_a_cpu_because_it_is_fused(self):
+        costs = {**CPU, "memory_byte": {"seconds": 1e-10, "core_seconds": 2e-10}}
+        for passes, moves in (("all", True), ("batch,share", False)):
+            os.environ["CLDSP_MERGE"] = passes
+            self.assertEqual(self.moved(costs, *(blocks.conjugate_cc() for _ in range(6))),
+                             [moves] * 6)
+
+    def tuners_that_move(self, costs, make_chain):
+        os.environ["CLDSP_COSTS"] = str(self.write("costs.json", json.dumps(costs)))
+        self.graph, source = gr.top_block(), blocks.null_source(8)
+        chains = [make_chain(place) for place in range(64)]
+        for chain in chains:
+            size = chain[-1].output_signature().sizeof_stream_item(0)
+            self.graph.connect(source, *chain, blocks.null_sink(size))
+        entries = entries_of(self.acceleration, self.graph, *(chain[-1] for chain in chains))
+        return sum(each["swapped"] for each in entries)
+
+    def test_tuners_move_where_they_can_share_a_bank(self):
+        costs = {**CPU, "product": {"seconds": 1e-10, "core_seconds": 2e-10}}
+        for grows, moved in ((0, 64), (1, 0)):
+            self.assertEqual(self.tuners_that_move(costs, lambda place: [
+                filters.freq_xlating_fir_filter_ccf(400, [1 + grows * place] * 4000, place, 64)]),
+                moved)
+
+    def test_thin_chains_move_where_their_launches_are_batched(self):
+        costs = {**CARD, "cores": 2, "launch": {"seconds": 2e-4, "core_seconds": 2e-4}}
+        for passes, moved in (("all", 64), ("share", 0)):
+            os.environ["CLDSP_MERGE"] = passes
+            self.assertEqual(self.tuners_that_move(costs, lambda place: [
+                filters.freq_xlating_fir_filter_ccf(400, [1] * 4000, place, 64),
+                analog.quadrature_demod_cf(1), filters.fir_filter_fff(5, [1] * 50)]), moved)
 
     def test_a_deinterleaver_costs_by_its_groups(self):
         self.assertEqual(self.moved(SLOW_BUS, blocks.deinterleave(8, 1)), [True])

@@ -150,8 +150,8 @@ class qa_reshaping(support.TestCase):
         regrouping = cldsp.stream_to_vector(8, 12, max_batch=120)
         before = layer.count("launches")
         through([ends[0], regrouping, ends[1]], noise(1200))
-        self.assertEqual(layer.count("launches") - before,
-                         sum(each.stats()["calls"] for each in ends))
+        # The two ends are even fused across it.
+        self.assertEqual(layer.count("launches") - before, ends[0].stats()["calls"])
 
     def test_limits(self):
         for cause, make, *arguments in (

@@ -150,6 +150,19 @@ class qa_command(AcceleratedTest):
         self.assertEqual([each["busy"] for each in report["blocks"] if each["name"] == "idle"],
                          [None])
 
+    def test_the_report_says_what_was_merged(self):
+        said = self.call("--report", self.script("""
+            from gnuradio import filter
+            head = blocks.head(8, 3_000_000)
+            graph.connect(blocks.null_source(8), head)
+            for place in range(5):
+                graph.connect(head, filter.freq_xlating_fir_filter_ccf(20, [1] * 50, place, 9),
+                              blocks.complex_to_real(), blocks.abs_ff(), blocks.null_sink(4))
+            graph.run()""")).stderr
+        self.assertRegex(said, r"5 x freq_xlating_fir_filter_ccf .*Merged: 5 tuners shared one")
+        self.assertRegex(said, r"5 x abs_ff .*Merged: 2 blocks were fused into one kernel, and "
+                               "5 like ones ran in one launch")
+
     def test_a_plan_runs_nothing_and_spoils_no_file(self):
         kept = self.write("night", "a recording")
         done = self.call("--plan", "--graph", self.folder / "plan.dot", self.script(f"""

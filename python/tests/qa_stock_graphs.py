@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Random stock flowgraphs give the same values, counts and tags with twins as without.
+"""Random stock flowgraphs give the same values, counts and tags with twins as without, whichever
+merging passes are on.
 
 CLDSP_TEST_SEEDS=1000:5000 runs the seeds from 1000 to 4999, and CLDSP_TEST_JOBS=16 runs them in
 sixteen processes. A failure is printed at once, with the smallest flowgraph that was found to show
@@ -14,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 import support
 from stock_graphs.comparing import PASSING
 from stock_graphs.description import as_text
-from stock_graphs.drawing import draw
+from stock_graphs.drawing import FIRST_WIDE_SEED, draw
 from stock_graphs.shrinking import shrink
 from stock_graphs.worker import Worker
 
@@ -24,7 +25,8 @@ COUNT = 3000 if support.LONG else 36 if support.QUICK else 300 if support.FULL e
 HARD_SEEDS = (154, 416, 11890)
 CHOSEN = os.environ.get("CLDSP_TEST_SEEDS")
 SEEDS = (range(*map(int, CHOSEN.split(":"))) if CHOSEN
-         else sorted({*range(COUNT), *HARD_SEEDS}))
+         else sorted({*range(COUNT), *HARD_SEEDS,
+                      *range(FIRST_WIDE_SEED, FIRST_WIDE_SEED + COUNT // 3)}))
 JOBS = int(os.environ.get("CLDSP_TEST_JOBS", 1))
 SHRINK_SECONDS = float(os.environ.get("CLDSP_TEST_SHRINK_SECONDS", 60))
 TIMEOUT = 120

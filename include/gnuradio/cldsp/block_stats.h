@@ -16,9 +16,14 @@ struct block_stats {
     double transfer_seconds = 0;    //!< The split between these two is sampled; their sum is exact
     double kernel_seconds = 0;
     uint64_t buffer_bytes = 0;        //!< The OpenCL buffers that the block holds
-    std::string transfer;             //!< "staged", "mapped" or "direct"
+    std::string transfer;             //!< "staged", "mapped", "direct" or "in_place"
     std::vector<bool> linked_inputs;  //!< Which inputs come straight from a block on the device
     std::vector<bool> linked_outputs; //!< Which outputs go straight to one
+
+    // How its last launch of a usual size was merged. Each count includes the block itself.
+    unsigned fused = 1;   //!< The blocks in a chain that one kernel served
+    unsigned batched = 1; //!< The like blocks, or chains, that one launch served
+    unsigned shared = 1;  //!< The tuners that one filter bank served
 };
 
 } // namespace gr::cldsp

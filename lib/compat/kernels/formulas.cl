@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// Functions for elementwise.cl that only gr-clenabled's blocks have.
+// Functions for operations.cl that only gr-clenabled's blocks have.
 
 #define zero(a, b) 0
 

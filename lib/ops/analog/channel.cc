@@ -12,7 +12,7 @@ channel::channel(const opencl::queue& owner, const fractional_design& clock,
       d_clock(owner, clock),
       d_echoes(owner, { samples::complex, echoes }),
       d_copier(owner),
-      d_history(owner, d_copier, sizeof(complex)),
+      d_history(owner, sizeof(complex)),
       d_impair(owner, kernel_source({ "noise" }), defines_for(samples::complex), "impair"),
       d_key(key_of_seed(seed))
 {

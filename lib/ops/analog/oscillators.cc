@@ -40,7 +40,9 @@ void oscillator::set_radians(double radians)
 }
 
 rotator::rotator(const opencl::queue& owner, double radians_per_item)
-    : d_kernel(owner, kernel_source({ "rotator" }), {}, "rotator")
+    : d_layout(owner.context()),
+      d_kernel(owner, kernel_source({ "elements", "operations", "rotator" }), d_layout.defines(),
+               "rotator")
 {
     d_shape.inputs = d_shape.outputs = { { sizeof(complex) } };
     set_radians_per_item(radians_per_item);
@@ -54,8 +56,21 @@ void rotator::set_radians_per_item(double radians)
 void rotator::run(const job& work)
 {
     const size_t count = work.size.outputs;
-    d_kernel.launch(count, { work.inputs.front().reach(count), work.outputs.front().reach(count),
-                             to_uint(count), d_phase, d_step });
+    d_layout.launch(d_kernel, count,
+                    { work.inputs.front().reach(count), work.outputs.front().reach(count),
+                      to_uint(count), d_phase, d_step });
+}
+
+std::optional<element_step> rotator::as_step() const
+{
+    return element_step{
+        type_of<complex>, type_of<complex>, "turned(x0, i, k, k1)", { "ulong", "ulong" }
+    };
+}
+
+void rotator::add_step_arguments(std::vector<opencl::argument>& arguments) const
+{
+    arguments.insert(arguments.end(), { d_phase, d_step });
 }
 
 template <class T>

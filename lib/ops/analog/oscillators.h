@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "ops/op.h"
+#include "ops/elementwise/element_layout.h"
 
 #include <cstdint>
 
@@ -16,6 +16,15 @@ public:
     void set_radians(double radians);
 
     void set_turns_per_item(long double turns) { d_step = phase_of_turns(turns); }
+
+    // The same as integers, in which 2^64 is one turn
+    cl_ulong phase() const { return d_phase; }
+    cl_ulong step() const { return d_step; }
+    void set_phase_and_step(cl_ulong phase, cl_ulong step)
+    {
+        d_phase = phase;
+        d_step = step;
+    }
 
     void advance(amount done) override { d_phase += done.outputs * d_step; }
 
@@ -33,8 +42,11 @@ public:
     void set_radians_per_item(double radians);
 
     void run(const job& work) override;
+    std::optional<element_step> as_step() const override;
+    void add_step_arguments(std::vector<opencl::argument>& arguments) const override;
 
 private:
+    element_layout d_layout;
     opencl::kernel d_kernel;
 };
 

@@ -1,46 +1,13 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "ops/op.h"
-
-#include <cstdint>
+#include "ops/elementwise/element_layout.h"
 
 namespace gr::cldsp::ops {
 
-//! An OpenCL C type.
-struct element_type {
-    const char* name;
-    size_t size;
-};
-
-template <class T>
-inline constexpr element_type type_of = T::there_is_no_kernel_type_for_this;
-template <>
-inline constexpr element_type type_of<complex>{ "float2", 8 };
-template <>
-inline constexpr element_type type_of<float>{ "float", 4 };
-template <>
-inline constexpr element_type type_of<int32_t>{ "uint", 4 };
-template <>
-inline constexpr element_type type_of<int16_t>{ "short", 2 };
-template <>
-inline constexpr element_type type_of<int8_t>{ "char", 1 };
-template <>
-inline constexpr element_type type_of<uint8_t>{ "uchar", 1 };
-template <>
-inline constexpr element_type type_of<cl_float2>{ "float2", 8 };
-template <>
-inline constexpr element_type type_of<cl_float4>{ "float4", 16 };
-template <>
-inline constexpr element_type type_of<cl_short2>{ "short2", 4 };
-template <>
-inline constexpr element_type type_of<cl_char2>{ "char2", 2 };
-template <>
-inline constexpr element_type type_of<cl_uchar2>{ "uchar2", 2 };
-
-//! A function of kernels/elementwise/elementwise.cl, and how to call it.
+//! A function of kernels/elementwise/operations.cl, and how to call it.
 struct formula {
-    //! In the order of that file's FORM_ values.
+    //! In the order of the FORM_ values of kernels/elementwise/elementwise.cl.
     enum form_type { map, fold, join, split, pair };
 
     const char* function;
@@ -75,10 +42,14 @@ public:
     void set_constant(const opencl::argument& constant) { d_constant = constant; }
 
     void run(const job& work) override;
+    std::optional<element_step> as_step() const override;
+    void add_step_arguments(std::vector<opencl::argument>& arguments) const override;
 
 private:
+    formula d_what;
     size_t d_vlen;
     opencl::argument d_constant;
+    element_layout d_layout;
     opencl::kernel d_kernel;
 };
 

@@ -15,7 +15,7 @@ opencl::argument whole(const opencl::buffer& memory) { return { memory, memory.s
 
 reduction::reduction(const opencl::queue& owner, const std::string& kernel, bool places)
     : d_queue(owner),
-      d_kernel(owner, kernel_source({ "reduction" }),
+      d_kernel(owner, kernel_source({ "chain_points", "reduction" }),
                opencl::defines().set("PLACES", places).set("RESULT", places ? "short" : "float"),
                kernel),
       d_terms_a_part(owner.context().style() == opencl::kernel_style::cpu ? 256 : 32)
@@ -88,6 +88,11 @@ void integrator::inherit_state(const op& previous)
     const auto& before = dynamic_cast<const integrator&>(previous);
     d_filled = std::min(before.d_filled, d_shape.decimation - 1);
     d_queue.copy(before.d_carried[0], 0, d_carried[0], 0, d_carried[0].size());
+}
+
+std::optional<chain_host> integrator::as_chain_host()
+{
+    return chain_host{ &d_kernel, d_kernel.default_group(), type_of<float>, {} };
 }
 
 peak_finder::peak_finder(const opencl::queue& owner, size_t vlen, bool places)

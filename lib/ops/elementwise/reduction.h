@@ -39,6 +39,7 @@ public:
     void advance(amount done) override;
     void restart() override { d_filled = 0; }
     void inherit_state(const op& previous) override;
+    std::optional<chain_host> as_chain_host() override;
 
 private:
     size_t d_width; //!< Floats in an item

@@ -89,6 +89,27 @@ void with_table<T>::run(const job& work)
                              to_uint(d_width) });
 }
 
+template <class T>
+std::optional<element_step> with_table<T>::as_step() const
+{
+    if (d_use != table_use::add && d_use != table_use::multiply) {
+        return {};
+    }
+    const std::string function = d_use == table_use::add      ? "add"
+                                 : std::is_same_v<T, complex> ? "complex_multiply"
+                                                              : "multiply";
+    return element_step{ type_of<T>,
+                         type_of<T>,
+                         function + "(x0, k[i % " + std::to_string(d_width) + "])",
+                         { std::string("global const ") + type_of<T>.name + "*" } };
+}
+
+template <class T>
+void with_table<T>::add_step_arguments(std::vector<opencl::argument>& arguments) const
+{
+    arguments.push_back(opencl::reach<T>(d_on_device, d_width));
+}
+
 template class with_table<complex>;
 template class with_table<float>;
 template class with_table<int32_t>;

@@ -23,6 +23,8 @@ public:
 
     void connect(size_t inputs, size_t outputs) override;
     void run(const job& work) override;
+    std::optional<element_step> as_step() const override;
+    void add_step_arguments(std::vector<opencl::argument>& arguments) const override;
 
 private:
     const opencl::queue& d_queue;

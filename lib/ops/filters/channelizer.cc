@@ -56,8 +56,7 @@ channelizer::channelizer(const opencl::queue& owner, const channelizer_design& d
       d_tile(design.channels % d_hop != 0     ? 1
              : owner.device().few_registers() ? 4
                                               : 8),
-      d_lanes(owner.context().style() == opencl::kernel_style::cpu && design.channels % 8 == 0 ? 8
-                                                                                               : 1),
+      d_lanes(owner.context().style() == opencl::kernel_style::cpu && design.channels >= 8 ? 8 : 1),
       d_routes(owner, routes_for(design.map, design.channels, d_outputs)),
       d_taps(owner, padded(design.taps, d_branch_length * design.channels)),
       d_branches(owner, kernel_source({ "channelizer_branches" }),
@@ -96,7 +95,7 @@ void channelizer::run(const job& work)
     const size_t period = d_tile > 1 ? channels / d_hop : 1;
     const auto sums = opencl::reach<complex>(d_sums, steps * channels);
     d_branches.launch(
-        divide_up(steps, period * d_tile) * std::min(period, steps) * channels / d_lanes,
+        divide_up(steps, period * d_tile) * std::min(period, steps) * divide_up(channels, d_lanes),
         { work.inputs.front().reach(available), to_uint(available),
           to_uint(d_shape.history + d_first_sample),
           opencl::reach<float>(d_taps, d_branch_length * channels), to_uint(d_branch_length),

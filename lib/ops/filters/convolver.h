@@ -16,12 +16,12 @@ struct filter_bank {
     size_t decimation;
     size_t interpolation;
     size_t length;             //!< Taps of one channel, a multiple of the interpolation
-    std::vector<complex> taps; //!< Channel after channel, before any is tuned
+    std::vector<complex> taps; //!< Those of every channel, before it is tuned
     bool real_input;           //!< Although the outputs are complex
     size_t vlen;               //!< Streams in an item, if there is one channel
     bool vector_output;        //!< Whether the channels make one item
+    size_t channels = 1;
 
-    size_t channels() const { return taps.size() / length; }
     size_t history() const { return length / interpolation - 1; }
 
     //! The defines of kernels/filters/fir_common.cl.
@@ -62,9 +62,18 @@ public:
     virtual void tune(size_t channel, tap_shifter& taps, cl_ulong step) = 0;
 
     virtual void run(const job& work, const filter_position& at) = 0;
+
+    //! The kernel whose stores steps can join, if there is one. The types are left open.
+    virtual std::optional<chain_host> as_chain_host() { return {}; }
 };
 
 //! For banks that do not interpolate.
 std::unique_ptr<convolver> make_overlap_save(const opencl::queue& owner, const filter_bank& bank);
+
+//! For tuned banks that do not interpolate.
+std::unique_ptr<convolver> make_nufft(const opencl::queue& owner, const filter_bank& bank);
+
+//! The length of that one's transforms.
+size_t nufft_points(size_t taps);
 
 } // namespace gr::cldsp::ops

@@ -18,11 +18,10 @@ opencl::buffer upload_taps(const opencl::queue& owner, const filter_bank& bank)
 {
     const size_t length = bank.history() + 1;
     std::vector<float> values;
-    for (size_t channel = 0; channel < bank.channels(); ++channel) {
+    for (size_t channel = 0; channel < bank.channels; ++channel) {
         for (size_t phase = 0; phase < bank.interpolation; ++phase) {
             for (size_t k = length; k-- > 0;) {
-                const complex tap =
-                    bank.taps[channel * bank.length + k * bank.interpolation + phase];
+                const complex tap = bank.taps[k * bank.interpolation + phase];
                 values.push_back(tap.real());
                 if (bank.complex_taps) {
                     values.push_back(tap.imag());
@@ -38,8 +37,8 @@ opencl::buffer upload_taps(const opencl::queue& owner, const filter_bank& bank)
 direct_layout::direct_layout(const opencl::context& where, const filter_bank& bank,
                              size_t most_group)
     : wide(where.style() == opencl::kernel_style::cpu && bank.vlen == 1),
-      group(power_of_two_below(std::min<size_t>(most_group, wide ? 64 : 128))),
-      share(wide ? 1 : 8),
+      group(power_of_two_below(std::min<size_t>(most_group, wide ? 16 : 128))),
+      share(wide ? 4 : 8),
       apart(bank.interpolation),
       period(bank.decimation)
 {
@@ -88,7 +87,7 @@ direct_form::direct_form(const opencl::queue& owner, const filter_bank& bank, bo
 
 opencl::kernel direct_form::build(const filter_bank& bank, bool listed) const
 {
-    return { d_queue, kernel_source({ "fir_common", "fir_direct" }),
+    return { d_queue, kernel_source({ "chain_points", "fir_common", "wide_sums", "fir_direct" }),
              bank.defines()
                  .set("COMPLEX_TAPS", bank.complex_taps)
                  .set("INTERPOLATING", bank.interpolation > 1)
@@ -149,10 +148,11 @@ void direct_form::run_listed(const job& work, const filter_position& at, const t
     const std::vector<opencl::argument> common = arguments(work, at);
     for (size_t begin = 0; begin < tiles; begin += slice) {
         const size_t end = std::min(begin + slice, tiles);
-        std::vector<opencl::argument> all{ list.entries, list.lengths, list.which_length,
-                                           to_uint(begin), to_uint(end) };
+        const size_t launched = std::min(groups, end - begin);
+        std::vector<opencl::argument> all{ list.entries,   list.lengths, list.which_length,
+                                           to_uint(begin), to_uint(end), to_uint(launched) };
         all.insert(all.end(), common.begin(), common.end());
-        d_kernel.launch_groups(std::min(groups, end - begin), d_layout.group, at.channels, all);
+        d_kernel.launch_groups(launched, d_layout.group, at.channels, all);
     }
 }
 

@@ -42,6 +42,10 @@ public:
 
     void tune(size_t channel, tap_shifter& taps, cl_ulong step) override;
     void run(const job& work, const filter_position& at) override;
+    std::optional<chain_host> as_chain_host() override
+    {
+        return chain_host{ &d_kernel, d_layout.group, {}, {} };
+    }
 
     //! Makes the outputs of the listed tiles, and leaves the others as they are.
     void run_listed(const job& work, const filter_position& at, const tile_list& list);

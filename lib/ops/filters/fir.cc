@@ -15,8 +15,6 @@ namespace {
 //! This keeps the launches of the general kernel short, so that the fitted one can take over soon.
 constexpr double general_slowness = 64;
 
-constexpr size_t max_bank_taps = size_t{ 1 } << 24;
-
 //! The phase that moving symmetric taps up by `centre` adds. The mixer takes it out, as stock's
 //! does.
 uint64_t delay_phase(long double centre, size_t history)
@@ -37,13 +35,12 @@ filter_bank bank_for(const fir_design& design)
     count_in_range("the number of taps", design.taps.size(), design.needs_taps ? 1 : 0,
                    std::min(max_taps * bank.interpolation, max_polyphase_taps));
     const size_t length = divide_up(std::max<size_t>(design.taps.size(), 1), bank.interpolation);
+    bank.channels = std::max<size_t>(design.centres.size(), 1);
     count_in_range("the number of taps times the number of channels",
-                   length * std::max(design.centres.size(), bank.vlen), 1, max_bank_taps);
+                   length * std::max(bank.channels, bank.vlen), 1, max_bank_taps);
     bank.length = length * bank.interpolation;
-    for (size_t channel = 1; channel <= std::max<size_t>(design.centres.size(), 1); ++channel) {
-        bank.taps.insert(bank.taps.end(), design.taps.begin(), design.taps.end());
-        bank.taps.resize(channel * bank.length);
-    }
+    bank.taps = design.taps;
+    bank.taps.resize(bank.length);
     // A tuner always counts as complex, so that tuning away from zero compiles nothing.
     bank.complex_taps = bank.tuned || bank.real_input ||
                         std::any_of(bank.taps.begin(), bank.taps.end(),
@@ -53,8 +50,7 @@ filter_bank bank_for(const fir_design& design)
 
 } // namespace
 
-fir::fir(const opencl::queue& owner, const fir_design& design)
-    : d_queue(owner), d_centres(design.centres), d_vlen(design.vlen)
+fir::fir(const opencl::queue& owner, const fir_design& design) : d_queue(owner), d_design(design)
 {
     const filter_bank bank = bank_for(design);
     const bool general = owner.building() == opencl::build_mode::general &&
@@ -68,26 +64,29 @@ fir::fir(const opencl::queue& owner, const fir_design& design)
         d_convolver = std::make_unique<general_form>(owner, bank);
     } else if (method == fir_design::direct_form) {
         d_convolver = std::make_unique<direct_form>(owner, bank);
+    } else if (method == fir_design::nufft) {
+        d_convolver = make_nufft(owner, bank);
     } else {
         d_convolver = make_overlap_save(owner, bank);
     }
 
     // The taps are moved up to each centre frequency, so that the mixer can run at the output rate.
     if (bank.tuned) {
-        d_shifter.emplace(
-            owner, std::vector(bank.taps.begin(), bank.taps.begin() + ptrdiff_t(bank.length)));
-        d_stale.assign(d_centres.size(), true);
+        d_shifter.emplace(owner, bank.taps);
+        d_stale.assign(bank.channels, true);
     }
-    d_oscillators.resize(bank.channels());
-    for (size_t channel = 0; channel < d_centres.size(); ++channel) {
-        d_oscillators[channel] = { -delay_phase(d_centres[channel], bank.history()),
-                                   -phase_of_turns(d_centres[channel]) * bank.decimation };
+    d_centres.resize(bank.channels);
+    d_oscillators.resize(bank.channels);
+    for (size_t channel = 0; channel < design.centres.size(); ++channel) {
+        d_centres[channel] = phase_of_turns(design.centres[channel]);
+        d_oscillators[channel] = { -delay_phase(design.centres[channel], bank.history()),
+                                   -d_centres[channel] * bank.decimation };
     }
     d_device_oscillators = opencl::buffer(owner, d_oscillators);
 
-    const size_t elements = bank.vector_output ? bank.channels() : 1;
-    d_shape.inputs = { { (bank.real_input ? sizeof(float) : size_of(bank.kind)) * d_vlen } };
-    d_shape.outputs = { { size_of(bank.kind) * d_vlen * elements, bank.channels() / elements } };
+    const size_t elements = bank.vector_output ? bank.channels : 1;
+    d_shape.inputs = { { (bank.real_input ? sizeof(float) : size_of(bank.kind)) * bank.vlen } };
+    d_shape.outputs = { { size_of(bank.kind) * bank.vlen * elements, bank.channels / elements } };
     d_shape.decimation = bank.decimation;
     d_shape.interpolation = bank.interpolation;
     d_shape.frame = design.resampler ? 1 : bank.decimation;
@@ -99,10 +98,14 @@ fir::fir(const opencl::queue& owner, const fir_design& design)
     d_shape.keeps_history = design.keeps_history;
     d_shape.primed = design.resampler ? d_shape.history : 0;
     d_shape.efficient_inputs = method == fir_design::overlap_save ? bank.length : 1;
-    d_shape.work = method == fir_design::overlap_save
-                       ? 4 * (double(bank.channels()) + transform_work(4 * bank.length))
-                       : double(bank.taps.size()) / double(bank.decimation);
-    d_shape.work *= double(d_vlen) * (general ? general_slowness : 1);
+    const auto channels = double(bank.channels);
+    const size_t points = nufft_points(bank.length);
+    d_shape.work =
+        method == fir_design::overlap_save ? 4 * (channels + transform_work(4 * bank.length))
+        : method == fir_design::nufft
+            ? (16 * channels + double(points) * transform_work(points)) / double(bank.decimation)
+            : channels * double(bank.length) / double(bank.decimation);
+    d_shape.work *= double(bank.vlen) * (general ? general_slowness : 1);
 }
 
 fir_design::method_type fir::cheaper_method(const filter_bank& bank, opencl::kernel_style style)
@@ -112,12 +115,20 @@ fir_design::method_type fir::cheaper_method(const filter_bank& bank, opencl::ker
     }
     // Costs are for one input sample, in the time of one direct multiplication. On a GPU, a second
     // pass over memory costs more than its arithmetic.
-    const size_t direct = bank.channels() * bank.length / bank.decimation;
+    const size_t direct = bank.channels * bank.length / bank.decimation;
     if (bank.vlen > 1) { // A transform would read one stream, and so a little of each cache line.
         return direct <= 128 ? fir_design::direct_form : fir_design::overlap_save;
     }
-    const bool round_trip = bank.decimation == 1 && bank.channels() == 1;
-    const size_t two_passes = (style == opencl::kernel_style::gpu ? 48 : 32) + 8 * bank.channels();
+    const bool round_trip = bank.decimation == 1 && bank.channels == 1;
+    const bool on_gpu = style == opencl::kernel_style::gpu;
+    const size_t two_passes = (on_gpu ? 48 : 32) + 8 * bank.channels;
+    const size_t points = nufft_points(bank.length);
+    const size_t nufft =
+        (on_gpu ? 24 * points + 100 * bank.channels : 6 * points + 40 * bank.channels) /
+        bank.decimation;
+    if (bank.channels > 1 && nufft < std::min(direct, two_passes)) {
+        return fir_design::nufft;
+    }
     return direct <= (round_trip ? 16 : two_passes) ? fir_design::direct_form
                                                     : fir_design::overlap_save;
 }
@@ -135,7 +146,7 @@ void fir::update_channels()
 {
     for (size_t channel = 0; channel < d_stale.size(); ++channel) {
         if (d_stale[channel]) {
-            d_convolver->tune(channel, d_shifter.value(), phase_of_turns(d_centres[channel]));
+            d_convolver->tune(channel, d_shifter.value(), d_centres[channel]);
             d_queue.fill(d_device_oscillators, channel * sizeof(oscillator), sizeof(oscillator),
                          &d_oscillators[channel], sizeof(oscillator));
             d_stale[channel] = false;
@@ -147,13 +158,14 @@ void fir::run(const job& work)
 {
     update_channels();
     const size_t channels = d_oscillators.size();
+    const auto vlen = size_t(d_design.vlen);
     const strided_view& out = work.outputs.front();
-    d_convolver->run(
-        work, { d_offset,
-                channels,
-                out.count > 1 ? out.pitch : 1,
-                { opencl::reach<oscillator>(d_device_oscillators, channels), d_elapsed,
-                  opencl::to_uint(d_vlen), opencl::to_uint(d_vlen * channels / out.count) } });
+    d_convolver->run(work,
+                     { d_offset,
+                       channels,
+                       out.count > 1 ? out.pitch : 1,
+                       { opencl::reach<oscillator>(d_device_oscillators, channels), d_elapsed,
+                         opencl::to_uint(vlen), opencl::to_uint(vlen * channels / out.count) } });
 }
 
 void fir::advance(amount done)
@@ -167,7 +179,7 @@ fir::oscillator fir::retuned(size_t channel, long double centre, const stream_sh
 {
     const oscillator& old = d_oscillators.at(channel);
     return { old.phase + d_elapsed * old.step +
-                 delay_phase(d_centres[channel] - centre, next.history),
+                 delay_phase(d_design.centres[channel] - centre, next.history),
              -phase_of_turns(centre) * next.decimation };
 }
 
@@ -175,23 +187,47 @@ void fir::inherit_state(const op& previous)
 {
     const auto& before = dynamic_cast<const fir&>(previous);
     d_offset = before.d_offset;
-    for (size_t channel = 0; channel < d_centres.size(); ++channel) {
-        d_oscillators[channel] = before.retuned(channel, d_centres[channel], d_shape);
+    for (size_t channel = 0; channel < d_stale.size(); ++channel) {
+        d_oscillators[channel] = before.retuned(channel, d_design.centres[channel], d_shape);
+        d_stale[channel] = true;
     }
-    d_stale.assign(d_centres.size(), true);
 }
 
 void fir::retune(const std::vector<long double>& centres)
 {
-    for (size_t channel = 0; channel < d_centres.size(); ++channel) {
-        if (centres.at(channel) != d_centres[channel]) {
-            oscillator& mixer = d_oscillators[channel] =
-                retuned(channel, centres[channel], d_shape);
-            mixer.phase -= d_elapsed * mixer.step; // Kernels add it again.
-            d_centres[channel] = centres[channel];
-            d_stale[channel] = true;
+    for (size_t channel = 0; channel < d_stale.size(); ++channel) {
+        if (centres.at(channel) != d_design.centres[channel]) {
+            const oscillator mixer = retuned(channel, centres[channel], d_shape);
+            set_tuning(channel, { phase_of_turns(centres[channel]), mixer.phase, mixer.step });
+            d_design.centres[channel] = centres[channel];
         }
     }
+}
+
+fir::tuning fir::tuning_of(size_t channel) const
+{
+    const oscillator& mixer = d_oscillators[channel];
+    return { d_centres[channel], mixer.phase + d_elapsed * mixer.step, mixer.step };
+}
+
+void fir::set_tuning(size_t channel, const tuning& next)
+{
+    const tuning now = tuning_of(channel);
+    if (next.centre != now.centre || next.phase != now.phase || next.step != now.step) {
+        d_centres[channel] = next.centre;
+        d_oscillators[channel] = { next.phase - d_elapsed * next.step, next.step };
+        d_stale.at(channel) = true;
+    }
+}
+
+std::optional<chain_host> fir::as_chain_host()
+{
+    std::optional<chain_host> host = d_convolver->as_chain_host();
+    if (!host || d_oscillators.size() > 1) {
+        return {};
+    }
+    host->stores = element_of(d_design.kind); // In its loads, steps would run once for each tap.
+    return host;
 }
 
 } // namespace gr::cldsp::ops

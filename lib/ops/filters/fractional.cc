@@ -28,15 +28,15 @@ std::vector<float> fractional_table(const fractional_design& design, bool by_row
     const size_t rows = design.phases + 1;
     const bool pairs = design.complex_taps;
     std::vector<float> table;
-    for (size_t i = 0; i < rows * length; ++i) {
-        const size_t k = by_row ? i % length : i / rows;
-        const size_t at = (length - 1 - k) * design.phases + (by_row ? i / length : i % rows);
-        const complex tap = at < design.taps.size() ? design.taps[at] : 0;
-        for (const complex value :
-             { tap, at + 1 < design.taps.size() ? design.taps[at + 1] - tap : 0 }) {
-            table.push_back(value.real());
+    for (const bool slopes : { false, true }) {
+        for (size_t i = 0; i < rows * length; ++i) {
+            const size_t k = by_row ? i % length : i / rows;
+            const size_t at = (length - 1 - k) * design.phases + (by_row ? i / length : i % rows);
+            const complex tap = at < design.taps.size() ? design.taps[at] : 0;
+            const complex slope = at + 1 < design.taps.size() ? design.taps[at + 1] - tap : 0;
+            table.push_back((slopes ? slope : tap).real());
             if (pairs) {
-                table.push_back(value.imag());
+                table.push_back((slopes ? slope : tap).imag());
             }
         }
     }
@@ -55,9 +55,10 @@ fractional::fractional(const opencl::queue& owner, const fractional_design& desi
       d_lead(d_filling + place_of(design.start)),
       d_lag(size_t(std::max(design.step, design.longest_step) / double(2 * d_phases)) + 2),
       d_table(owner, fractional_table(design, d_by_row)),
-      d_kernel(owner, kernel_source({ "fractional" }),
+      d_kernel(owner, kernel_source({ "wide_sums", "fractional" }),
                defines_for(design.kind)
                    .set("COMPLEX_TAPS", design.complex_taps)
+                   .set("WIDE", d_by_row)
                    .set("NEAREST", design.nearest),
                "fractional")
 {
@@ -115,6 +116,7 @@ void fractional::run(const job& work)
                       to_uint(d_phases),
                       to_uint(d_by_row ? 1 : d_phases + 1),
                       to_uint(d_by_row ? d_length : 1),
+                      to_uint((d_phases + 1) * d_length),
                       cl_ulong(d_due + d_lead + int64_t(d_lag) * d_an_input),
                       cl_ulong(d_step),
                       work.outputs.front().reach(work.size.outputs),

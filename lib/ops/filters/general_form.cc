@@ -67,8 +67,13 @@ bool general_form::can_apply(const filter_bank& bank, const opencl::device& targ
 }
 
 general_form::general_form(const opencl::queue& owner, const filter_bank& bank)
-    : d_bank(bank), d_taps(owner, bank.taps), d_kernel(general_kernel(owner, "fir_general"))
+    : d_bank(bank),
+      d_taps(owner, bank.channels * bank.length * sizeof(complex)),
+      d_kernel(general_kernel(owner, "fir_general"))
 {
+    if (!bank.tuned) { // Otherwise tune() writes them.
+        d_taps.store(bank.taps.data(), d_taps.size());
+    }
     d_bank.taps = {};
 }
 

@@ -19,7 +19,7 @@ struct blocking {
     size_t hop;
 
     blocking(const opencl::context& where, const filter_bank& bank)
-        : one_filter(bank.decimation == 1 && bank.channels() == 1)
+        : one_filter(bank.decimation == 1 && bank.channels == 1)
     {
         // Four times the taps wastes a quarter at most, but our own kernels are worth wasting half.
         const size_t overlap = divide_up(bank.length, bank.decimation) - 1;
@@ -37,11 +37,11 @@ struct blocking {
 //! For each channel and phase, its taps padded to a transform and scaled to undo its gain.
 std::vector<complex> padded_phases(const filter_bank& bank, size_t size)
 {
-    std::vector<complex> values(bank.channels() * bank.decimation * size);
-    for (size_t channel = 0; channel < bank.channels(); ++channel) {
+    std::vector<complex> values(bank.channels * bank.decimation * size);
+    for (size_t channel = 0; channel < bank.channels; ++channel) {
         for (size_t k = 0; k < bank.length; ++k) {
             values[(channel * bank.decimation + k % bank.decimation) * size + k / bank.decimation] =
-                bank.taps[channel * bank.length + k] / static_cast<float>(size);
+                bank.taps[k] / static_cast<float>(size);
         }
     }
     return values;
@@ -52,7 +52,7 @@ class overlap_save : public convolver
 public:
     overlap_save(const opencl::queue& owner, const filter_bank& bank)
         : d_decimation(bank.decimation),
-          d_channels(bank.channels()),
+          d_channels(bank.channels),
           d_history(bank.history()),
           d_vlen(bank.vlen),
           d_cut(owner.context(), bank),

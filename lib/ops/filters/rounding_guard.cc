@@ -96,8 +96,8 @@ rounding_guard::rounding_guard(const opencl::queue& owner, const filter_bank& ba
 {
     // The channels of a bank differ only in the phases of their taps.
     std::vector<float> magnitudes(bank.length);
-    std::transform(bank.taps.begin(), bank.taps.begin() + ptrdiff_t(bank.length),
-                   magnitudes.begin(), [](complex tap) { return std::abs(tap); });
+    std::transform(bank.taps.begin(), bank.taps.end(), magnitudes.begin(),
+                   [](complex tap) { return std::abs(tap); });
     const double gain = std::accumulate(magnitudes.begin(), magnitudes.end(), 0.0);
     const double energy = std::accumulate(magnitudes.begin(), magnitudes.end(), 0.0,
                                           [](double sum, double tap) { return sum + tap * tap; });

@@ -61,6 +61,7 @@ void linear::set_alpha(double alpha, bool from_rest)
         states().set_states(std::vector(states().channels(), fine_of(0)));
     }
     d_table = std::move(table);
+    set_threshold_db(d_threshold_db); // The rule names the table.
 }
 
 void linear::set_threshold_db(double level)

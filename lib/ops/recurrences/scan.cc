@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "ops/recurrences/scan.h"
 
+#include "opencl/batcher.h"
 #include "ops/kernel_source.h"
 
 namespace gr::cldsp::ops {
@@ -83,8 +84,9 @@ size_t scan::most_chunks() const
 
 size_t scan::chunk_length(size_t items) const
 {
-    const size_t least = d_on_cpu ? 32 * d_what.least_chunk : d_what.least_chunk;
-    return power_of_two_above(std::max(divide_up(items, most_chunks()), least));
+    const size_t lanes = d_queue.recorder() != nullptr ? d_queue.recorder()->lanes() : 1;
+    return power_of_two_above(
+        std::max(divide_up(items, divide_up(most_chunks(), lanes)), least_chunk()));
 }
 
 size_t scan::group_for(const opencl::kernel& which) const
@@ -100,7 +102,7 @@ size_t scan::group_for(const opencl::kernel& which) const
 void scan::reserve(size_t items)
 {
     const size_t leaves =
-        std::min(most_chunks(), power_of_two_above(divide_up(items, chunk_length(1))));
+        std::min(most_chunks(), power_of_two_above(divide_up(items, least_chunk())));
     d_tree = opencl::buffer(d_queue, (2 * leaves - 1) * d_channels * d_what.node_bytes);
 }
 

@@ -44,14 +44,17 @@ public:
              const std::vector<opencl::argument>& rule, bool all_maps_fit = false);
     void advance();
 
-    //! The first channel's state, or with `after_run` what advance() will make it. It waits.
+    //! The first channel's state. It waits.
     template <class State>
-    State state(bool after_run = false) const
+    State state() const
     {
         State first{};
-        d_states[after_run ? 1 : 0].load(&first, sizeof(first));
+        d_states[0].load(&first, sizeof(first));
         return first;
     }
+
+    //! What advance() will make the states.
+    const opencl::buffer& states_after_run() const { return d_states[1]; }
 
     template <class State>
     std::vector<State> states() const
@@ -77,6 +80,7 @@ public:
 private:
     opencl::kernel kernel_named(const std::string& name) const;
     size_t chunk_length(size_t items) const;
+    size_t least_chunk() const { return d_what.least_chunk * (d_on_cpu ? 32 : 1); }
     size_t most_chunks() const;
     size_t group_for(const opencl::kernel& which) const;
 

@@ -74,7 +74,9 @@ void squelch::reserve(amount capacity)
     d_power.reserve(capacity);
     d_stages.reserve(capacity.inputs);
     d_flags = opencl::buffer(d_queue, count);
-    d_events = opencl::buffer(d_queue, ((reports() ? count : 0) + 2) * sizeof(cl_uint));
+    for (opencl::buffer& each : d_events) {
+        each = opencl::buffer(d_queue, ((reports() ? count : 0) + 2) * sizeof(cl_uint));
+    }
 }
 
 void squelch::run(const job& work)
@@ -85,32 +87,46 @@ void squelch::run(const job& work)
     d_power.run({ work.inputs, { flags }, work.size });
     d_stages.run(flags.reach(items), work.outputs.front().reach(items), items,
                  { to_uint(d_ramp), cl_uint(d_gate), cl_uint(reports()),
-                   opencl::reach<cl_uint>(d_events, reports() ? count + 2 : 0),
+                   opencl::reach<cl_uint>(d_events[d_turn], reports() ? count + 2 : 0),
                    work.inputs.front().reach(items) },
                  d_ramp == 0);
 }
 
-size_t squelch::yield(amount launched)
+//! It has as many events as the launches before suggest. Any further ones cost a wait.
+std::optional<summary> squelch::summarise(amount launched)
 {
     if (!reports()) {
-        return launched.outputs;
+        return {};
     }
-    const auto last = d_stages.state<state>(true);
-    std::vector<cl_uint> codes(last.events);
-    if (!codes.empty()) {
-        d_events.load(codes.data(), codes.size() * sizeof(cl_uint));
-    }
-    d_found.clear();
-    for (const cl_uint code : codes) {
-        d_found.push_back({ code / 2, code % 2 == 1 });
-    }
-    return d_gate ? last.passed : launched.outputs;
+    const opencl::buffer& events = d_events[d_turn];
+    const size_t expected = std::min(2 * d_usual_events + 14, launched.inputs + 2);
+    const auto read = [this, &events, expected, launched, gate = d_gate](const char* bytes) {
+        state last{};
+        std::memcpy(&last, bytes, sizeof(last));
+        std::vector<cl_uint> codes(last.events);
+        if (codes.size() > expected) {
+            events.load(codes.data(), codes.size() * sizeof(cl_uint));
+        } else if (!codes.empty()) {
+            std::memcpy(codes.data(), bytes + sizeof(last), codes.size() * sizeof(cl_uint));
+        }
+        d_usual_events = std::max(codes.size(), d_usual_events * 7 / 8);
+        d_found.clear();
+        for (const cl_uint code : codes) {
+            d_found.push_back({ code / 2, code % 2 == 1 });
+        }
+        return gate ? last.passed : launched.outputs;
+    };
+    return summary{ { { &d_stages.states_after_run(), sizeof(state) },
+                      { &events, expected * sizeof(cl_uint) } },
+                    d_gate,
+                    read };
 }
 
 void squelch::advance(amount done)
 {
     d_power.advance(done);
     d_stages.advance();
+    d_turn = 1 - d_turn;
 }
 
 } // namespace gr::cldsp::ops

@@ -9,7 +9,7 @@ namespace gr::cldsp::ops {
 class squelch : public op
 {
 public:
-    //! The start or the end of a burst, at an output of the last launch.
+    //! The start or the end of a burst, at an output of the launch whose summary was read last.
     struct event {
         size_t output;
         bool end;
@@ -38,7 +38,7 @@ public:
     amount fit(amount limit) const override;
     void reserve(amount capacity) override;
     void run(const job& work) override;
-    size_t yield(amount launched) override;
+    std::optional<summary> summarise(amount launched) override;
     void advance(amount done) override;
 
 private:
@@ -58,7 +58,9 @@ private:
     size_t d_ramp = 0;
     bool d_gate = false;
     opencl::buffer d_flags;
-    opencl::buffer d_events;
+    std::array<opencl::buffer, 2> d_events; //!< One launch's may be unread during the next.
+    size_t d_turn = 0;                      //!< The one that the next launch takes
+    size_t d_usual_events = 0;
     std::vector<event> d_found;
 };
 

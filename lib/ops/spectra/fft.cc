@@ -7,14 +7,15 @@ namespace gr::cldsp::ops {
 
 fft::fft(const opencl::queue& owner, samples input, int size, bool forward,
          const std::vector<float>& window, bool shift)
-    : d_plan(owner, in_range("fft_size", size, 1, max_fft_size)),
+    : d_input(input),
+      d_plan(owner, in_range("fft_size", size, 1, max_fft_size)),
       d_window(owner, sizeof(float)),
       d_in_shift(shift && !forward ? size / 2 : 0),
       d_out_shift(shift && forward ? size / 2 : 0)
 {
     set_window(window); // Before the pass, so that a wrong length is refused at once.
     d_pass.emplace(d_plan, forward ? fft_pass::forward : fft_pass::inverse,
-                   std::vector<std::string>{ "fft" }, defines_for(input));
+                   std::vector<std::string>{ "chain_points", "fft" }, defines_for(input));
     d_shape.inputs = { { d_plan.size() * size_of(input) } };
     d_shape.outputs = { { d_plan.size() * sizeof(complex) } };
     d_shape.work = size * transform_work(size);
@@ -38,8 +39,19 @@ void fft::run(const job& work)
                          work.outputs.front().reach(count) });
 }
 
+std::optional<chain_host> fft::as_chain_host()
+{
+    std::optional<chain_host> host = d_pass->as_chain_host();
+    if (host) {
+        host->loads = element_of(d_input);
+        host->stores = type_of<complex>;
+    }
+    return host;
+}
+
 plain_fft::plain_fft(fft_plan& plan)
-    : d_size(plan.size()), d_pass(plan, fft_pass::forward, { "fft" }, defines_for(samples::complex))
+    : d_size(plan.size()),
+      d_pass(plan, fft_pass::forward, { "chain_points", "fft" }, defines_for(samples::complex))
 {
 }
 

@@ -33,11 +33,13 @@ public:
 
     void reserve(amount capacity) override { d_plan.reserve(capacity.outputs); }
     void run(const job& work) override;
+    std::optional<chain_host> as_chain_host() override;
 
     //! Replaces each run of `plan.size()` values by its forward transform. For set-up.
     static opencl::buffer spectra_of(fft_plan& plan, const std::vector<complex>& values);
 
 private:
+    samples d_input;
     fft_plan d_plan;
     opencl::buffer d_window;
     bool d_windowed = false;

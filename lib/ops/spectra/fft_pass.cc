@@ -175,6 +175,14 @@ void fft_pass::run(size_t transforms, const std::vector<opencl::argument>& argum
     }
 }
 
+std::optional<chain_host> fft_pass::as_chain_host()
+{
+    if (!is_one_kernel()) {
+        return {};
+    }
+    return chain_host{ &d_steps.front().built, d_steps.front().form->layout().group(), {}, {} };
+}
+
 void fft_pass::run_matrix(size_t transforms, const std::vector<opencl::argument>& arguments)
 {
     const size_t batch = d_plan.d_work.size() / sizeof(complex) / d_plan.size();

@@ -72,6 +72,11 @@ private:
  *
  *     float2 pass_response(PASS_PARAMETERS, uint index)
  *
+ * One that has runs may also define PASS_TAKES_ROWS. If has_rows(), it then gets all results of up
+ * to eight transforms at once, with bin b in rows[row_of(b)]:
+ *
+ *     void pass_store_rows(PASS_PARAMETERS, uint transform, uint lanes, local const float16* rows)
+ *
  * A transform's rounding error follows its largest input, so small results may be wrong. A pass
  * that wants to look at those defines PASS_GUARDED as 1, and
  *
@@ -106,7 +111,15 @@ public:
     //! Enqueues the pass. `arguments` are the values of PASS_PARAMETERS.
     void run(size_t transforms, const std::vector<opencl::argument>& arguments);
 
+    //! Whether one kernel of a CPU's form does it all.
+    bool has_rows() const { return is_one_kernel() && d_steps.front().form->layout().wide; }
+
+    //! Its kernel, if it has only one. The types are left open.
+    std::optional<chain_host> as_chain_host();
+
 private:
+    bool is_one_kernel() const { return d_steps.size() == 1; }
+
     struct step {
         opencl::kernel built;
         const fused_fft* form; //!< Without one, VkFFT runs between this step and the next.

@@ -45,7 +45,8 @@ class Twin:
     remark: str = ""
     # The arguments of `make`, from a block that has just been made and its constructor's
     arguments: Callable[[Any, Arguments], Arguments] = _as_given
-    taps: Callable[[Any], float] = lambda block: 0
+    # The taps that one output takes, or 0 if the block's history tells, and a sum over them
+    taps: Callable[[Any], tuple[float, float]] = lambda block: (0, 0)
     # The member of a hierarchical block whose methods are the twin's
     speaker: Optional[Callable[[Any], Any]] = None
 
@@ -77,7 +78,7 @@ class Candidate:
 
     def offer(self, objection: str) -> Any:
         return _placing.twin_offer(self.stock, self.scope.device, self.twin.kind, self.twin.cost,
-                                   self._taps, objection, self.twin.remark, self._make)
+                                   *self._taps, objection, self.twin.remark, self._make)
 
     def live_method(self, name: str) -> Any:
         """The twin's, if one is in use and just one of its blocks has it."""
@@ -102,7 +103,8 @@ class Candidate:
                 result = method(block, *given[0], **given[1])
                 self._call_has_changed |= result is None and not name.startswith("print_")
                 if self._call_has_changed and not self._chain:
-                    self._taps = self.twin.taps(block) or self._taps
+                    taps = self.twin.taps(block)
+                    self._taps = taps if taps[0] else self._taps
             finally:
                 self._in_call = False
             if not self._call_has_changed:

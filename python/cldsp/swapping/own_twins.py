@@ -19,15 +19,16 @@ from .candidates import Arguments, Twin
 ENTRY_POINTS = "gnuradio.cldsp.twins"
 
 
-def _taps_of(block: Any) -> float:
-    """Those that one output takes, or 0 if the block's history tells."""
+def _taps_of(block: Any) -> tuple[float, float]:
+    """As Twin.taps. Moving the taps to another frequency leaves the sum as it is."""
     kind = type(block)
     if not hasattr(kind, "taps"):
-        return float(2 * block.group_delay()) if hasattr(kind, "group_delay") else 0
+        return float(2 * block.group_delay()) if hasattr(kind, "group_delay") else 0, 0
     taps = block.taps()
     if taps and isinstance(taps[0], list):  # A list for each arm
-        return len(taps[0])
-    return len(taps) / float(block.interpolation() if hasattr(kind, "interpolation") else 1)
+        return len(taps[0]), 0
+    return (len(taps) / float(block.interpolation() if hasattr(kind, "interpolation") else 1),
+            float(np.abs(taps) @ np.arange(1, len(taps) + 1)))
 
 
 def _register_transforms(module: Any, twin: Twin) -> None:

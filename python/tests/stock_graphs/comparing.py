@@ -6,6 +6,8 @@ counts only if two more stock runs agree with the first.
 """
 
 import collections
+import os
+from unittest import mock
 
 import numpy as np
 
@@ -14,6 +16,7 @@ from .description import COUNT, DRIFT, PLACES, ROUGH, may_be_cut, upstream
 from .running import run
 
 Verdict = collections.namedtuple("Verdict", "kind details moved", defaults=("", 0))
+SOME_PASSES = ("none", "batch,share", "fuse,share", "fuse,batch")
 PASSING = ("same", "skipped")
 
 # After so many seconds without an item, a stock run is taken to hang, and the flowgraph is skipped.
@@ -85,17 +88,22 @@ def judge(graph, patience, announce):
     if stock is None:
         return Verdict("skipped", "stock hangs")
     announce("ours")
-    try:
-        ours, moved = run(graph, True, patience)
-    except Exception as error:
-        return Verdict("error", repr(error)[:300])
-    if layer.PRESENT and (findings := layer.take_findings()):
-        return Verdict("finding", findings[:300], moved)
+    for passes in "all", SOME_PASSES[len(graph.nodes) % len(SOME_PASSES)]:
+        try:
+            with mock.patch.dict(os.environ, CLDSP_MERGE=passes):
+                ours, moved = run(graph, True, patience)
+        except Exception as error:
+            return Verdict("error", repr(error)[:300])
+        if layer.PRESENT and (findings := layer.take_findings()):
+            return Verdict("finding", findings[:300], moved)
+        if ours is None:
+            found = "hang", f"no sink got an item for {patience:g} s"
+        else:
+            found = first_difference(graph, stock, ours)
+        if found:
+            found = found[0], f"{found[1]}, with CLDSP_MERGE={passes}"
+            break
     announce("stock")
-    if ours is None:
-        found = "hang", f"no sink got an item for {patience:g} s"
-    else:
-        found = first_difference(graph, stock, ours)
     if not found:
         return Verdict("same", moved=moved)
     for _ in range(2):

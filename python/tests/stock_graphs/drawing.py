@@ -9,6 +9,7 @@ from .description import COUNT, DRIFT, ENDS, PLACES, ROUGH, SIZES, Graph, Node, 
 
 LENGTHS = [0, 1, 2, 7, 100, 100, 1001, 1001, 4096, 8191, 8193, 20011, 20011, 70001, 300007]
 LONGEST = 1_500_000
+FIRST_WIDE_SEED = 1_000_000  # From here on, flowgraphs have like chains side by side.
 
 Stream = collections.namedtuple("Stream", "end kind rate length")
 
@@ -212,5 +213,46 @@ class Drawing:
         return completed(Graph(self.nodes, watched, self.pick(*[10_000_000] * 9, 4096)))
 
 
+class WideDrawing(Drawing):
+    """Its chains are alike, but for one parameter, one tag or one extra reader."""
+
+    def head(self, s, kind, place):
+        cycles = self.own.uniform(-0.5, 0.5)
+        count = 65 + (place == self.odd and kind.endswith("odd"))
+        if kind.startswith("tuner"):
+            text = f"filter.freq_xlating_fir_filter_ccf(16, taps({count}), {cycles:.4}, 1)"
+        elif kind.startswith("rotator"):
+            s = self.add(f"blocks.rotator_cc({6 * cycles:.4})", [s], flags=[DRIFT])
+            text = f"filter.fir_filter_ccf(16, taps({count}))"
+        elif kind == "shifted":
+            text = f"filter.fft_filter_ccc(16, shifted(taps(65), {cycles:.4}))"
+        else:
+            s = s if kind == "plain" else self.source("c", s.length)
+            text = f"blocks.keep_one_in_n(8, {16 + (place == self.odd)})"
+        return self.add(text, [s], rate=Fraction(1, 16), flags=[DRIFT] + [COUNT] * ("fft" in text))
+
+    def graph(self):
+        self.own = random.Random(self.rng.random())
+        count = self.pick(2, 4, 5, 9)
+        self.odd = self.rng.randrange(count)
+        source = self.source("c", self.pick(20011, 40009, 70001))
+        kind = self.pick("tuner", "tuner, odd", "rotator", "rotator, odd", "shifted", "plain",
+                         "apart")
+        seed, watched = self.rng.random(), []
+        for place in range(count):
+            s = self.head(source, kind, place)
+            self.rng.seed(seed)
+            for _ in range(self.rng.randint(1, 4)):
+                if self.rng.random() < 0.4:
+                    s = self.add(f"blocks.{self.pick('add', 'multiply')}_const_{s.kind * 2}"
+                                 f"({self.own.uniform(0.5, 1):.3})", [s])
+                else:
+                    s = self.step(s)
+                watched += [s.end] * (place == self.odd and self.own.random() < 0.3)
+            if self.rng.random() < 0.4:
+                self.decide(s)
+        return completed(Graph(self.nodes, watched, 10_000_000))
+
+
 def draw(seed):
-    return Drawing(seed).graph()
+    return (WideDrawing if seed >= FIRST_WIDE_SEED else Drawing)(seed).graph()

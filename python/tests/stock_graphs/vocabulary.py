@@ -26,6 +26,10 @@ def taps(count, kind="f"):
     return (values / np.linalg.norm(values)).tolist()
 
 
+def shifted(values, cycles):
+    return (values * np.exp(2j * np.pi * cycles * np.arange(len(values)))).tolist()
+
+
 def low_pass(gain, cutoff):
     return filters.firdes.low_pass(gain, 1, cutoff, cutoff / 2)
 

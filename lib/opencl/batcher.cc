@@ -1,0 +1,286 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "opencl/batcher.h"
+
+#include "opencl/batch_source.h"
+
+#include <algorithm>
+#include <set>
+
+namespace gr::cldsp::opencl {
+
+namespace {
+
+//! The most work-groups along a launch's third dimension, on NVIDIA's GPUs.
+constexpr size_t most_lanes = 65535;
+
+//! Ops take turns with two buffers for their state, so one parameter may well have two slabs.
+constexpr size_t most_slabs = 2;
+
+} // namespace
+
+batcher::recording::recording(batcher& owner, scratch& memory) : d_owner(owner)
+{
+    owner.d_scratch = &memory;
+    owner.d_queue.record_with(&owner);
+}
+
+batcher::recording::~recording()
+{
+    d_owner.d_queue.record_with(nullptr);
+    d_owner.d_width = nullptr;
+    d_owner.clear();
+}
+
+void batcher::clear()
+{
+    d_launches.clear();
+    d_arguments.clear();
+    d_lanes = d_steps = { 0 };
+}
+
+void batcher::next_step(size_t lanes)
+{
+    d_lane_count = lanes;
+    next_lane();
+    d_steps.push_back(d_lanes.size() - 1);
+}
+
+void batcher::next_lane(unsigned* width)
+{
+    if (d_lanes.back() < d_launches.size()) {
+        d_lanes.push_back(d_launches.size());
+    }
+    d_width = width;
+}
+
+void batcher::note(kernel& which, size_t groups, size_t group_size, size_t rows,
+                   const std::vector<argument>& arguments)
+{
+    d_launches.push_back(
+        { &which, groups, group_size, rows, d_arguments.size(), arguments.size(), d_width });
+    d_arguments.insert(d_arguments.end(), arguments.begin(), arguments.end());
+}
+
+std::vector<argument> batcher::arguments_of(const launch& each) const
+{
+    const auto first = d_arguments.begin() + std::ptrdiff_t(each.first_argument);
+    std::vector<argument> own(first, first + std::ptrdiff_t(each.arguments));
+    return own;
+}
+
+void batcher::flush()
+{
+    if (d_launches.empty()) {
+        return;
+    }
+    d_queue.record_with(nullptr); // If this throws, the recording ends.
+    d_lanes.push_back(d_launches.size());
+    d_steps.push_back(d_lanes.size() - 1);
+    std::vector<batch> like;
+    for (size_t step = 0; step + 1 < d_steps.size(); ++step) {
+        zip(d_steps[step], d_steps[step + 1], like);
+    }
+
+    // All buffers move before any offset goes into the table.
+    for (batch& each : like) {
+        if (each.members.size() >= least_lanes) {
+            each.merged = batch_form(*each.members.front());
+        }
+        if (each.merged != nullptr) {
+            gather_buffers(each);
+        }
+    }
+    std::vector<batch> batches;
+    for (const batch& each : like) {
+        split_by_slabs(each, batches);
+    }
+    write_table(batches);
+    for (const batch& each : batches) {
+        enqueue(each);
+    }
+    clear();
+    d_queue.record_with(this);
+}
+
+//! The lane with the most launches left goes first, so that lanes which skip some fall into step.
+void batcher::zip(size_t first_lane, size_t end_lane, std::vector<batch>& batches) const
+{
+    using range = std::pair<const launch*, const launch*>;
+    std::vector<range> left;
+    for (size_t lane = first_lane; lane < end_lane; ++lane) {
+        left.emplace_back(d_launches.data() + d_lanes[lane], d_launches.data() + d_lanes[lane + 1]);
+    }
+    const auto is_shorter = [](const range& a, const range& b) {
+        return a.second - a.first < b.second - b.first;
+    };
+    while (!left.empty()) {
+        const range longest = *std::max_element(left.begin(), left.end(), is_shorter);
+        if (longest.first == longest.second) {
+            return;
+        }
+        const launch& leader = *longest.first;
+        std::vector<const launch*>& members = batches.emplace_back().members;
+        for (auto& [next, end] : left) {
+            if (next != end && next->which->is_like(*leader.which) && next->rows == leader.rows &&
+                next->group_size == leader.group_size && members.size() < most_lanes) {
+                members.push_back(next++);
+            }
+        }
+    }
+}
+
+kernel* batcher::batch_form(const launch& example)
+{
+    const kernel& plain = *example.which;
+    merged_kernels::entry*& form = d_forms[{ plain.program(), plain.name(), example.group_size }];
+    if (form == nullptr) {
+        const auto& [options, source] = d_queue.context().text_of(plain.program());
+        form = &d_kernels.order(batch_source(source, plain.name(), arguments_of(example)), options,
+                                plain.name(), example.group_size);
+    }
+    return form->get();
+}
+
+void batcher::gather_buffers(const batch& like)
+{
+    const size_t alignment = d_queue.device().base_alignment;
+    const auto room_for = [&](const storage& each) {
+        return (each.size() + alignment - 1) / alignment * alignment;
+    };
+    const launch& first = *like.members.front();
+    for (size_t index = 0; index < first.arguments; ++index) {
+        if (!d_arguments[first.first_argument + index].is_buffer()) {
+            continue;
+        }
+        std::vector<const storage*> slabs;
+        for (const launch* each : like.members) {
+            const storage* const memory = memory_of(*each, index);
+            if (memory != nullptr && memory->movable() && slabs.size() <= most_slabs &&
+                std::find(slabs.begin(), slabs.end(), &memory->whole()) == slabs.end()) {
+                slabs.push_back(&memory->whole());
+            }
+        }
+        if (slabs.size() <= most_slabs) {
+            continue;
+        }
+        std::set<const storage*> seen;
+        std::vector<storage*> moving;
+        size_t bytes = 0;
+        for (const launch* each : like.members) {
+            storage* const memory = memory_of(*each, index);
+            if (memory != nullptr && memory->movable() && seen.insert(memory).second) {
+                moving.push_back(memory);
+                bytes += room_for(*memory);
+            }
+        }
+        // For a moment the memory is needed twice.
+        if (bytes > std::min<uint64_t>(buffer::size_limit(d_queue.device()),
+                                       d_queue.device().global_memory / 16)) {
+            continue;
+        }
+        const buffer slab(d_queue, bytes);
+        size_t offset = 0;
+        for (storage* each : moving) {
+            each->move_to(d_queue, slab.memory(), offset);
+            offset += room_for(*each);
+        }
+    }
+}
+
+void batcher::split_by_slabs(const batch& like, std::vector<batch>& batches) const
+{
+    const auto slab_of = [&](const launch& each, size_t index) {
+        const storage* const memory = memory_of(each, index);
+        return memory != nullptr ? &memory->whole() : nullptr;
+    };
+    const auto has_same_slabs = [&](const launch& a, const launch& b) {
+        for (size_t index = 0; index < a.arguments; ++index) {
+            if (slab_of(a, index) != slab_of(b, index)) {
+                return false;
+            }
+        }
+        return true;
+    };
+    const auto first = std::ptrdiff_t(batches.size());
+    for (const launch* each : like.members) {
+        const auto found =
+            like.merged == nullptr
+                ? batches.end()
+                : std::find_if(batches.begin() + first, batches.end(), [&](const batch& other) {
+                      return has_same_slabs(*each, *other.members.front());
+                  });
+        if (found == batches.end()) {
+            batches.push_back({ { each } });
+        } else {
+            found->members.push_back(each);
+            found->merged = like.merged;
+        }
+    }
+}
+
+void batcher::write_table(std::vector<batch>& batches)
+{
+    size_t words = 0;
+    for (batch& each : batches) {
+        const launch& first = *each.members.front();
+        size_t row = 1;
+        for (size_t index = 0; index < first.arguments; ++index) {
+            row += words_of(d_arguments[first.first_argument + index]);
+        }
+        each.first_word = words;
+        words += each.merged != nullptr ? row * each.members.size() : 0;
+    }
+    if (words == 0) {
+        return;
+    }
+    const size_t bytes = words * sizeof(cl_uint);
+    char* const table = d_scratch->take(bytes);
+    char* next = table;
+    const auto put = [&](const void* value, size_t count) {
+        std::memcpy(next, value, count * sizeof(cl_uint));
+        next += count * sizeof(cl_uint);
+    };
+    for (const batch& each : batches) {
+        for (size_t lane = 0; each.merged != nullptr && lane < each.members.size(); ++lane) {
+            const launch& member = *each.members[lane];
+            const auto groups = cl_uint(member.groups);
+            put(&groups, 1);
+            for (size_t index = 0; index < member.arguments; ++index) {
+                const argument& given = d_arguments[member.first_argument + index];
+                const auto offset =
+                    cl_uint(given.memory() != nullptr ? given.memory()->offset() : 0);
+                put(given.is_buffer() ? static_cast<const void*>(&offset) : given.value(),
+                    words_of(given));
+            }
+        }
+    }
+    if (bytes > d_table.size()) {
+        d_table = buffer(d_queue, 2 * bytes);
+    }
+    d_queue.write(d_table, 0, table, bytes);
+}
+
+void batcher::enqueue(const batch& each) const
+{
+    const launch& first = *each.members.front();
+    size_t groups = 0;
+    for (const launch* member : each.members) {
+        groups = std::max(groups, member->groups);
+        if (member->width != nullptr) {
+            *member->width = unsigned(each.members.size());
+        }
+    }
+    if (each.merged == nullptr) {
+        first.which->enqueue({ groups, first.rows, 1 }, first.group_size, arguments_of(first));
+        return;
+    }
+    std::vector<argument> arguments{ { d_table, d_table.size() }, to_uint(each.first_word) };
+    for (size_t index = 0; index < first.arguments; ++index) {
+        if (const argument& given = d_arguments[first.first_argument + index]; given.is_buffer()) {
+            arguments.push_back(given.whole());
+        }
+    }
+    each.merged->enqueue({ groups, first.rows, each.members.size() }, first.group_size, arguments);
+}
+
+} // namespace gr::cldsp::opencl

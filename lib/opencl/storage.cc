@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "opencl/storage.h"
+
+namespace gr::cldsp::opencl {
+
+storage::storage(const queue& owner, size_t bytes, cl_mem_flags flags, void* memory)
+    : d_context(owner.context().shared_from_this()), d_bytes(bytes), d_movable(memory == nullptr)
+{
+    cl_int status = CL_SUCCESS;
+    d_handle = cl::Buffer(d_context->handle(), flags, bytes, memory, &status);
+    owner.check_handle(d_handle(), status, "clCreateBuffer of " + std::to_string(bytes) + " bytes");
+}
+
+storage::storage(std::shared_ptr<storage> slab, size_t offset, size_t bytes)
+    : d_context(slab->d_context), d_bytes(bytes), d_slab(std::move(slab)), d_offset(offset)
+{
+    d_slab->pin();
+}
+
+const cl::Buffer& storage::handle(const queue& user) const
+{
+    if (d_handle() == nullptr) {
+        const cl_buffer_region region{ d_offset, d_bytes };
+        cl_int status = CL_SUCCESS;
+        d_handle = cl::Buffer(clCreateSubBuffer(d_slab->d_handle(), CL_MEM_READ_WRITE,
+                                                CL_BUFFER_CREATE_TYPE_REGION, &region, &status));
+        user.check_handle(d_handle(), status, "clCreateSubBuffer");
+    }
+    return d_handle;
+}
+
+void storage::move_to(const queue& user, std::shared_ptr<storage> slab, size_t offset)
+{
+    user.check(user.handle().enqueueCopyBuffer(whole().d_handle, slab->d_handle, d_offset, offset,
+                                               d_bytes),
+               "clEnqueueCopyBuffer");
+    release();
+    slab->pin();
+    d_slab = std::move(slab);
+    d_offset = offset;
+}
+
+void storage::release() noexcept
+{
+    if (d_handle() != nullptr) {
+        const std::lock_guard lock(d_context->map_table_mutex());
+        clReleaseMemObject(std::exchange(d_handle(), nullptr));
+    }
+}
+
+} // namespace gr::cldsp::opencl
