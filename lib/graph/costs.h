@@ -41,7 +41,7 @@ struct machine_costs {
     price product;     //!< A real multiplication and addition
     price stage;       //!< One sample's way through one of a transform's log2(N) stages
 
-    double launch_bytes = 1;       //!< On the widest edge, when nothing sets the pace
+    double launch_bytes = 1 << 24; //!< On the widest edge, when nothing sets the pace
     bool kernels_use_host = false; //!< Whether the device is the host's own cores
 
     // These two are about the same on PoCL and on NVIDIA's driver, and are not measured.
@@ -101,6 +101,7 @@ double stock_seconds(const block_shape& shape, const twin_cost* kind, const mach
 price device_price(const block_shape& shape, const twin_cost& kind, const machine_costs& on);
 
 //! Of a bank of so many such tuners.
-price bank_price(const block_shape& shape, const twin_cost& kind, double tuners, const machine_costs& on);
+price bank_price(const block_shape& shape, const twin_cost& kind, double tuners,
+                 const machine_costs& on);
 
 } // namespace gr::cldsp

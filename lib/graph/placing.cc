@@ -3,6 +3,7 @@
 
 #include "graph/merged_prices.h"
 #include "graph/minimum_cut.h"
+#include "graph/sizes.h"
 
 #include <algorithm>
 #include <set>
@@ -42,7 +43,11 @@ class model
 public:
     model(const graph& shape, const std::vector<placing::block>& blocks, const placing::job& stream,
           const machine_costs& costs, const merging& passes)
-        : d_shape(shape), d_blocks(blocks), d_stream(stream), d_costs(costs), d_merged(shape, blocks, costs, passes)
+        : d_shape(shape),
+          d_blocks(blocks),
+          d_stream(stream),
+          d_costs(costs),
+          d_merged(shape, blocks, costs, passes)
     {
         double widest = 0;
         for (size_t node = 0; node < blocks.size(); ++node) {
@@ -56,7 +61,21 @@ public:
                     widest, share * std::max(each.shape.input_bytes, each.shape.output_bytes));
             }
         }
-        largest_batch = widest > 0 ? costs.launch_bytes / widest : 1;
+        double edges = 0;
+        double total = 0;
+        for (const graph::edge& edge : shape.edges) {
+            if (blocks[edge.writer].allowed != side::host ||
+                blocks[edge.readers.front()].allowed != side::host) {
+                edges += 1;
+                total += edge.share * double(edge.item_size);
+            }
+        }
+        largest_batch =
+            widest > 0 && total > 0
+                ? costs.launch_bytes / widest *
+                      std::max(widening_for_split(edges * widest / total, costs.kernels_use_host),
+                               1.0)
+                : 1;
     }
 
     bool is_reader(size_t node) const
@@ -87,8 +106,8 @@ public:
         }
         for (const graph::edge& edge : d_shape.edges) {
             network.price_crossing(edge.writer, edge.readers,
-                                   value(crossing(edge, false), transfer(edge)),
-                                   value(crossing(edge, true), transfer(edge)));
+                                   value(crossing(edge, false), transfer(edge, false)),
+                                   value(crossing(edge, true), transfer(edge, true)));
         }
         choice moved = network.inside();
         for (size_t node = 0; node < d_blocks.size(); ++node) {
@@ -109,7 +128,14 @@ public:
         placing::estimate host;
         price each_item;
         price each_round;
-        for (size_t node = 0; node < d_blocks.size(); ++node) {
+        double more_calls = 0; // With nothing to set the pace, stock's own calls would be full.
+        std::vector<bool> follows(d_blocks.size());
+        for (const size_t node : d_shape.order) {
+            for (const graph::input& input : d_shape.nodes[node].inputs) {
+                const size_t writer = d_shape.edges[input.edge].writer;
+                follows[node] = follows[node] || follows[writer] || on_device(writer);
+            }
+            more_calls += follows[node] && !on_device(node) ? extra_calls(node, largest_batch) : 0;
             if (on_device(node)) {
                 each_item += kernels[node];
                 each_round += launches(node);
@@ -124,7 +150,7 @@ public:
             if (std::any_of(edge.readers.begin(), edge.readers.end(),
                             [&](size_t reader) { return on_device(reader) == up; })) {
                 each_item += crossing(edge, up);
-                each_round += transfer(edge);
+                each_round += transfer(edge, up);
             }
         }
         each_round += d_costs.round * (each_round.seconds > 0 ? caution : 0);
@@ -136,9 +162,9 @@ public:
         const double cores_left = d_costs.cores - std::min(each_round.core_seconds / spacing,
                                                            d_costs.cores * most_round_load);
         return { std::max({ host.seconds, fastest.seconds,
-                            (host.core_seconds + fastest.core_seconds) / d_costs.cores,
+                            (host.core_seconds + more_calls + fastest.core_seconds) / d_costs.cores,
                             (host.core_seconds + each_item.core_seconds) / cores_left }),
-                 host.core_seconds + paced.core_seconds };
+                 host.core_seconds + paced.core_seconds + (d_stream.paced ? 0 : more_calls) };
     }
 
     //! Time below what the pace allows is worth nothing.
@@ -173,22 +199,28 @@ private:
         return d_costs.scheduler_byte * std::max(call_bytes / batch - bytes, 0.0);
     }
 
-    price transfer(const graph::edge& edge) const
-    {
-        return d_merged.transfers[size_t(&edge - d_shape.edges.data())] * caution;
-    }
-
-    price crossing(const graph::edge& edge, bool up) const
+    //! Sources and sinks take large calls beside a region.
+    bool has_small_calls(const graph::edge& edge, bool up) const
     {
         const auto is_inner = [&](size_t node) {
             return !d_shape.nodes[node].inputs.empty() && !d_shape.nodes[node].outputs.empty();
         };
-        const bool small_calls =
-            up ? is_inner(edge.writer)
-               : std::any_of(edge.readers.begin(), edge.readers.end(), is_inner);
+        return up ? is_inner(edge.writer)
+                  : std::any_of(edge.readers.begin(), edge.readers.end(), is_inner);
+    }
+
+    //! For each round. Handing the items to another thread costs about one of stock's calls.
+    price transfer(const graph::edge& edge, bool up) const
+    {
+        return d_merged.transfers[size_t(&edge - d_shape.edges.data())] * caution +
+               price{ 0, has_small_calls(edge, up) ? call_bytes * d_costs.scheduler_byte : 0 };
+    }
+
+    price crossing(const graph::edge& edge, bool up) const
+    {
         const price each_byte =
             (up ? d_costs.upload_byte : d_costs.download_byte) * caution +
-            price{ 0, small_calls ? scheduling_kept * d_costs.scheduler_byte : 0 };
+            price{ 0, has_small_calls(edge, up) ? scheduling_kept * d_costs.scheduler_byte : 0 };
         return each_byte * (edge.share * double(edge.item_size));
     }
 

@@ -66,12 +66,13 @@ double widening(const edge_widths& edges, const opencl::device& target, double p
     if (edges.widest_on_host == 0) {
         return part;
     }
-    const double split = std::floor(edges.count * edges.widest / edges.total / 2);
-    if (target.type == opencl::device_type::cpu) { // Longer batches leave its cache.
-        return std::clamp(split / 16, part, 2.0);
+    const bool on_cpu = target.type == opencl::device_type::cpu;
+    const double split = widening_for_split(edges.count * edges.widest / edges.total, on_cpu);
+    if (on_cpu) {
+        return std::max(split, part);
     }
     const double packed = std::min(std::floor(edges.widest / edges.widest_on_host), 4.0);
-    const double wanted = std::max(split > 1 ? split : 0, part * packed);
+    const double wanted = std::max(split, part * packed);
     return std::clamp(std::min(wanted, double(target.global_memory >> 30)), part, 8.0);
 }
 
@@ -145,6 +146,14 @@ size_t port_bytes(const opencl::device& target)
         return size_t{ 16 } << 20;
     }
     return target.type == opencl::device_type::cpu ? size_t{ 4 } << 20 : size_t{ 2 } << 20;
+}
+
+double widening_for_split(double thinness, bool on_cpu)
+{
+    const double halves = std::floor(thinness / 2);
+    return on_cpu       ? std::min(halves / 16, 2.0) // Longer batches would leave its cache.
+           : halves > 1 ? std::min(halves, 8.0)
+                        : 0;
 }
 
 ops::amount launch_alone(const ops::stream_shape& shape, const opencl::device& target,

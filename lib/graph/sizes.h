@@ -15,6 +15,9 @@ namespace gr::cldsp {
  */
 size_t port_bytes(const opencl::device& target);
 
+//! The least factor on those bytes, where the widest edge is `thinness` times as wide as the mean.
+double widening_for_split(double thinness, bool on_cpu);
+
 //! The launch size for an op by itself: `max_batch` inputs, or with 0 what suits the device.
 ops::amount launch_alone(const ops::stream_shape& shape, const opencl::device& target,
                          size_t max_batch);

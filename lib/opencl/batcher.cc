@@ -68,6 +68,17 @@ std::vector<argument> batcher::arguments_of(const launch& each) const
     return own;
 }
 
+bool batcher::has_slices(const launch& each) const
+{
+    for (size_t index = 0; index < each.arguments; ++index) {
+        if (const storage* const memory = memory_of(each, index);
+            memory != nullptr && memory->offset() > 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void batcher::flush()
 {
     if (d_launches.empty()) {
@@ -83,10 +94,12 @@ void batcher::flush()
 
     // All buffers move before any offset goes into the table.
     for (batch& each : like) {
-        if (each.members.size() >= least_lanes) {
+        const bool many = each.members.size() >= least_lanes;
+        if (many || std::any_of(each.members.begin(), each.members.end(),
+                                [&](const launch* one) { return has_slices(*one); })) {
             each.merged = batch_form(*each.members.front());
         }
-        if (each.merged != nullptr) {
+        if (many && each.merged != nullptr) {
             gather_buffers(each);
         }
     }
@@ -210,7 +223,7 @@ void batcher::split_by_slabs(const batch& like, std::vector<batch>& batches) con
                       return has_same_slabs(*each, *other.members.front());
                   });
         if (found == batches.end()) {
-            batches.push_back({ { each } });
+            batches.push_back({ { each }, has_slices(*each) ? like.merged : nullptr });
         } else {
             found->members.push_back(each);
             found->merged = like.merged;
@@ -260,7 +273,37 @@ void batcher::write_table(std::vector<batch>& batches)
     d_queue.write(d_table, 0, table, bytes);
 }
 
-void batcher::enqueue(const batch& each) const
+void batcher::enqueue_alone(const launch& each)
+{
+    std::vector<argument> arguments = arguments_of(each);
+    std::map<const storage*, size_t> copied; // The parameter whose buffer has each slice's copy
+    const auto copy_all = [&](bool back) {
+        for (const auto [slice, index] : copied) {
+            const cl::Buffer& own = d_copies[index].memory()->handle();
+            d_queue.check(back ? d_queue.handle().enqueueCopyBuffer(own, slice->handle(), 0,
+                                                                    slice->offset(), slice->size())
+                               : d_queue.handle().enqueueCopyBuffer(
+                                     slice->handle(), own, slice->offset(), 0, slice->size()),
+                          "clEnqueueCopyBuffer");
+        }
+    };
+    d_copies.resize(std::max(d_copies.size(), arguments.size()));
+    for (size_t index = 0; index < arguments.size(); ++index) {
+        if (const storage* const memory = memory_of(each, index);
+            memory != nullptr && memory->offset() > 0) {
+            buffer& copy = d_copies[copied.emplace(memory, index).first->second];
+            if (copy.size() < memory->size()) {
+                copy = buffer(d_queue, memory->size());
+            }
+            arguments[index] = { copy, memory->size() };
+        }
+    }
+    copy_all(false);
+    each.which->enqueue({ each.groups, each.rows, 1 }, each.group_size, arguments);
+    copy_all(true);
+}
+
+void batcher::enqueue(const batch& each)
 {
     const launch& first = *each.members.front();
     size_t groups = 0;
@@ -271,13 +314,13 @@ void batcher::enqueue(const batch& each) const
         }
     }
     if (each.merged == nullptr) {
-        first.which->enqueue({ groups, first.rows, 1 }, first.group_size, arguments_of(first));
+        enqueue_alone(first);
         return;
     }
     std::vector<argument> arguments{ { d_table, d_table.size() }, to_uint(each.first_word) };
     for (size_t index = 0; index < first.arguments; ++index) {
         if (const argument& given = d_arguments[first.first_argument + index]; given.is_buffer()) {
-            arguments.push_back(given.whole());
+            arguments.push_back(given);
         }
     }
     each.merged->enqueue({ groups, first.rows, each.members.size() }, first.group_size, arguments);

@@ -12,7 +12,8 @@ namespace gr::cldsp::opencl {
  * While it records, launches on its queue are only noted, each in the lane of its op. Any other
  * command has them enqueued first. Where several lanes of a step have the same kernel next, those
  * launches become one of the kernel's batch form (batch_source.h). That needs each parameter's
- * buffers in one slab, so buffers that are scattered are moved into a new one.
+ * buffers in one slab, so buffers that are scattered are moved into a new one. A launch on slices
+ * takes the batch form even if it is alone. Until that has been compiled, it works on copies.
  */
 class batcher
 {
@@ -76,7 +77,9 @@ private:
     void gather_buffers(const batch& like);
     void split_by_slabs(const batch& like, std::vector<batch>& batches) const;
     void write_table(std::vector<batch>& batches);
-    void enqueue(const batch& each) const;
+    void enqueue(const batch& each);
+    void enqueue_alone(const launch& each);
+    bool has_slices(const launch& each) const;
 
     std::vector<argument> arguments_of(const launch& each) const;
     storage* memory_of(const launch& each, size_t index) const
@@ -89,6 +92,7 @@ private:
     scratch* d_scratch = nullptr;
     std::map<std::tuple<cl_program, std::string, size_t>, merged_kernels::entry*> d_forms;
     buffer d_table;
+    std::vector<buffer> d_copies; //!< Of slices, for each parameter
 
     std::vector<launch> d_launches;
     std::vector<argument> d_arguments;

@@ -62,8 +62,9 @@ buffer buffer::slice(size_t offset, size_t bytes) const
 
 const cl::Buffer& buffer::handle() const
 {
+    d_memory->leave_slab(*d_queue);
     d_memory->pin();
-    return d_memory->handle(*d_queue);
+    return d_memory->handle();
 }
 
 buffer::buffer(buffer&& other) noexcept { swap(other); }

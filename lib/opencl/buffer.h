@@ -34,7 +34,8 @@ public:
     //! device that works on the host's memory in place.
     static buffer over(const queue& owner, void* memory, size_t bytes);
 
-    //! A part of this buffer, from a multiple of the device's `base_alignment` on.
+    //! A part of this buffer, from a multiple of the device's `base_alignment` on. Kernels can
+    //! take it only while a batcher records.
     buffer slice(size_t offset, size_t bytes) const;
 
     buffer(buffer&& other) noexcept;

@@ -9,15 +9,6 @@
 
 namespace gr::cldsp::opencl {
 
-argument argument::whole() const
-{
-    argument all = *this;
-    if (d_memory && d_memory->slab()) {
-        all.d_memory = d_memory->slab();
-    }
-    return all;
-}
-
 cl_uint to_uint(size_t value)
 {
     if (value > std::numeric_limits<cl_uint>::max()) {
@@ -100,9 +91,14 @@ void kernel::launch_groups(size_t groups, size_t group_size, size_t rows,
     }
     if (batcher* const recorder = d_queue->recorder()) {
         recorder->note(*this, groups, group_size, rows, arguments);
-    } else {
-        enqueue({ groups, rows, 1 }, group_size, arguments);
+        return;
     }
+    for (const argument& each : arguments) {
+        if (each.memory() != nullptr) {
+            each.memory()->leave_slab(*d_queue);
+        }
+    }
+    enqueue({ groups, rows, 1 }, group_size, arguments);
 }
 
 void kernel::divert(kernel* other, std::vector<argument> leading)
@@ -116,7 +112,7 @@ void kernel::enqueue(std::array<size_t, 3> groups, size_t group_size,
 {
     for (cl_uint i = 0; i < arguments.size(); ++i) {
         const argument& each = arguments[i];
-        cl_mem memory = each.memory() != nullptr ? each.memory()->handle(*d_queue)() : nullptr;
+        cl_mem memory = each.memory() != nullptr ? each.memory()->handle()() : nullptr;
         d_queue->check(each.is_buffer() ? clSetKernelArg(d_handle(), i, sizeof(cl_mem), &memory)
                                         : clSetKernelArg(d_handle(), i, each.size(), each.value()),
                        "clSetKernelArg");

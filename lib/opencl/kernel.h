@@ -63,9 +63,6 @@ public:
     //! That of a buffer, unless it is empty.
     storage* memory() const { return d_memory.get(); }
 
-    //! The slab that the buffer lies in, or else the buffer.
-    argument whole() const;
-
 private:
     std::shared_ptr<storage> d_memory;
     const char* d_type = nullptr;
@@ -139,6 +136,7 @@ public:
 private:
     friend class batcher;
 
+    //! It takes a slice for the whole of its slab.
     void enqueue(std::array<size_t, 3> groups, size_t group_size,
                  const std::vector<argument>& arguments);
 

@@ -59,9 +59,8 @@ void queue::write(const buffer& to, size_t offset, const void* from, size_t byte
     const cl::CommandQueue& commands = handle();
     const storage& memory = *to.memory();
     std::unique_lock lock(d_context->map_table_mutex());
-    const cl_int status =
-        commands.enqueueWriteBuffer(memory.whole().handle(*this), CL_FALSE,
-                                    memory.offset() + offset, bytes, from, nullptr, done);
+    const cl_int status = commands.enqueueWriteBuffer(
+        memory.handle(), CL_FALSE, memory.offset() + offset, bytes, from, nullptr, done);
     lock.unlock();
     check(status, "clEnqueueWriteBuffer");
 }
@@ -74,9 +73,8 @@ void queue::read(const buffer& from, size_t offset, void* to, size_t bytes, cl::
     const cl::CommandQueue& commands = handle();
     const storage& memory = *from.memory();
     std::unique_lock lock(d_context->map_table_mutex());
-    const cl_int status =
-        commands.enqueueReadBuffer(memory.whole().handle(*this), CL_FALSE, memory.offset() + offset,
-                                   bytes, to, &earlier, done);
+    const cl_int status = commands.enqueueReadBuffer(
+        memory.handle(), CL_FALSE, memory.offset() + offset, bytes, to, &earlier, done);
     lock.unlock();
     check(status, "clEnqueueReadBuffer");
 }
@@ -92,7 +90,7 @@ void queue::copy(const buffer& from, size_t from_offset, const buffer& to, size_
     const cl::CommandQueue& commands = handle();
     const storage& source = *from.memory();
     const storage& target = *to.memory();
-    check(commands.enqueueCopyBuffer(source.whole().handle(*this), target.whole().handle(*this),
+    check(commands.enqueueCopyBuffer(source.handle(), target.handle(),
                                      source.offset() + from_offset, target.offset() + to_offset,
                                      bytes),
           "clEnqueueCopyBuffer");
@@ -107,7 +105,7 @@ void queue::fill(const buffer& target, size_t offset, size_t bytes, const void* 
     check_range(target.memory().get(), offset, bytes, "a fill");
     const cl::CommandQueue& commands = handle();
     const storage& memory = *target.memory();
-    check(clEnqueueFillBuffer(commands(), memory.whole().handle(*this)(), pattern, width,
+    check(clEnqueueFillBuffer(commands(), memory.handle()(), pattern, width,
                               memory.offset() + offset, bytes, 0, nullptr, nullptr),
           "clEnqueueFillBuffer");
 }

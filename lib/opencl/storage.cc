@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "opencl/storage.h"
 
+#include "opencl/buffer.h"
+
 namespace gr::cldsp::opencl {
 
 storage::storage(const queue& owner, size_t bytes, cl_mem_flags flags, void* memory)
@@ -17,27 +19,24 @@ storage::storage(std::shared_ptr<storage> slab, size_t offset, size_t bytes)
     d_slab->pin();
 }
 
-const cl::Buffer& storage::handle(const queue& user) const
-{
-    if (d_handle() == nullptr) {
-        const cl_buffer_region region{ d_offset, d_bytes };
-        cl_int status = CL_SUCCESS;
-        d_handle = cl::Buffer(clCreateSubBuffer(d_slab->d_handle(), CL_MEM_READ_WRITE,
-                                                CL_BUFFER_CREATE_TYPE_REGION, &region, &status));
-        user.check_handle(d_handle(), status, "clCreateSubBuffer");
-    }
-    return d_handle;
-}
-
 void storage::move_to(const queue& user, std::shared_ptr<storage> slab, size_t offset)
 {
-    user.check(user.handle().enqueueCopyBuffer(whole().d_handle, slab->d_handle, d_offset, offset,
-                                               d_bytes),
+    user.check(user.handle().enqueueCopyBuffer(handle(), slab->d_handle, d_offset, offset, d_bytes),
                "clEnqueueCopyBuffer");
     release();
     slab->pin();
     d_slab = std::move(slab);
     d_offset = offset;
+}
+
+void storage::leave_slab(const queue& user)
+{
+    if (d_slab) {
+        const buffer own(user, d_bytes);
+        move_to(user, own.memory(), 0);
+        std::swap(d_handle(), d_slab->d_handle());
+        d_slab.reset();
+    }
 }
 
 void storage::release() noexcept

@@ -9,7 +9,9 @@ namespace gr::cldsp::opencl {
  * Where a buffer's bytes lie: in an OpenCL buffer of their own, or in a slice of a slab. One launch
  * can reach the slices of many ops through their slab.
  *
- * OpenCL forbids using a slab from two queues at once, so only kernels' memory is ever sliced.
+ * A slice is only an offset, and no OpenCL sub-buffer: NVIDIA's driver can crash when it releases
+ * one of those. OpenCL forbids using a slab from two queues at once, so only kernels' memory is
+ * ever sliced.
  */
 class storage
 {
@@ -27,11 +29,10 @@ public:
 
     //! The slab, or this if it is no slice. Commands go to that, at offset().
     const storage& whole() const { return d_slab ? *d_slab : *this; }
-    const std::shared_ptr<storage>& slab() const { return d_slab; }
     size_t offset() const { return d_offset; }
 
-    //! An OpenCL buffer of just these bytes. A slice makes its own on first use.
-    const cl::Buffer& handle(const queue& user) const;
+    //! That of whole().
+    const cl::Buffer& handle() const { return whole().d_handle; }
 
     //! Whether move_to() is allowed. It is not once anybody else knows the handle.
     bool movable() const { return d_movable; }
@@ -39,6 +40,9 @@ public:
 
     //! Enqueues a copy of the bytes to a place in `slab`, and lies there from now on.
     void move_to(const queue& user, std::shared_ptr<storage> slab, size_t offset);
+
+    //! Likewise to an OpenCL buffer of its own, if it is a slice.
+    void leave_slab(const queue& user);
 
 private:
     void release() noexcept;
@@ -48,7 +52,7 @@ private:
     std::shared_ptr<storage> d_slab;
     size_t d_offset = 0;
     bool d_movable = false;
-    mutable cl::Buffer d_handle;
+    cl::Buffer d_handle; //!< Unless it is a slice
 };
 
 } // namespace gr::cldsp::opencl

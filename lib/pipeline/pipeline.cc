@@ -54,7 +54,7 @@ device_pipeline::device_pipeline(std::vector<member> members, std::vector<edge> 
         d_batches = std::any_of(d_packs.begin(), d_packs.end(),
                                 [](const pack& each) { return each.thin; }) ||
                     std::any_of(d_stages.begin(), d_stages.end(),
-                                [](const stage& each) { return each.kind == stage_plan::batch; });
+                                [](const stage& each) { return each.kind != stage_plan::single; });
         d_copier.emplace(d_kernels, d_batches);
         assign_memory();
         d_merged.wait_for_first();

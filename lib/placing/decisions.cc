@@ -6,6 +6,7 @@
 #include "placing/calibration.h"
 #include "runtime/contexts.h"
 #include "runtime/failures.h"
+#include "runtime/preferences.h"
 #include "runtime/runner.h"
 #include "scheduler/topology.h"
 
@@ -214,7 +215,8 @@ void plan::decide(part& whole, twin_device& device)
     const placing::job job = job_of(whole, shape);
     placing found(shape, blocks, job, ideal_costs(), merging_passes());
     const bool is_measured =
-        !d_moves_all && std::count(found.moved.begin(), found.moved.end(), true) > 0;
+        !d_moves_all &&
+        (std::count(found.moved.begin(), found.moved.end(), true) > 0 || !setting("costs").empty());
     if (is_measured) {
         machine_costs costs = device.costs(joined);
         costs.start_seconds = joined ? 0 : costs.start_seconds;

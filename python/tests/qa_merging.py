@@ -122,10 +122,10 @@ class qa_fusing(MergingTest):
         self.assertEqual(bench.stats("fused"), [3, 3])
 
     def test_a_tree_with_inputs_from_several_places(self):
-        a, b = X, support.noise(len(X), seed=2)
+        a, b, lib = support.noise(20 * ROUND), support.noise(20 * ROUND, seed=2), Ours()
         graph, sink = gr.top_block(), support.sink(np.complex64)
         with cldsp.shared_context():
-            turn, join, total = cldsp.rotator_cc(0.3), cldsp.multiply_conjugate_cc(), cldsp.add_cc()
+            turn, join, total = lib.rotator_cc(0.3), lib.multiply_conjugate_cc(), lib.add_cc()
             late = cldsp.delay(8, 5)
         first = support.source(a)
         graph.connect(first, turn, join, total, sink)

@@ -113,7 +113,7 @@ class qa_decisions(AcceleratedTest):
                 moved)
 
     def test_thin_chains_move_where_their_launches_are_batched(self):
-        costs = {**CARD, "cores": 2, "launch": {"seconds": 2e-4, "core_seconds": 2e-4}}
+        costs = {**CARD, "cores": 2, "launch": {"seconds": 5e-5, "core_seconds": 5e-5}}
         for passes, moved in (("all", 64), ("share", 0)):
             os.environ["CLDSP_MERGE"] = passes
             self.assertEqual(self.tuners_that_move(costs, lambda place: [

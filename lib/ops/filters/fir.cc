@@ -121,10 +121,10 @@ fir_design::method_type fir::cheaper_method(const filter_bank& bank, opencl::ker
     }
     const bool round_trip = bank.decimation == 1 && bank.channels == 1;
     const bool on_gpu = style == opencl::kernel_style::gpu;
-    const size_t two_passes = (on_gpu ? 48 : 32) + 8 * bank.channels;
+    const size_t two_passes = (on_gpu ? 48 : bank.channels > 1 ? 8 : 32) + 8 * bank.channels;
     const size_t points = nufft_points(bank.length);
     const size_t nufft =
-        (on_gpu ? 24 * points + 100 * bank.channels : 6 * points + 40 * bank.channels) /
+        (on_gpu ? 24 * points + 100 * bank.channels : 10 * points + 30 * bank.channels) /
         bank.decimation;
     if (bank.channels > 1 && nufft < std::min(direct, two_passes)) {
         return fir_design::nufft;
