@@ -53,6 +53,25 @@ void batcher::next_lane(unsigned* width)
     d_width = width;
 }
 
+template <class Arguments>
+kernel* batcher::batch_form(const kernel& plain, size_t group_size, const Arguments& give_arguments)
+{
+    merged_kernels::entry*& form = d_forms[{ plain.program(), plain.name(), group_size }];
+    if (form == nullptr) {
+        const auto& [options, source] = d_queue.context().text_of(plain.program());
+        form = &d_kernels.order(batch_source(source, plain.name(), give_arguments()), options,
+                                plain.name(), group_size);
+    }
+    return form->get();
+}
+
+void batcher::expect(const kernel& which, size_t group_size, const std::vector<argument>& arguments)
+{
+    if (d_lane_count >= least_lanes) {
+        batch_form(which, group_size, [&] { return arguments; });
+    }
+}
+
 void batcher::note(kernel& which, size_t groups, size_t group_size, size_t rows,
                    const std::vector<argument>& arguments)
 {
@@ -97,7 +116,9 @@ void batcher::flush()
         const bool many = each.members.size() >= least_lanes;
         if (many || std::any_of(each.members.begin(), each.members.end(),
                                 [&](const launch* one) { return has_slices(*one); })) {
-            each.merged = batch_form(*each.members.front());
+            const launch& first = *each.members.front();
+            each.merged =
+                batch_form(*first.which, first.group_size, [&] { return arguments_of(first); });
         }
         if (many && each.merged != nullptr) {
             gather_buffers(each);
@@ -140,18 +161,6 @@ void batcher::zip(size_t first_lane, size_t end_lane, std::vector<batch>& batche
             }
         }
     }
-}
-
-kernel* batcher::batch_form(const launch& example)
-{
-    const kernel& plain = *example.which;
-    merged_kernels::entry*& form = d_forms[{ plain.program(), plain.name(), example.group_size }];
-    if (form == nullptr) {
-        const auto& [options, source] = d_queue.context().text_of(plain.program());
-        form = &d_kernels.order(batch_source(source, plain.name(), arguments_of(example)), options,
-                                plain.name(), example.group_size);
-    }
-    return form->get();
 }
 
 void batcher::gather_buffers(const batch& like)

@@ -70,10 +70,12 @@ private:
 
     void note(kernel& which, size_t groups, size_t group_size, size_t rows,
               const std::vector<argument>& arguments);
+    void expect(const kernel& which, size_t group_size, const std::vector<argument>& arguments);
     void clear();
 
     void zip(size_t first_lane, size_t end_lane, std::vector<batch>& batches) const;
-    kernel* batch_form(const launch& example);
+    template <class Arguments>
+    kernel* batch_form(const kernel& plain, size_t group_size, const Arguments& give_arguments);
     void gather_buffers(const batch& like);
     void split_by_slabs(const batch& like, std::vector<batch>& batches) const;
     void write_table(std::vector<batch>& batches);

@@ -5,6 +5,7 @@
 #include "opencl/status.h"
 
 #include <algorithm>
+#include <atomic>
 
 namespace gr::cldsp::opencl {
 
@@ -36,15 +37,24 @@ cl::Program context::program(const std::string& source, const std::string& optio
     // Drivers embed compilers that were not all written for several threads. So while one thread
     // compiles for long, the others have second processes fill the driver's cache.
     static auto& compiler_mutex = *new std::timed_mutex;
+    static std::atomic<size_t> builds{ 0 };
     std::unique_lock compiling(compiler_mutex, std::defer_lock);
-    if ((d_device.runs_on_pocl() || d_device.nvidia_driver()) &&
-        (aside || !compiling.try_lock_until(std::chrono::system_clock::now() + cached_within))) {
+    const auto gets_turn_soon = [&] { // Others may only be taking programs from the cache.
+        for (size_t seen = builds;; seen = builds) {
+            if (compiling.try_lock_until(std::chrono::system_clock::now() + cached_within) ||
+                seen == builds) {
+                return compiling.owns_lock();
+            }
+        }
+    };
+    if ((d_device.runs_on_pocl() || d_device.nvidia_driver()) && (aside || !gets_turn_soon())) {
         opencl::precompile(d_device, source, options, {});
     }
     if (!compiling) {
         compiling.lock();
     }
     const cl::Program built = build(source, options);
+    ++builds;
     lock.lock();
     return d_programs.emplace(std::pair(options, source), built).first->second;
 }

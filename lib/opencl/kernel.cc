@@ -82,6 +82,9 @@ void kernel::launch_groups(size_t groups, size_t group_size, size_t rows,
         return;
     }
     if (groups == 0 || rows == 0) {
+        if (batcher* const recorder = d_queue->recorder()) {
+            recorder->expect(*this, group_size, arguments);
+        }
         return;
     }
     for (const argument& each : arguments) {

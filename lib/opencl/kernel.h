@@ -126,7 +126,8 @@ public:
     //! Runs at least `items` work-items, padded to whole groups; the kernel ignores the surplus.
     void launch(size_t items, const std::vector<argument>& arguments);
 
-    //! Runs `groups` by `rows` work-groups of `group_size` by 1 work-items.
+    //! Runs `groups` by `rows` work-groups of `group_size` by 1 work-items. A launch of none
+    //! tells a batcher that the kernel will be needed.
     void launch_groups(size_t groups, size_t group_size, size_t rows,
                        const std::vector<argument>& arguments);
 

@@ -311,7 +311,9 @@ bool plan::make_twins()
         } catch (const std::invalid_argument& error) {
             each.objection = first_line(error.what());
         }
-        all = all && each.objection.empty();
+        if (!each.objection.empty()) {
+            all = false;
+        }
     };
     for (node& each : nodes) {
         if (!each.moved) {

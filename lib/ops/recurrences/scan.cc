@@ -145,6 +145,10 @@ void scan::run(const opencl::argument& in, const opencl::argument& out, size_t i
             launch(*d_walk, divide_up(d_channels, group_for(*d_walk)), { all(d_states[0]) });
         }
     }
+    if (!d_on_cpu && !std::exchange(d_has_announced, d_queue.recorder() != nullptr)) {
+        launch(d_summarise, 0, {}); // Longer launches will need these.
+        launch(d_climb, 0, { cl_uint{ 0 }, cl_uint{ 0 } });
+    }
     launch(d_run, divide_up(chunks * d_channels, group_for(d_run)),
            { all(d_states[0]), out, all(d_states[1]), all(d_before[1]) });
 }

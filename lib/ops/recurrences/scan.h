@@ -94,6 +94,7 @@ private:
     opencl::kernel d_climb;
     opencl::kernel d_run;
     std::optional<opencl::kernel> d_walk;
+    bool d_has_announced = false; //!< Its kernels, to a batcher
     opencl::buffer d_tree;
     std::array<opencl::buffer, 2> d_states; //!< Before and after the next launch
     std::array<opencl::buffer, 2> d_before; //!< Likewise, the inputs to look back at
