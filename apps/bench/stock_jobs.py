@@ -130,10 +130,11 @@ def transmitter(job: Job) -> None:
     job.finish(total, scaled)
 
 
+_NAMED: list[Callable[[Job], None]] = [
+    fm_receiver, long_filter, spectrum, six_elements, channel_scanner, tuner_scanner, transmitter,
+    live_receiver, live_scanner, twenty_blocks]
 JOBS: dict[str, Callable[[Job], None]] = {
-    **{each.__name__: each for each in (
-        fm_receiver, long_filter, spectrum, six_elements, channel_scanner, tuner_scanner,
-        transmitter, live_receiver, live_scanner, twenty_blocks)},
+    **{each.__name__: each for each in _NAMED},
     **{f"fm_{count}": partial(fm_channels, count=count) for count in (64, 256, 1000)}}
 
 

@@ -27,7 +27,8 @@ def measure(*command: object, **variables: str) -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("jobs", nargs="*", help=f"some of {', '.join(JOBS)} (default: all)")
+    parser.add_argument("jobs", nargs="*",
+                        help=f"some of {', '.join(JOBS)} (default: all but the last)")
     parser.add_argument("--seconds", type=float, default=1, help="of the warm-up, and of the run")
     parser.add_argument("--mebibytes", type=int, default=512, help="the size of the file")
     options = parser.parse_args()
@@ -36,7 +37,7 @@ def main() -> None:
         file.writelines([part] * options.mebibytes)
         file.flush()
         print(f"{'':16}{'':10}{'stock':>10}{'cldsp-run':>10}{'ratio':>10}")
-        for job in options.jobs or JOBS:
+        for job in options.jobs or [each for each in JOBS if each != "fm_1000"]:
             script = Path(__file__).with_name("stock_jobs.py"), job, file.name, options.seconds
             stock, ours = measure(sys.executable, *script), measure("cldsp-run", *script)
             for key, value in stock.items():

@@ -60,15 +60,18 @@ price device_price(const block_shape& shape, const twin_cost& kind, const machin
     }
 }
 
-price bank_price(const block_shape& shape, const twin_cost& kind, double tuners, const machine_costs& on)
+price bank_price(const block_shape& shape, const twin_cost& kind, double tuners,
+                 const machine_costs& on)
 {
     const double points = 1.3 * shape.taps + 32;
     const double outputs = tuners * shape.rate;
     const price sums = on.product * (4 * shape.taps * outputs);
-    const price nufft = on.stage * (shape.rate * points * std::log2(points)) + on.product * (60 * outputs);
+    const price nufft =
+        on.stage * (shape.rate * points * std::log2(points)) + on.product * (60 * outputs);
     const price overlap_save = on.stage * stages_of(shape, kind) + on.product * (32 * tuners);
     return on.memory_byte * (shape.input_bytes + tuners * shape.output_bytes) +
-           std::min({ sums, nufft, overlap_save }, [](const price& a, const price& b) { return a.seconds < b.seconds; });
+           std::min({ sums, nufft, overlap_save },
+                    [](const price& a, const price& b) { return a.seconds < b.seconds; });
 }
 
 } // namespace gr::cldsp

@@ -119,7 +119,9 @@ std::vector<size_t> group_by_cycles(const graph& shape)
 //! Our nodes on thin edges that look alike and lie side by side. They can be batched.
 std::vector<std::vector<size_t>> find_rows(const graph& shape)
 {
-    const auto width_of = [](const graph::edge& each) { return each.share * double(each.item_size); };
+    const auto width_of = [](const graph::edge& each) {
+        return each.share * double(each.item_size);
+    };
     double widest = 0;
     for (const graph::edge& each : shape.edges) {
         widest = std::max(widest, width_of(each));
@@ -155,7 +157,8 @@ void find_regions(graph& shape)
         std::map<size_t, size_t> first_in_context;
         for (const size_t node : some) {
             if (shape.ours(node)) {
-                groups.union_set(node, first_in_context.emplace(shape.nodes[node].context, node).first->second);
+                groups.union_set(
+                    node, first_in_context.emplace(shape.nodes[node].context, node).first->second);
             }
         }
     }

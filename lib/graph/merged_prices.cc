@@ -128,7 +128,8 @@ void price_batches(const graph& shape, const block_list& blocks, const machine_c
         }
     }
     for (const auto& [key, nodes] : alike) {
-        for (const size_t node : nodes.size() >= merging::least_batch ? nodes : std::vector<size_t>()) {
+        for (const size_t node :
+             nodes.size() >= merging::least_batch ? nodes : std::vector<size_t>()) {
             share_out(found.launches[node], blocks[node].cost.value().launches, nodes.size());
             for (const size_t edge : shape.nodes[node].outputs) {
                 share_out(found.transfers[edge] = costs.transfer, 1, nodes.size());
@@ -155,7 +156,8 @@ merged_prices::merged_prices(const graph& shape, const block_list& blocks,
         if (const std::optional<twin_cost>& kind = blocks[node].cost) {
             launches[node] = costs.launch * kind->launches;
             if (kind->method != twin_cost::reader) {
-                kernels[node] = device_price(blocks[node].shape, *kind, costs) * shape.share_of(node);
+                kernels[node] =
+                    device_price(blocks[node].shape, *kind, costs) * shape.share_of(node);
             }
         }
     }

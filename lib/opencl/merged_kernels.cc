@@ -17,7 +17,7 @@ merged_kernels::~merged_kernels()
 merged_kernels::entry& merged_kernels::order(const std::string& source, const std::string& options,
                                              const std::string& name, size_t group)
 {
-    const auto [place, is_new] = d_entries.try_emplace({ name, options, source });
+    const auto [place, is_new] = d_entries.try_emplace({ name, options, source, group });
     if (is_new) {
         run([this, text = &place->first, made = &place->second, group](build_mode mode) {
             context& where = d_queue.context();

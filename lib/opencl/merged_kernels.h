@@ -56,7 +56,7 @@ private:
 
     const queue& d_queue;
     build_mode d_mode = build_mode::compile;
-    std::map<std::tuple<std::string, std::string, std::string>, entry> d_entries;
+    std::map<std::tuple<std::string, std::string, std::string, size_t>, entry> d_entries;
 
     std::mutex d_mutex; //!< Guards the next three.
     std::deque<std::pair<std::function<void(build_mode)>, build_mode>> d_tasks;

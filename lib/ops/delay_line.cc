@@ -63,11 +63,10 @@ void delay_line::copy_out(const opencl::buffer& to) const
 
 void delay_line::refill(const strided_view& from, size_t items)
 {
-    const size_t size = std::exchange(d_size, 0);
-    d_past = 0;
-    reserve(size);
-    d_size = size;
-    d_oldest = d_past = std::min(items - size, d_spare);
+    if (d_size + d_spare > capacity()) {
+        d_memory = opencl::buffer(*d_queue, (2 * d_size + d_spare) * d_item_size);
+    }
+    d_oldest = d_past = std::min(items - d_size, d_spare);
     if (kept() > 0) {
         d_queue->copy(*from.memory, from.offset(0, items - kept()), d_memory, 0,
                       kept() * d_item_size);

@@ -88,8 +88,8 @@ std::string fused_chain::write_source() const
             const std::string leaf = name + "_in" + std::to_string(port);
             text.add_parameter(std::string("global const ") + step.in.name + "* NO_ALIAS", leaf);
             text.add_parameter("uint", leaf + "_first");
-            const std::string from =
-                std::string("load_") + step.in.name + "(" + leaf + " + " + leaf + "_first";
+            std::string from = std::string("load_") + step.in.name + "(";
+            from.append(leaf).append(" + ").append(leaf).append("_first");
             call += step.lag > 0 ? from + " + " + std::to_string(step.lag) + ", i), " : "";
             call += from + ", i), ";
         }

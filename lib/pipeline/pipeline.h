@@ -24,7 +24,8 @@ namespace gr::cldsp {
  * history in front of the products, launches the filter, and starts the download. collect() waits
  * for that, and gives the new counts: 1000, 1000 and 250 on the three edges.
  *
- * Members run in stages (stages.h), which may merge their work.
+ * Members run in stages (stages.h), which may merge their work. With a hundred such chains, one
+ * stage has all the multiplies and the next all the filters, and each takes the launches of one.
  *
  * Kernels run on one in-order queue. In a shared context each round in flight has another queue for
  * its transfers, so that these overlap the kernels and each other.
@@ -301,7 +302,7 @@ private:
     bool find_supply(member_state& each, const std::vector<offer>& offers);
     demand demand_on(size_t index, const offer& host) const;
     demand demand_of_readers(const member_state& each, const std::vector<offer>& offers) const;
-    demand demand_on_bank(const stage& work, const std::vector<offer>& offers) const;
+    std::optional<demand> demand_on_bank(const stage& work, const std::vector<offer>& offers) const;
     bool is_served(const member_state& each) const;
     void fit_to_demand(member_state& each, demand asked);
     bool is_abandoned(const member_state& each, const std::vector<offer>& offers) const;

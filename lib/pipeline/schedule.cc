@@ -11,8 +11,8 @@ namespace gr::cldsp {
 
 namespace {
 
-//! Items that wait within a unit keep it from being merged, so none do until it has stood still for
-//! this long.
+//! Work cannot be merged while items wait within a unit, or while a bank's tuners are out of step.
+//! So neither happens until it has stood still for this long.
 constexpr std::chrono::milliseconds standstill{ 20 };
 
 size_t less_or_zero(size_t value, size_t less) { return value - std::min(value, less); }
@@ -66,7 +66,7 @@ bool device_pipeline::size_launches(const std::vector<offer>& offers, bool run_a
     }
 
     bool expected = false;
-    demand on_bank;
+    std::optional<demand> on_bank;
     for (auto next = d_order.rbegin(); next != d_order.rend(); ++next) {
         const size_t index = *next;
         member_state& each = d_members[index];
@@ -76,7 +76,8 @@ bool device_pipeline::size_launches(const std::vector<offer>& offers, bool run_a
         if (each.ended) {
             continue;
         }
-        fit_to_demand(each, is_served(each) ? on_bank : demand_of_readers(each, offers));
+        fit_to_demand(each,
+                      is_served(each) && on_bank ? *on_bank : demand_of_readers(each, offers));
         each.held_up |= run_ahead;
         const ops::stream_shape& shape = each.ops->shape();
         const bool has_its_inputs = std::all_of(
@@ -152,10 +153,12 @@ device_pipeline::demand device_pipeline::demand_on(size_t index, const offer& ho
         const size_t discarding =
             std::min(reader.ports[port].discarding, reader.ops->d_op.capacity.inputs);
         const size_t wanted = reader.wanted + discarding;
-        const bool may_wait = !edge.inner || d_runs_ahead ||
-                              d_planned - d_stages[reader.stage].units[reader.unit].last_launch > standstill;
-        const size_t slack =
-            reader.held_up && edge.writer && may_wait ? std::max(wanted, history) + edge.slack + host.lag : 0;
+        const bool may_wait =
+            !edge.inner || d_runs_ahead ||
+            d_planned - d_stages[reader.stage].units[reader.unit].last_launch > standstill;
+        const size_t slack = reader.held_up && edge.writer && may_wait
+                                 ? std::max(wanted, history) + edge.slack + host.lag
+                                 : 0;
         found.wanted = std::max(found.wanted, less_or_zero(std::max(wanted, slack), held));
         found.limit =
             std::min(found.limit, less_or_zero(std::max(wanted, history) + host.high_water, held));
@@ -184,19 +187,22 @@ bool device_pipeline::is_served(const member_state& each) const
            work.units[each.unit].members.back() == each.ops->d_place;
 }
 
-//! The filters that a bank serves keep in step, as the outputs of one op do.
-device_pipeline::demand device_pipeline::demand_on_bank(const stage& work,
-                                                        const std::vector<offer>& offers) const
+//! The filters that a bank serves keep in step, as the outputs of one op do. If they stand still,
+//! one may be waiting for another to run ahead, so each then goes by its own readers.
+std::optional<device_pipeline::demand>
+device_pipeline::demand_on_bank(const stage& work, const std::vector<offer>& offers) const
 {
     demand asked;
+    bool moves = false;
     for (const unit& tuner : work.units) {
         if (const member_state& each = d_members[tuner.members.back()];
             !each.ended && is_served(each)) {
             asked.add(demand_of_readers(each, offers));
             asked.add({ 0, std::max<size_t>(each.hooks->output_limit(), 1) });
+            moves |= d_planned - tuner.last_launch <= standstill;
         }
     }
-    return asked;
+    return moves || asked.limit > 0 ? std::optional(asked) : std::nullopt;
 }
 
 void device_pipeline::fit_to_demand(member_state& each, demand asked)

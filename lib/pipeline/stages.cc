@@ -143,7 +143,8 @@ std::vector<size_t> likeness_of(const unit& members, const std::vector<wired_op>
                 bytes = std::max(bytes, ops::port_layout(group, items).bytes);
             }
         }
-        if (shape.needs_own_inputs || double(bytes) > merging::widest_in_batch * double(port_bytes(target))) {
+        if (shape.needs_own_inputs ||
+            double(bytes) > merging::widest_in_batch * double(port_bytes(target))) {
             return {};
         }
     }

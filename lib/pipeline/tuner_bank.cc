@@ -10,6 +10,9 @@ namespace {
 //! A slider gives all tuners new taps in turn, and many times. The bank waits until that is over.
 constexpr std::chrono::milliseconds settling_time{ 200 };
 
+//! A tuner that has fallen out of step runs alone for so many launches.
+constexpr size_t launches_apart = 4;
+
 const ops::fir& filter_of(const ops::op& op) { return dynamic_cast<const ops::fir&>(op); }
 
 const ops::oscillator& mixer_of(const tuner_bank::tuner& each)
@@ -150,62 +153,69 @@ void tuner_bank::compare(channel& each) const
     }
 }
 
+//! The bank goes with the most of those that it serves, or else of those that it could.
+std::optional<tuner_bank::position> tuner_bank::vote(const std::vector<position>& positions,
+                                                     size_t fresh)
+{
+    std::map<position, size_t> votes;
+    for (size_t index = 0; index < d_channels.size(); ++index) {
+        const channel& each = d_channels[index];
+        if (each.inside || (d_served == 0 && each.shift && positions[index].second > 0)) {
+            ++votes[positions[index]];
+        }
+    }
+    if (!votes.empty()) {
+        const auto has_fewer = [](const auto& a, const auto& b) { return a.second < b.second; };
+        return std::max_element(votes.begin(), votes.end(), has_fewer)->first;
+    }
+    if (!d_bank) {
+        return {};
+    }
+    const size_t usable = held().size() + fresh - shape().history;
+    return position(held().size(), usable - usable % shape().frame);
+}
+
+//! Takes a tuner in or lets it go, as its place in the stream allows.
+void tuner_bank::admit(size_t index, bool in_step, size_t inputs)
+{
+    channel& each = d_channels[index];
+    if (each.shift && each.unsettled == 0 && d_unsettled == 0 && in_step) {
+        each.filter->doze();
+        d_served += std::exchange(each.inside, true) ? 0 : 1;
+        d_bank->filter.value().set_tuning(index, tuning_of(each));
+        return;
+    }
+    if (each.inside) { // Its readers may well hold it up again.
+        leave(each);
+        each.unsettled = launches_apart * each.filter->capacity().inputs;
+    }
+    if (inputs > 0) {
+        each.filter->wake();
+    }
+    each.unsettled -= std::min(each.unsettled, inputs);
+}
+
 std::optional<ops::amount> tuner_bank::choose(const std::vector<ops::amount>& launches,
                                               size_t fresh)
 {
     d_has_run = true;
-
-    // The bank goes with the most of those that it serves, or else of those that it could.
-    using position = std::pair<size_t, size_t>;
-    const auto position_of = [&](size_t index) {
-        return position(held_by(d_channels[index]), launches[index].inputs);
-    };
-    std::map<position, size_t> votes;
-    for (size_t index = 0; index < d_channels.size(); ++index) {
-        channel& each = d_channels[index];
+    std::vector<position> positions;
+    for (channel& each : d_channels) {
         compare(each);
         if (each.mixer != nullptr && mixer_of(each).step() != each.mixer_step) {
             leave(each); // Its history has been turned at the old rate.
             each.mixer_step = mixer_of(each).step();
             each.unsettled = lifetime_in(each.filter->held(0));
         }
-        if (each.shift && (each.inside || d_served == 0) &&
-            (launches[index].inputs > 0 || each.inside)) {
-            ++votes[position_of(index)];
-        }
+        positions.emplace_back(held_by(each), launches[positions.size()].inputs);
     }
-    std::optional<position> chosen;
-    if (!votes.empty()) {
-        chosen = std::max_element(votes.begin(), votes.end(), [](const auto& a, const auto& b) {
-                     return a.second < b.second;
-                 })->first;
-    } else if (d_bank) {
-        const size_t usable = held().size() + fresh - shape().history;
-        chosen = position(held().size(), usable - usable % shape().frame);
-    }
+    const std::optional<position> chosen = vote(positions, fresh);
     if (chosen && chosen->first != held().size()) {
         held().reset(chosen->first);
         d_unsettled = lifetime_in(held());
     }
-
     for (size_t index = 0; index < d_channels.size(); ++index) {
-        channel& each = d_channels[index];
-        const bool fits =
-            each.shift && each.unsettled == 0 && d_unsettled == 0 && position_of(index) == chosen;
-        if (fits && !each.inside) {
-            each.filter->doze();
-            each.inside = true;
-            ++d_served;
-        } else if (!fits) {
-            leave(each);
-            if (launches[index].inputs > 0) {
-                each.filter->wake();
-            }
-        }
-        if (fits) {
-            d_bank->filter->set_tuning(index, tuning_of(each));
-        }
-        each.unsettled -= std::min(each.unsettled, launches[index].inputs);
+        admit(index, positions[index] == chosen, launches[index].inputs);
     }
     if (!chosen) {
         return {};
@@ -235,12 +245,18 @@ void tuner_bank::run(const ops::job& work)
     d_bank->filter->advance(work.size);
 }
 
+//! If it throws, the tuner stays.
 void tuner_bank::leave(channel& each)
 {
-    if (!std::exchange(each.inside, false)) {
-        return;
+    if (each.inside) {
+        give_history_to(each);
+        each.inside = false;
+        --d_served;
     }
-    --d_served;
+}
+
+void tuner_bank::give_history_to(const channel& each)
+{
     const size_t items = held().kept();
     const size_t item_size = shape().inputs.front().item_size;
     const opencl::buffer history(d_kernels, (items + 1) * item_size);

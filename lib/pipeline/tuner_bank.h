@@ -69,6 +69,8 @@ public:
 private:
     using clock = std::chrono::steady_clock;
 
+    using position = std::pair<size_t, size_t>; //!< The items held, and those that a launch takes
+
     struct channel : tuner {
         bool inside = false;
         bool retired = false;
@@ -94,7 +96,10 @@ private:
 
     void order(const node& model);
     void compare(channel& each) const;
+    std::optional<position> vote(const std::vector<position>& positions, size_t fresh);
+    void admit(size_t index, bool in_step, size_t inputs);
     void leave(channel& each);
+    void give_history_to(const channel& each);
     ops::fir::tuning tuning_of(const channel& each) const;
 
     const opencl::queue& d_kernels;

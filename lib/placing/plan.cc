@@ -299,6 +299,7 @@ bool plan::make_twins()
     std::multimap<size_t, std::pair<node*, std::shared_ptr<opencl::context>>> by_rank;
     std::map<std::string, size_t> seen;
     std::map<twin_device*, std::shared_ptr<opencl::context>> contexts;
+    std::vector<node*> readers;
     std::atomic<bool> all{ true };
     const auto attempt = [&](node& each, const auto& work) {
         try {
@@ -317,6 +318,10 @@ bool plan::make_twins()
     };
     for (node& each : nodes) {
         if (!each.moved) {
+            continue;
+        }
+        if (each.notes.offer->cost.method == twin_cost::reader) {
+            readers.push_back(&each);
             continue;
         }
         attempt(each, [&] {
@@ -354,6 +359,9 @@ bool plan::make_twins()
             attempt(each, [&] { make(each); });
         }
     };
+    for (node* each : readers) { // They are GNU Radio's kind of block, which one thread must make.
+        attempt(*each, [&] { make(*each); });
+    }
     std::vector<std::future<void>> helpers;
     while (helpers.size() + 1 <
            std::min({ seen.size(), most_makers, size_t(ideal_costs().cores) })) {

@@ -40,10 +40,24 @@ void require_same(const std::string& name, const std::string& what, unsigned wan
     }
 }
 
+//! GNU Radio numbers its blocks without a lock, and tells them apart by their numbers alone. As a
+//! temporary, this lives until the block that takes its name has been numbered.
+struct numbering_turn {
+    static std::mutex& mutex()
+    {
+        static auto& only = *new std::mutex;
+        return only;
+    }
+
+    const std::string& name;
+    std::lock_guard<std::mutex> held{ mutex() };
+};
+
 } // namespace
 
 block::block(std::unique_ptr<runner> made)
-    : gr::block(made->d_name, signature_of(made->shape().inputs, 0, gr::buffer_double_mapped::type),
+    : gr::block(numbering_turn{ made->d_name }.name,
+                signature_of(made->shape().inputs, 0, gr::buffer_double_mapped::type),
                 signature_of(made->shape().outputs, made->shape().optional_outputs,
                              scheduler::ring::type())),
       d_runner(std::move(made))

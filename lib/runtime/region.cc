@@ -22,6 +22,10 @@ using std::chrono::microseconds;
 constexpr double least_gather_time = 0.004;
 constexpr double most_gather_time = 0.04;
 
+//! A round also wakes a thread for each edge to the host. This much spacing is allowed for each.
+constexpr double gather_time_an_edge = 0.0001;
+constexpr double most_gather_time_for_edges = 0.01;
+
 //! After gathering has brought nothing, it is left out for this many times as long.
 constexpr int eager_spell = 25;
 
@@ -343,7 +347,9 @@ void region::collect()
     if (2 * done.launches >= d_running) {
         d_least_seconds = std::min(d_least_seconds, done.seconds);
         d_usual_seconds = std::min(done.seconds, 1.5 * d_usual_seconds); // One stall says little.
-        const double spacing = std::min(4 * d_least_seconds, most_gather_time);
+        const double spacing = std::max(
+            std::min(4 * d_least_seconds, most_gather_time),
+            std::min(gather_time_an_edge * double(waiting.size()), most_gather_time_for_edges));
         d_gather_time =
             in_microseconds(std::chrono::duration<double>(std::max(spacing, least_gather_time)));
         d_launch_time = 1.5 * std::max(spacing, d_usual_seconds);

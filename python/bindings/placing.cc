@@ -62,7 +62,8 @@ void bind_notes(py::module& module)
 
     py::class_<twin_offer>(module, "twin_offer")
         .def(py::init<decltype(twin_offer::stock), decltype(twin_offer::device), std::string,
-                      twin_cost, double, double, std::string, std::string, decltype(twin_offer::make)>());
+                      twin_cost, double, double, std::string, std::string,
+                      decltype(twin_offer::make)>());
     py::class_<block_notes>(module, "block_notes")
         .def(py::init())
         .def_readwrite("name", &block_notes::name)

@@ -207,7 +207,8 @@ class qa_faults(support.TestCase):
         if life.exception:
             self.assertRegex(life.exception, r"^cldsp\.\w+: ")
         if not life.noticed():
-            self.assertIn(call, CLEAN_UP_CALLS + BUILDING_CALLS * life.unfused, "the fault went unreported")
+            self.assertIn(call, CLEAN_UP_CALLS + BUILDING_CALLS * life.unfused,
+                          "the fault went unreported")
         for words, expected in zip(life.outputs or [], reference(life.changed).outputs):
             self.assert_prefix(words, expected, whole=not life.stream_error)
 

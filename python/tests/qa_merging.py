@@ -146,7 +146,7 @@ class qa_fusing(MergingTest):
             bench.feed(X[ROUND:])
             bench.end()
         self.assert_close(bench.outputs()[0].view(np.complex64),
-                         np.r_[2 * X[:ROUND], 3 * X[ROUND - 1:-1]] + 1)
+                          np.r_[2 * X[:ROUND], 3 * X[ROUND - 1:-1]] + 1)
         self.assertEqual(bench.stats("fused"), [3])
 
     def test_a_chain_with_too_many_arguments_is_cut(self):
@@ -224,8 +224,8 @@ class qa_batching(MergingTest):
             bench.end()
         for place, got in enumerate(bench.outputs()):
             taps = {1: [2, 0], 4: longer[-min(301, ROUND):]}.get(place, [1, 1])
-            self.assert_close(got.view(np.complex64), np.r_[support.convolve(X, [1, 1])[:3 * ROUND],
-                                                           support.convolve(X, taps)[3 * ROUND:]])
+            before, after = (support.convolve(X, each) for each in ([1, 1], taps))
+            self.assert_close(got.view(np.complex64), np.r_[before[:3 * ROUND], after[3 * ROUND:]])
         self.assertGreaterEqual(bench.stats("batched")[0], 4, bench.stats("batched"))
 
 
@@ -338,7 +338,7 @@ class qa_sharing_a_bank(MergingTest):
             # The mixer keeps its phase, and so the delay of the first taps.
             turn = np.exp(-2j * np.pi * cycles * (len(TAPS) - len(taps)) / 2)
             self.assert_close(got.view(np.complex64)[ROUND // 8:],
-                             turn * tuned(x, taps, cycles, 8)[ROUND // 8:])
+                              turn * tuned(x, taps, cycles, 8)[ROUND // 8:])
 
     def test_the_history_survives_an_unlock(self):
         def relock(bench):
@@ -347,6 +347,21 @@ class qa_sharing_a_bank(MergingTest):
             bench.fed = 0
         shared = self.check_change(tuners(4), relock)
         self.assertEqual(shared, [1 if support.SMALL else 4] * 4)
+
+    @support.not_small
+    def test_a_tuner_whose_reader_waits_for_another_does_not_stop_the_bank(self):
+        graph, source, x = gr.top_block(), support.source(X), X[:len(X) // 4 * 4]
+        with cldsp.shared_context():
+            made = [chain[0] for chain in tuners(3, TAPS, 4)(cldsp)]
+        join, sink = blocks.stream_mux(8, [2000, 2000]), support.sink(np.complex64)
+        for port, each in enumerate(made):
+            each.set_max_output_buffer(512)
+            graph.connect(source, each, (join, port) if port < 2 else blocks.null_sink(8))
+        graph.connect(join, sink)
+        with support.running(graph):
+            wait_until(lambda: sink.nitems_read(0) >= 12000)
+        turns = [tuned(x, TAPS, each, 4)[:6000].reshape(3, 2000) for each in CYCLES[:2]]
+        self.assert_close(sink.data()[:12000], np.hstack(turns).ravel())
 
     def test_a_burst_or_a_nan_spoils_only_its_own_windows(self):
         x = X.copy()
