@@ -28,8 +28,8 @@ PROGRAM, DEVICES, SOURCE, OPTIONS = 0x1194, 0x1163, 0x1164, 0x1182
 SPILL_BYTES = 0x4109
 MOST_SPILL_BYTES = 1024  # For a thread of the GPU. The driver reports no smaller spill.
 NOT_FOR_GPUS = {"fft_wide"}
-# The others are for NVIDIA's GPUs, and for those with small work-groups.
-NOT_BUILT = NOT_FOR_GPUS | {"xengine_tensor", "fft_between"}
+# The others are for NVIDIA's GPUs, for those with small work-groups, and for batches on a CPU.
+NOT_BUILT = NOT_FOR_GPUS | {"xengine_tensor", "fft_between", "copy_runs"}
 WITH_OLD_NAMES = importlib.util.find_spec("clenabled")
 
 
@@ -62,6 +62,7 @@ def recipes():
         yield of("fir_filter_fff", 1, [1.0] * taps)
         yield of("freq_xlating_fir_filter_ccf", 4, [1.0] * taps, 1, 10)
     yield of("fir_filter_ccf", 1, [1.0] * 70000)
+    yield of("ddc_bank_ccf", 64, [1.0] * 700, list(range(64)), 64)
     for channels in (64, 100, 1024):
         yield of("pfb_channelizer", channels, [1.0] * (8 * channels))
     if WITH_OLD_NAMES:
@@ -106,6 +107,11 @@ def sweep(measure=lambda kernel: None):
                 wait_until(lambda: not compiler & threads())
                 layer.configure("fault", "")
                 note_those_alive()
+        graph, source = gr.top_block(), hand_fed_source()
+        graph.connect(source, cldsp.rotator_cc(1, max_batch=64),
+                      cldsp.complex_to_mag(max_batch=64), blocks.null_sink(4))
+        with support.running(graph):
+            note_those_alive()  # The two are fused.
         for make in recipes():
             with contextlib.nullcontext(make()):
                 note_those_alive()
