@@ -56,8 +56,8 @@ fused_chain::fused_chain(const opencl::queue& owner, opencl::merged_kernels& ker
     if (d_host_link == outside) {
         const std::string source = kernel_source({}) + write_source() +
                                    kernel_file("chain_points") + kernel_file("element_chain");
-        d_kernel = &kernels.order(source, d_layout.defines().options_on(owner.device()),
-                                  "element_chain", d_layout.group());
+        const std::string options = d_layout.defines().options_on(owner.device());
+        d_kernel = &kernels.order(source, options, "element_chain", 1); // Any group will do.
     } else if (d_host) { // A setter may have brought in an op that is no host.
         auto [options, source] = owner.context().text_of(d_host->kernel->program());
         source.insert(source.find(kernel_file("chain_points")), write_source());

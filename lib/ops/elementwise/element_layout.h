@@ -16,7 +16,6 @@ public:
     }
 
     opencl::defines defines() const { return opencl::defines().set("ELEMENT_RUN", d_run); }
-    size_t group() const { return d_group; }
 
     void launch(opencl::kernel& which, size_t elements,
                 const std::vector<opencl::argument>& arguments) const
