@@ -69,12 +69,9 @@ INLINE float2 phasor(float radians)
     return (float2)(cosine, sine);
 }
 
-// Phases that accumulate are integers in which 2^64 is one turn, so they never drift. This takes
 // Taylor's series round the nearest quarter turn, which is much faster than PoCL's sincos.
-INLINE float2 phasor_of_turns(ulong phase)
+INLINE float2 phasor_past_quarters(uint quarters, float x)
 {
-    const uint quarters = ((uint)(phase >> 32) + (1U << 29)) >> 30;
-    const float x = as_int((uint)(phase >> 32) - (quarters << 30)) * (M_PI_F / 2147483648.0f);
     const float s = x * x;
     const float high = (s * (1.0f / 362880) - 1.0f / 5040) * s + 1.0f / 120;
     const float sine = x + x * s * (high * s - 1.0f / 6);
@@ -82,6 +79,14 @@ INLINE float2 phasor_of_turns(ulong phase)
     const float real = quarters & 1 ? 0 - sine : cosine;
     const float imaginary = quarters & 1 ? cosine : sine;
     return (float2)(quarters & 2 ? 0 - real : real, quarters & 2 ? 0 - imaginary : imaginary);
+}
+
+// Phases that accumulate are integers in which 2^64 is one turn, so they never drift.
+INLINE float2 phasor_of_turns(ulong phase)
+{
+    const uint quarters = ((uint)(phase >> 32) + (1U << 29)) >> 30;
+    const int rest = as_int((uint)(phase >> 32) - (quarters << 30));
+    return phasor_past_quarters(quarters, rest * (M_PI_F / 2147483648.0f));
 }
 
 // Adds to a sum and its rounding error. A plain sum stops growing after some million terms.

@@ -58,7 +58,7 @@ target_include_directories(gnuradio-cldsp
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(gnuradio-cldsp
-    PUBLIC gnuradio::gnuradio-runtime gnuradio::gnuradio-analog
+    PUBLIC gnuradio::gnuradio-runtime gnuradio::gnuradio-analog gnuradio::gnuradio-digital
     PRIVATE $<BUILD_INTERFACE:cldsp-core> gnuradio::gnuradio-blocks gnuradio::gnuradio-filter
             $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
             $<BUILD_INTERFACE:LibArchive::LibArchive> $<BUILD_INTERFACE:ZLIB::ZLIB>

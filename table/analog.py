@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Oscillators and loops."""
+"""Oscillators."""
 
-from .fields import C, TYPED, Field, item_types, menu, message, port, switch
+from .fields import C, TYPED, Field, item_types, menu, message, switch
 from .model import Block, Stock, getter, setter
 
 WAVES = {f"analog.GR_{name}_WAVE": label for name, label in (
@@ -63,38 +63,4 @@ BLOCKS = [
                   "Changes the radians a sample, with continuous phase.", -0.02,
                   field="phase_inc")],
           Stock("blocks", "blocks_rotator_cc"), ports="1 in, 1 out; messages in on `cmd`"),
-
-    # The trials are narrow loops: a wide one is chaotic on noise, and rounding would part any two.
-    Block("costas_loop_cc", "Costas Loop", "Analog", "loop_bw, order, use_snr=False",
-          "Carrier recovery for BPSK, QPSK or 8PSK: order 2, 4 or 8, with optional outputs for "
-          "frequency, phase and error. With the SNR in use, decisions are soft, against a noise "
-          "floor in dB from the noise port.\n\n"
-          "The loop is serial, so the stock block is faster on any device.",
-          [*C, message("noise")],
-          [*C, *(port("float", label=label, optional=True)
-                 for label in ("frequency", "phase", "error"))],
-          [Field("w", "Loop Bandwidth", "real", "0.0628", 0.002, "w >= 0", "loop_bw"),
-           Field("order", "Order", "int", "2", 4, "order in (2, 4, 8)"),
-           switch("use_snr", "Use SNR").but(hide="part")],
-          [getter("error", "The last sample's phase error."),
-           getter("get_loop_bandwidth", "The bandwidth, in radians a sample."),
-           getter("get_damping_factor", "The damping factor."),
-           getter("get_alpha", "The gain of the phase."),
-           getter("get_beta", "The gain of the frequency."),
-           getter("get_frequency", "The frequency estimate, in radians a sample."),
-           getter("get_phase", "The phase estimate, in radians."),
-           getter("get_max_freq", "The frequency's upper limit."),
-           getter("get_min_freq", "The frequency's lower limit."),
-           setter("set_loop_bandwidth(bw)", "Changes the bandwidth, and with it alpha and beta.",
-                  0.001, field="w"),
-           setter("set_damping_factor(df)",
-                  "Changes the damping factor, and with it alpha and beta.", 0.5),
-           setter("set_alpha(alpha)", "Sets the gain of the phase, from 0 to 1.", 0.004),
-           setter("set_beta(beta)", "Sets the gain of the frequency, from 0 to 1.", 1e-5),
-           setter("set_frequency(freq)", "Sets the frequency estimate, within its limits.", 0.001),
-           setter("set_phase(phase)", "Sets the phase estimate.", 0.5),
-           setter("set_max_freq(freq)", "Sets the frequency's upper limit.", 2e-5),
-           setter("set_min_freq(freq)", "Sets the frequency's lower limit.", -2e-5)],
-          Stock("digital", "digital_costas_loop_cc"),
-          ports="1 in, 1 out; optional frequency, phase and error out; messages in on `noise`"),
 ]

@@ -46,6 +46,16 @@ def scan(stock_byte: float, byte_products: float, launches: float = 5) -> Cost:
                 part="scan")
 
 
+def plumbing(stock_byte: float, keeps_state: bool = False) -> Cost:
+    """It needs no launch."""
+    return Cost(stock_byte=stock_byte, passes=0, byte_products=0, launches=0,
+                keeps_state=keeps_state)
+
+
+def loop(stock_byte: float, byte_products: float, stock_product: float = 0) -> Cost:
+    return Cost("serial", stock_byte, stock_product, byte_products=byte_products, launches=2)
+
+
 def fir(stock_byte: float, stock_product: float = 0, stock_stage: float = 0) -> Cost:
     return Cost("filter", stock_byte, stock_product, stock_stage, passes=2, byte_products=3,
                 launches=5)
@@ -81,8 +91,11 @@ _SHARED = {
     "magphase_to_complex": step(0.25, 38),
     "nlog10_ff": step(0.05, 60),
     "max_ff argmax_fs": stateless(0.2, 1500),
-    "stream_to_vector vector_to_stream": Cost(stock_byte=0.02, passes=0, launches=0,
-                                              keeps_state=False),
+    "rail_ff": step(0.1, 2),
+    "stream_to_vector vector_to_stream copy selector mute": plumbing(0.02),
+    "head": plumbing(0.02, keeps_state=True),
+    "null_sink": plumbing(0),
+    "probe_signal probe_signal_v": replace(plumbing(0), launches=2),
     "streams_to_vector streams_to_stream vector_to_streams stream_to_streams":
         stateless(0.15, 8),
 
@@ -108,18 +121,34 @@ _SHARED = {
     "pwr_squelch": scan(0.31, 48, launches=10),
     "single_pole_iir_filter": scan(0.11, 68),
     "iir_filter": scan(0.64, 155),
-    "costas_loop_cc": Cost("serial", 2.2),
+    "probe_avg_mag_sqrd": scan(0.3, 48),
+    "agc2": Cost(stock_byte=0.6, passes=2, byte_products=45, launches=8),
+    "feedforward_agc_cc": Cost("filter", 0.3, 0.5, passes=3, byte_products=12, tap_products=0,
+                               launches=3),
+
+    "costas_loop_cc": loop(2.2, 4),
+    "pll_refout_cc pll_carriertracking_cc": loop(1.6, 5),
+    "pll_freqdet_cf": loop(1.4, 4),
+    "fll_band_edge_cc": loop(3, 7, 0.2),
+    "clock_recovery_mm": loop(0.7, 2),
+    "pfb_clock_sync": loop(0.8, 4, 0.1),
+    "symbol_sync": loop(2, 5),
 
     "fir_filter": tuner(1.0, 0.04),
     "freq_xlating_fir_filter": tuner(0.5, 0.085),
-    "hilbert_fc": fir(0.9, 0.04),
+    "hilbert_fc filter_delay_fc": fir(0.9, 0.04),
+    "corr_est_cc": replace(fir(0.4, stock_stage=0.18), passes=4, launches=7),
+    "pfb_decimator_ccf": replace(fir(1.0, stock_stage=0.2), passes=4, launches=6),
     "fft_filter": tuner(0.05, stock_stage=0.18),
     "moving_average": fir(0.35),
     "dc_blocker": fir(10.5),
-    "interp_fir_filter rational_resampler": direct(1.0, 0.045, 1.8),
+    "interp_fir_filter rational_resampler pfb_interpolator_ccf": direct(1.0, 0.045, 1.8),
     "pfb_arb_resampler": direct(4.5, 0.06, 5),
     "mmse_resampler": direct(2.3, 0, 14),
     "pfb_channelizer": direct(2.0, 0.045, 2),
+    "pfb_channelizer_ccf": replace(direct(2.0, 0.045, 2), passes=3, byte_products=11, launches=4),
+    "pfb_synthesizer_ccf": replace(direct(2.0, 0.045, 4), byte_products=8, launches=3),
+    "ofdm_cyclic_prefixer": counting(0.03, 20),
     "fft": Cost("transform", 0.04, 0, 0.08, byte_products=1, keeps_state=False),
     "file_source": Cost("reader", 0.12),
 }

@@ -22,8 +22,8 @@ class Method:
     stock_shifts: bool = False
     argument: str = ""  # The constructor's argument for that, if the field and its name do not say
     fixed: bool = False  # A setter that takes only the value that it has
-    random: bool = False  # A getter whose values are noise
     by_hand: bool = False  # Its binding is in python/bindings.
+    reads: bool = False  # A getter of numbers that are the same as stock's
 
     @property
     def name(self) -> str:
@@ -43,6 +43,8 @@ class Stock:
     tolerance: float = 2e-5  # Of full scale
     tail: int = 0  # How many more outputs either may give: see "Differences from stock"
     loses_tags: bool = False  # Now and then, as it passes items on before their tags
+    own_tags: bool = False  # Its tags are not quite stock's, and a test of its own says how.
+    crashes_on_nan: bool = False  # It makes an index of one.
     random: bool = False  # Only its statistics are stock's.
     remark: str = ""  # What the report of cldsp-run says of it when it moves
 
@@ -76,6 +78,7 @@ class Block:
     ports: str = "1 in, 1 out"  # In the manual's words
     header: str = ""  # If it is not `name`
     later: str = ""  # Arguments of our own, after device and max_batch
+    renamed: dict[str, Entry] = field(default_factory=dict)  # A class's own names for arguments
     joint: str = "_"  # Between its name and a type's suffix
 
     # For the editor
@@ -132,7 +135,8 @@ class Block:
         return {name: fed[name] for name in self.defaults(later) if name in fed}
 
     def setters(self) -> list[Method]:
-        return [each for each in self.methods if each.name.startswith("set_") and not each.fixed]
+        return [each for each in self.methods
+                if each.trial or (self.by_hand and each.name.startswith("set_"))]
 
 
 def dtype_of(port: Entry, type_values: dict[str, str]) -> str:
@@ -142,7 +146,7 @@ def dtype_of(port: Entry, type_values: dict[str, str]) -> str:
 
 
 def getter(name: str, doc: str) -> Method:
-    return Method(f"{name}()", doc)
+    return Method(f"{name}()", doc, reads=True)
 
 
 def setter(call: str, doc: str, *trial: Any, field: str = "", stock_shifts: bool = False) -> Method:

@@ -39,9 +39,9 @@ BLOCKS = [
     source("fastnoise_source", "Fast Noise Source", "Noise that is picked from a pool of samples.",
            ", samples=16384", [count("samples", "Variate Pool Size", "8192", 4096)],
            [replace(SET_AMPLITUDE, call="set_amplitude(amplitude)"),
-            Method("samples()", "The pool.", random=True),
-            Method("sample()", "One of the pool.", random=True),
-            Method("sample_unbiased()", "One of the pool, with a random sign.", random=True)]),
+            Method("samples()", "The pool."),
+            Method("sample()", "One of the pool."),
+            Method("sample_unbiased()", "One of the pool, with a random sign.")]),
     Block("channel_model", "Channel Model", "Analog",
           "noise_voltage=0, frequency_offset=0, epsilon=1, taps=[1], noise_seed=0, "
           "block_tags=False",

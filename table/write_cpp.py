@@ -34,14 +34,14 @@ def binding(block: Block, name: str) -> Iterator[str]:
     yield f'    bind_class<{name}>(module, "{name}", {json.dumps(block.doc)}'
     every = {**block.defaults(), "device": "", "max_batch": 0, **block.defaults(later=True)}
     for index, (argument, default) in enumerate(every.items()):
-        yield f', "{argument}"_a'
+        yield f', "{block.renamed.get(name, {}).get(argument, argument)}"_a'
         if isinstance(default, list):
             yield f" = parameter<{name}, {index}>{literal(default) or '()'}"
         elif default is not REQUIRED:
             yield f" = parameter<{name}, {index}>({literal(default)})"
     yield ")"
     for method in (each for each in block.methods if not each.by_hand):
-        arguments = "".join(re.sub(r"^\w+", r'"\g<0>"_a ', each) + ", "
+        arguments = "".join(re.sub(r"^\w+", r'"\g<0>"_a ', each).replace("False", "false") + ", "
                             for each in method.arguments)
         yield (f'\n        .def("{method.name}", &{name}::{method.name}, {arguments}without_gil(), '
                f"{json.dumps(method.doc)})")

@@ -45,7 +45,9 @@ def templates(block: Block) -> Entry:
     suffix = f"{block.joint}${{{menu.key}.fcn}}" if menu else ""
     fed = {**block.argument_fields(), **{each.key: each for each in ADVANCED},
            **block.argument_fields(later=True)}
-    arguments = ", ".join(f"{name}={each.first_template}" for name, each in fed.items())
+    unnamed = block.defaults() if block.renamed else {}  # Its classes differ in their names.
+    arguments = ", ".join(f"{name}=" * (name not in unnamed) + each.first_template
+                          for name, each in fed.items())
     return {**imports,
             "make": f"cldsp.{block.name}{suffix}({arguments})\n{block.after_make}".strip(),
             "callbacks": [callback(block, each) for each in block.setters() if each.field]}

@@ -12,7 +12,7 @@ import time
 from functools import partial
 from typing import Any, Callable
 
-from gnuradio import analog, blocks, fft, filter as filters, gr
+from gnuradio import analog, blocks, digital, fft, filter as filters, gr
 from gnuradio.filter import firdes, pfb
 
 LIVE_RATE = 20e6
@@ -111,6 +111,45 @@ def fm_channels(job: Job, count: int) -> None:
                    filters.fir_filter_fff(5, audio))
 
 
+def qpsk_channels(job: Job, count: int) -> None:
+    """Each channel has two samples a symbol."""
+    channels = pfb.channelizer_ccf(count, firdes.low_pass(1, count, 0.45, 0.15))
+    job.graph.connect(job.file(8), channels)
+    for port in range(count):
+        job.finish((channels, port), analog.agc2_cc(), digital.fll_band_edge_cc(2, 0.35, 44, 0.02),
+                   filters.fir_filter_ccf(1, firdes.root_raised_cosine(1, 2, 1, 0.35, 22)),
+                   digital.symbol_sync_cc(digital.TED_GARDNER, 2, 0.03, max_deviation=0.01),
+                   digital.costas_loop_cc(0.06, 4))
+
+
+def fsk_channels(job: Job, count: int) -> None:
+    """4-FSK of 4800 baud from all over a band of 9.6 MS/s, at five samples a symbol."""
+    source, taps = job.file(8), firdes.low_pass(1, 9.6e6, 6e3, 6e3)
+    for index in range(count):
+        centre = 9e6 * ((index + 0.37) / count - 0.5)
+        job.finish(source, filters.freq_xlating_fir_filter_ccf(400, taps, centre, 9.6e6),
+                   analog.pwr_squelch_cc(-60, 1e-3), analog.quadrature_demod_cf(1),
+                   filters.fir_filter_fff(1, firdes.root_raised_cosine(1, 5, 1, 0.2, 41)),
+                   digital.clock_recovery_mm_ff(5, 1e-3, 0.5, 0.05, 0.005))
+
+
+def two_rate_agc(job: Job) -> None:
+    job.finish(job.file(8), analog.agc2_cc(0.1, 0.01))
+
+
+def decimator(job: Job) -> None:
+    job.finish(job.file(8), pfb.decimator_ccf(16, firdes.low_pass(1, 16, 0.4, 0.1), 3))
+
+
+def synthesizer(job: Job) -> None:
+    dealer = blocks.stream_to_streams(8, 64)
+    bank = filters.pfb_synthesizer_ccf(64, firdes.low_pass(64, 64, 0.45, 0.1))
+    job.graph.connect(job.file(8), dealer)
+    for port in range(64):
+        job.graph.connect((dealer, port), (bank, port))
+    job.finish(bank)
+
+
 def tuner_scanner(job: Job) -> None:
     source, taps = job.file(8), firdes.low_pass(1, 2.4e6, 8e3, 10e3)
     for index in range(8):
@@ -132,10 +171,12 @@ def transmitter(job: Job) -> None:
 
 _NAMED: list[Callable[[Job], None]] = [
     fm_receiver, long_filter, spectrum, six_elements, channel_scanner, tuner_scanner, transmitter,
-    live_receiver, live_scanner, twenty_blocks]
+    two_rate_agc, decimator, synthesizer, live_receiver, live_scanner, twenty_blocks]
 JOBS: dict[str, Callable[[Job], None]] = {
     **{each.__name__: each for each in _NAMED},
-    **{f"fm_{count}": partial(fm_channels, count=count) for count in (64, 256, 1000)}}
+    **{f"fm_{count}": partial(fm_channels, count=count) for count in (64, 256, 1000)},
+    **{f"qpsk_{count}": partial(qpsk_channels, count=count) for count in (64, 500)},
+    "fsk_200": partial(fsk_channels, count=200)}
 
 
 def main(name: str, path: str, seconds: float) -> None:
@@ -161,7 +202,7 @@ def main(name: str, path: str, seconds: float) -> None:
     figures = {"MS/s": made / wall / 1e6, "cores": busy / wall}
     if job.decimation:
         figures["delay, ms"] = statistics.median(backlogs) / LIVE_RATE * 1e3
-    if name in ("fm_256", "fm_1000"):
+    if name in ("fm_256", "fm_1000", "qpsk_500"):
         figures["start, s"] = start
         figures["MiB"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     if name == "twenty_blocks":

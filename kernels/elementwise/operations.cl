@@ -47,6 +47,13 @@ INLINE float2 to_polar(float2 x) { return (float2)(magnitude(x, 0), complex_angl
 
 INLINE float2 from_polar(float size, float radians) { return size * phasor(radians); }
 
+// k holds the limits. If they are the wrong way round, the result is mirrored, as in GNU Radio.
+INLINE float railed(float x, float2 k)
+{
+    const float limited = clamp(x, fmin(k.x, k.y), fmax(k.x, k.y));
+    return is_nan(x) ? x : k.x <= k.y ? limited : k.x + k.y - limited;
+}
+
 // k holds the factor and the term. As in GNU Radio, the result is always finite: what is not above
 // zero counts as the least normal float, and the infinity and NaN count as the greatest.
 INLINE float scaled_log10(float x, float2 k)

@@ -9,6 +9,7 @@
 #define USE_RMS 1    // The others filter the input's power.
 #define USE_FLAG 2   // Whether that has reached the threshold
 #define USE_GATE 3   // The input if so, and zero if not
+#define USE_POWER 4  // What that was before the item
 
 #define RULE_PARAMETERS global const fine *NO_ALIAS table, fine threshold
 #define RULE_ARGUMENTS table, threshold
@@ -76,9 +77,12 @@ INLINE void extend(RULE_PARAMETERS, map* now, const past* at, IN x)
 
 INLINE OUT take_step(RULE_PARAMETERS, state* now, const past* at, IN x)
 {
+    const float before = now->stage[0].x;
     extend(RULE_ARGUMENTS, now, at, x);
 #if USE == USE_FILTER
     return now->stage[0].x;
+#elif USE == USE_POWER
+    return before;
 #elif USE == USE_RMS
     return sqrt(now->stage[0].x);
 #elif USE == USE_FLAG

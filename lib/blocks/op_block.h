@@ -40,6 +40,9 @@ protected:
         return this->get_runner().template with_op<Op>(function);
     }
 
+    //! For before_launch() and after_launch(), which have the launch lock.
+    Op& op_in_launch() const { return static_cast<Op&>(this->get_runner().ops().op()); }
+
     //! Calls `obey`, and logs the failure if `message` is not what it takes.
     template <class Obey>
     void try_message(const pmt::pmt_t& message, const Obey& obey)

@@ -2,7 +2,7 @@
 #include "blocks/filters/filter_block.h"
 #include "compat/adapters.h"
 #include "compat/each_stream.h"
-#include "ops/analog/costas_loop.h"
+#include "blocks/loops/costas_design.h"
 #include "ops/analog/oscillators.h"
 #include "ops/custom/user_kernel.h"
 #include "ops/filters/channelizer.h"
@@ -86,7 +86,12 @@ auto costas_loop::make(float bandwidth, unsigned order, const std::string& devic
         }
     };
     return gnuradio::make_block_sptr<one_output>(
-        make_runner<ops::costas_loop>("clCostasLoop", device, max_batch, bandwidth, order, false));
+        runner::make("clCostasLoop", device, max_batch, [&](const opencl::queue& queue) {
+            costas_design loop(order, false);
+            loop.bandwidth = bandwidth;
+            loop.derive_gains();
+            return std::make_unique<ops::loop>(queue, loop.design());
+        }));
 }
 
 auto kernel::make(int inputs, const std::string& type, const std::string& function,

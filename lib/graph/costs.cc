@@ -10,8 +10,10 @@ namespace {
 
 constexpr double unknown_byte_seconds = 0.1e-9;
 
-//! One work-item is about this much slower than a core.
-constexpr double serial_slowness = 3;
+//! A GPU's work-item takes about this much longer for a loop's step than stock's block does where
+//! table/costs.py was measured. It keeps so many others idle, who could do `byte_products` each.
+constexpr double serial_slowness = 1.5;
+constexpr double serial_lanes = 32;
 
 double products_of(const block_shape& shape) { return shape.taps * shape.output_bytes / 4; }
 
@@ -23,6 +25,15 @@ double stages_of(const block_shape& shape, const twin_cost& kind)
                                                : 2 * samples * std::log2(4 * shape.taps + 4);
 }
 
+//! In nanoseconds, without the scheduler's part.
+double stock_work(const block_shape& shape, const twin_cost& kind)
+{
+    const bool has_taps = kind.method == twin_cost::filter || kind.method == twin_cost::sums;
+    return ((has_taps ? 0 : shape.input_bytes) + shape.output_bytes) * kind.stock_byte +
+           products_of(shape) * kind.stock_product + stages_of(shape, kind) * kind.stock_stage +
+           kind.stock_group / shape.group;
+}
+
 } // namespace
 
 double stock_seconds(const block_shape& shape, const twin_cost* kind, const machine_costs& on)
@@ -31,12 +42,7 @@ double stock_seconds(const block_shape& shape, const twin_cost* kind, const mach
     if (kind == nullptr) {
         return bytes * (on.scheduler_byte + unknown_byte_seconds * on.host_slowness);
     }
-    const bool has_taps = kind->method == twin_cost::filter || kind->method == twin_cost::sums;
-    const double work =
-        1e-9 * ((has_taps ? shape.output_bytes : bytes) * kind->stock_byte +
-                products_of(shape) * kind->stock_product +
-                stages_of(shape, *kind) * kind->stock_stage + kind->stock_group / shape.group);
-    return bytes * on.scheduler_byte + work * on.host_slowness;
+    return bytes * on.scheduler_byte + 1e-9 * stock_work(shape, *kind) * on.host_slowness;
 }
 
 price device_price(const block_shape& shape, const twin_cost& kind, const machine_costs& on)
@@ -54,10 +60,24 @@ price device_price(const block_shape& shape, const twin_cost& kind, const machin
     case twin_cost::transform:
         return streaming + transforms;
     case twin_cost::serial:
-        return price{ 1, 1 } * (serial_slowness * stock_seconds(shape, &kind, on));
+        return serial_price(shape, kind, 1, on);
     default:
         return streaming;
     }
+}
+
+price serial_price(const block_shape& shape, const twin_cost& kind, double loops,
+                   const machine_costs& on)
+{
+    const double alone = 1e-9 * stock_work(shape, kind);
+    if (on.kernels_use_host) {
+        return price{ 1 / std::min(loops, on.cores), 1 } * (alone * on.host_slowness);
+    }
+    if (on.product.seconds == 0) {
+        return {};
+    }
+    const double busy = serial_lanes * kind.byte_products * (shape.input_bytes + shape.output_bytes);
+    return on.product * std::max(busy, serial_slowness * alone / loops / on.product.seconds);
 }
 
 price bank_price(const block_shape& shape, const twin_cost& kind, double tuners,

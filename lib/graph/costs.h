@@ -100,6 +100,10 @@ double stock_seconds(const block_shape& shape, const twin_cost* kind, const mach
 //! Of its kernels for each item, without the launches.
 price device_price(const block_shape& shape, const twin_cost& kind, const machine_costs& on);
 
+//! Of one of so many loops that run side by side.
+price serial_price(const block_shape& shape, const twin_cost& kind, double loops,
+                   const machine_costs& on);
+
 //! Of a bank of so many such tuners.
 price bank_price(const block_shape& shape, const twin_cost& kind, double tuners,
                  const machine_costs& on);

@@ -119,12 +119,9 @@ std::vector<size_t> group_by_cycles(const graph& shape)
 //! Our nodes on thin edges that look alike and lie side by side. They can be batched.
 std::vector<std::vector<size_t>> find_rows(const graph& shape)
 {
-    const auto width_of = [](const graph::edge& each) {
-        return each.share * double(each.item_size);
-    };
     double widest = 0;
     for (const graph::edge& each : shape.edges) {
-        widest = std::max(widest, width_of(each));
+        widest = std::max(widest, each.width());
     }
     const std::vector<size_t> depths = shape.depths();
     std::map<std::tuple<size_t, size_t, size_t>, std::vector<size_t>> alike;
@@ -132,7 +129,7 @@ std::vector<std::vector<size_t>> find_rows(const graph& shape)
         const graph::node& each = shape.nodes[index];
         if (shape.ours(index) && !each.inputs.empty()) {
             const graph::edge& input = shape.edges[each.inputs.front().edge];
-            if (width_of(input) <= merging::widest_in_batch * widest) {
+            if (input.width() <= merging::widest_in_batch * widest) {
                 alike[{ each.context, depths[index], input.item_size }].push_back(index);
             }
         }

@@ -47,6 +47,9 @@ struct graph {
 
         //! Whether we decide how much it holds: it touches one of our blocks, or is reconvergent.
         bool managed = false;
+
+        //! Its bytes for each item on edge 0.
+        double width() const { return share * double(item_size); }
     };
 
     size_t add_node(role kind, double rate = 1, size_t context = 0, size_t least_input = 1);

@@ -98,7 +98,7 @@ void price_chains(const graph& shape, const block_list& blocks, const machine_co
             const std::optional<size_t> feeder = sole_feeder(shape, input);
             if (!served[node] && is_step(blocks[node]) && feeder && is_step(blocks[*feeder])) {
                 const graph::edge& edge = shape.edges[input.edge];
-                const price saved = costs.memory_byte * (-edge.share * double(edge.item_size));
+                const price saved = costs.memory_byte * -edge.width();
                 found.kernels[node] += saved;
                 found.kernels[*feeder] += saved;
                 found.launches[*feeder] = {};
@@ -136,6 +136,11 @@ void price_batches(const graph& shape, const block_list& blocks, const machine_c
             }
             for (const graph::input& input : shape.nodes[node].inputs) {
                 share_out(found.transfers[input.edge] = costs.transfer, 1, nodes.size());
+            }
+            if (const twin_cost& kind = blocks[node].cost.value(); kind.method == twin_cost::serial) {
+                found.kernels[node] =
+                    serial_price(blocks[node].shape, kind, double(nodes.size()), costs) *
+                    shape.share_of(node);
             }
             // With a core for each channel, a scan needs no first pass.
             if (costs.kernels_use_host && part_of(blocks[node]) == twin_cost::scan &&

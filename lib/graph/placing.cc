@@ -67,7 +67,7 @@ public:
             if (blocks[edge.writer].allowed != side::host ||
                 blocks[edge.readers.front()].allowed != side::host) {
                 edges += 1;
-                total += edge.share * double(edge.item_size);
+                total += edge.width();
             }
         }
         largest_batch =
@@ -221,7 +221,7 @@ private:
         const price each_byte =
             (up ? d_costs.upload_byte : d_costs.download_byte) * caution +
             price{ 0, has_small_calls(edge, up) ? scheduling_kept * d_costs.scheduler_byte : 0 };
-        return each_byte * (edge.share * double(edge.item_size));
+        return each_byte * edge.width();
     }
 
     double reading_threads() const

@@ -31,9 +31,6 @@ size_t items_within(const std::vector<ops::port_group>& groups, size_t bytes)
     return largest == 0 ? bytes : std::min(bytes / largest, 16 * bytes / total);
 }
 
-//! The bytes on an edge for each item on edge 0.
-double width_of(const graph::edge& edge) { return edge.share * double(edge.item_size); }
-
 //! The widths of the edges that we manage.
 struct edge_widths {
     explicit edge_widths(const graph& shape)
@@ -41,10 +38,10 @@ struct edge_widths {
         for (size_t index = 0; index < shape.edges.size(); ++index) {
             if (const graph::edge& each = shape.edges[index]; each.managed) {
                 ++count;
-                total += width_of(each);
-                widest = std::max(widest, width_of(each));
+                total += each.width();
+                widest = std::max(widest, each.width());
                 widest_on_host =
-                    std::max(widest_on_host, shape.on_host(index) ? width_of(each) : 0);
+                    std::max(widest_on_host, shape.on_host(index) ? each.width() : 0);
             }
         }
     }
@@ -94,7 +91,7 @@ double batch_for(const graph& shape, const requests& asked)
             double(launch_alone(asked[node]->shape, target, 0).inputs) / shape.share_of(node);
         double input_bytes = 0;
         for (const graph::input& each : shape.nodes[node].inputs) {
-            input_bytes += width_of(shape.edges[each.edge]);
+            input_bytes += shape.edges[each.edge].width();
         }
         const double longest = wide * double(port_bytes(target)) / input_bytes;
         batch = std::min({ batch, std::clamp(longest, part * alone, wide * alone),
@@ -111,10 +108,10 @@ ops::amount launch_for(const graph& shape, size_t node, const sizes::request& as
     }
     double widest = 0;
     for (const graph::input& each : shape.nodes[node].inputs) {
-        widest = std::max(widest, width_of(shape.edges[each.edge]));
+        widest = std::max(widest, shape.edges[each.edge].width());
     }
     for (const size_t each : shape.nodes[node].outputs) {
-        widest = std::max(widest, width_of(shape.edges[each]));
+        widest = std::max(widest, shape.edges[each].width());
     }
     const double share = shape.share_of(node);
     const double least = std::min(double(least_launch_bytes(shape)) / widest * share,

@@ -46,6 +46,19 @@ amount op::fit_periods(amount limit, size_t period, size_t seen)
     return { inputs, (seen + inputs) / period };
 }
 
+amount op::fit_with_headroom(amount limit) const
+{
+    if (limit.inputs == 0 || limit.outputs < d_shape.least_outputs()) {
+        return {};
+    }
+    const auto usual = size_t(double(limit.outputs - d_shape.burst) / d_shape.headroom);
+    const size_t inputs = std::clamp<size_t>(
+        std::min(usual, d_shape.usual_outputs(limit.inputs)) * d_shape.decimation /
+            d_shape.interpolation,
+        1, limit.inputs);
+    return { inputs, std::min(d_shape.most_outputs(inputs), limit.outputs) };
+}
+
 amount op::fit(amount limit) const
 {
     const size_t outputs_per_frame = d_shape.most_outputs(d_shape.frame);

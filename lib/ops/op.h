@@ -5,6 +5,7 @@
 #include "ops/numbers.h"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <limits>
 #include <vector>
@@ -28,9 +29,29 @@ struct port_group {
 struct amount {
     size_t inputs = 0;
     size_t outputs = 0;
+
+    bool empty() const { return inputs == 0 && outputs == 0; }
 };
 
-//! How an op consumes and produces items. All its inputs move together, and so do all its outputs.
+//! Which ports an op uses at present, if it passes items through.
+struct routing {
+    static constexpr size_t all = std::numeric_limits<size_t>::max();
+
+    //! Each other input drops as many items as this one gives, whenever those come.
+    size_t input = all;
+
+    //! It has that input's items, and the others have none. Otherwise each has its own input's.
+    size_t output = all;
+
+    //! Whether zeros take the items' place. The op is then run, to write them.
+    bool zeros = false;
+
+    bool takes(size_t port) const { return input == all || input == port; }
+    bool gives(size_t port) const { return output == all || output == port; }
+};
+
+//! How an op consumes and produces items. All its inputs move together, and so do all its outputs,
+//! unless it has a route.
 struct stream_shape {
     std::vector<port_group> inputs;
     std::vector<port_group> outputs;
@@ -45,6 +66,11 @@ struct stream_shape {
     //! Whether that is only a guide for sizing buffers, and fit() alone knows what inputs yield.
     //! Then the op has a frame of 1, and says where tags go.
     bool variable_rate = false;
+
+    //! Where the data decide that rate, a launch may yield `headroom` times the usual outputs, and
+    //! `burst` more. There must always be room for a burst.
+    double headroom = 1;
+    size_t burst = 0;
 
     //! Inputs are taken in multiples of this.
     size_t frame = 1;
@@ -89,16 +115,27 @@ struct stream_shape {
     //! Whether it numbers its results by the scheduler's counts, which unlock() sets back to zero.
     bool counts_from_start = false;
 
-    //! Whether its one output is the very bytes of its one input. Then it is never run.
+    //! Whether its outputs, if it has any, are the very bytes of its inputs. Then it is not run.
     bool passes_through = false;
+    routing route;
 
     //! The fewest outputs that there must be room for.
-    size_t least_outputs() const { return variable_rate ? 1 : most_outputs(frame); }
+    size_t least_outputs() const { return variable_rate && burst == 0 ? 1 : most_outputs(frame); }
+
+    size_t usual_outputs(size_t input_items) const
+    {
+        return divide_up(input_items * interpolation, decimation * output_frame) * output_frame;
+    }
 
     //! The most outputs that so many inputs can yield.
     size_t most_outputs(size_t input_items) const
     {
-        return divide_up(input_items * interpolation, decimation * output_frame) * output_frame;
+        return with_headroom(usual_outputs(input_items)) + burst;
+    }
+
+    size_t with_headroom(size_t usual) const
+    {
+        return burst == 0 ? usual : size_t(std::ceil(double(usual) * headroom));
     }
 
     //! The most inputs that `target` gets through in one launch well before a display's watchdog
@@ -203,6 +240,9 @@ public:
     //! Whether it has outputs to make from inputs that it has taken already.
     virtual bool has_pending_output() const { return false; }
 
+    //! Whether it ends the stream, though more inputs may come.
+    virtual bool has_finished() const { return false; }
+
     //! For an op of variable rate, and any other once its rate has changed.
     virtual tag_map tag_places() const
     {
@@ -230,6 +270,9 @@ protected:
 
     //! For an op that gives an output at the end of each `period`, and has `seen` some of one.
     static amount fit_periods(amount limit, size_t period, size_t seen);
+
+    //! For an op that has a burst.
+    amount fit_with_headroom(amount limit) const;
 
     //! For connect(), where each input has an output of its own.
     static void require_pairs(size_t inputs, size_t outputs);

@@ -7,12 +7,6 @@
 
 namespace gr::cldsp {
 
-namespace {
-
-bool is_empty(ops::amount size) { return size.inputs == 0 && size.outputs == 0; }
-
-} // namespace
-
 void device_pipeline::run_stage(stage& work, const std::vector<offer>& offers)
 {
     for (const size_t index : work.members) {
@@ -80,15 +74,15 @@ void device_pipeline::prepare(member_state& each, const std::vector<offer>& offe
         state.backlog =
             state.waiting +
             (edge.writer ? 0 : offers[index].items + offers[index].withheld - edge.fresh);
-        offered = std::min(offered, state.waiting);
+        offered = shape.route.takes(port) ? std::min(offered, state.waiting) : offered;
         arrived |= edge.fresh > 0;
     }
-    if (!arrived && is_empty(each.size)) {
+    if (!arrived && each.size.empty()) {
         return;
     }
     launch& next = each.current.emplace(*this, each.ports, each.made, offered);
     offered = offered > 0 ? std::min(each.hooks->before_launch(next), offered) : 0;
-    if (offered < each.size.inputs) {
+    if (offered < each.size.inputs || shape.burst > 0) { // Its tags may have told it more.
         each.size = ops.op().fit({ offered, each.size.outputs });
     }
     each.places = ops.op().tag_places();
@@ -97,13 +91,11 @@ void device_pipeline::prepare(member_state& each, const std::vector<offer>& offe
 
 void device_pipeline::count_outputs(const member_state& each)
 {
-    for (const size_t index : each.output_edges) {
-        if (index != none) {
-            edge_state& edge = d_edges[index];
-            edge.count = edge.count - edge.fresh + each.size.outputs;
-            edge.fresh = each.size.outputs;
-        }
-    }
+    for_outputs_in_use(each, [&](size_t index) {
+        edge_state& edge = d_edges[index];
+        edge.count = edge.count - edge.fresh + each.size.outputs;
+        edge.fresh = each.size.outputs;
+    });
 }
 
 void device_pipeline::place_outputs(const member_state& each,
@@ -118,17 +110,55 @@ void device_pipeline::place_outputs(const member_state& each,
 
 void device_pipeline::enqueue(member_state& each, const std::vector<offer>& offers)
 {
-    const ops::stream_shape& shape = each.ops->shape();
-    ops::job work{ gather_inputs(each, offers), {}, each.size };
-    work.outputs = shape.passes_through
-                       ? std::vector{ ops::strided_view{ work.inputs.front().memory,
-                                                         shape.outputs.front().item_size, 1,
-                                                         each.size.outputs } }
-                       : output_views(each, offers);
+    if (each.ops->shape().passes_through) {
+        pass_through(each, offers);
+        return;
+    }
+    const ops::job work{ gather_inputs(each, offers), output_views(each, offers), each.size };
     place_outputs(each, work.outputs);
-    if (!is_empty(each.size)) {
+    if (!each.size.empty()) {
         each.ops->op().run(work);
         each.summary = each.ops->op().summarise(each.size);
+    }
+}
+
+//! An output is its input wherever that lies, unless it has to be gathered or downloaded.
+void device_pipeline::pass_through(member_state& each, const std::vector<offer>& offers)
+{
+    const ops::routing& route = each.ops->shape().route;
+    const std::vector<ops::strided_view> own = input_views(each);
+    const size_t inputs = each.size.inputs;
+    d_copies.clear();
+    for (size_t port = 0; port < each.ports.size(); ++port) {
+        const size_t index = each.input_edges[port];
+        const edge_state& edge = d_edges[index];
+        ops::delay_line& held = each.ops->d_held[port];
+        ops::strided_view view = ops::port_of(own, port);
+        if (!route.takes(port)) {
+            size_t& owed = each.ports[port].discarding;
+            const size_t dropped = std::min(owed + inputs, held.size() + edge.fresh);
+            held.step(edge.place, edge.fresh, view, 0, dropped, d_copies);
+            owed = owed + inputs - dropped;
+            continue;
+        }
+        const size_t output = route.output == ops::routing::all ? port : route.output;
+        const size_t next = each.size.outputs > 0 ? each.output_edges[output] : none;
+        bool gathers = next != none && !route.zeros;
+        if (gathers && !is_downloaded(next)) {
+            const bool borrows =
+                held.size() == 0 && edge.place.offset(0) % d_edges[next].item_size == 0;
+            view = borrows ? edge.place : view;
+            gathers = !borrows && !find_in_ring(index, held.size(), offers, view);
+        }
+        step_line(each, port, view, gathers ? inputs : 0);
+        if (next != none) {
+            const size_t size = d_edges[next].item_size;
+            d_edges[next].place = { view.memory, size, 1, each.size.outputs, view.offset(0) / size };
+        }
+    }
+    d_copier->run(d_copies);
+    if (route.zeros && inputs > 0) {
+        each.ops->op().run({ own, own, each.size });
     }
 }
 
@@ -138,9 +168,8 @@ std::vector<ops::strided_view> device_pipeline::gather_inputs(member_state& each
 {
     node& ops = *each.ops;
     const ops::stream_shape& shape = ops.shape();
-    const size_t needed = is_empty(each.size) ? 0 : shape.history + each.size.inputs;
-    const bool may_borrow = needed > 0 && !shape.needs_own_inputs && shape.padding == 0 &&
-                            !(shape.passes_through && is_downloaded(each.output_edges.front()));
+    const size_t needed = each.size.empty() ? 0 : shape.history + each.size.inputs;
+    const bool may_borrow = needed > 0 && !shape.needs_own_inputs && shape.padding == 0;
 
     std::vector<ops::strided_view> given = input_views(each);
     d_copies.clear();
@@ -192,7 +221,7 @@ bool device_pipeline::enqueue_fused(unit& work, const std::vector<offer>& offers
         const member_state& each = d_members[index];
         for (size_t port = 0; port < each.ports.size(); ++port) {
             const edge_state& edge = d_edges[each.input_edges[port]];
-            if (!each.current || each.size.outputs + each.size.inputs == 0 ||
+            if (!each.current || each.size.empty() || each.ops->shape().route.zeros ||
                 (edge.inner &&
                  (each.ops->d_held[port].size() > 0 || edge.fresh != each.size.inputs))) {
                 return false;
@@ -267,7 +296,7 @@ void device_pipeline::enqueue_bank(stage& work, const std::vector<offer>& offers
 
     const ops::stream_shape& shape = bank.shape();
     const size_t item_size = shape.inputs.front().item_size;
-    const size_t needed = bank.served() > 0 && !is_empty(*size) ? shape.history + size->inputs : 0;
+    const size_t needed = bank.served() > 0 && !size->empty() ? shape.history + size->inputs : 0;
     if (shared_buffer& memory = d_buffers[work.bank_input.buffer];
         needed * item_size > memory.bytes) {
         allocate(memory, (shape.history + d_members[work.members.back()].ops->capacity().inputs) *
@@ -303,12 +332,12 @@ void device_pipeline::conclude(member_state& each)
     const ops::stream_shape& shape = ops.shape();
     if (each.summary && each.summary->decides_count) {
         catch_up();
-        d_kernels.wait(each.summary_arrival);
+        wait_for_summary(each.summary_arrival);
         each.size.outputs = std::exchange(each.summary, {}).value().read(each.summary_bytes);
         count_outputs(each);
     }
     const ops::amount size = each.size;
-    if (!is_empty(size)) {
+    if (!size.empty()) {
         ops.op().advance(size);
         ops.d_last_inputs = size.inputs;
         ops.d_has_new_settings &= size.outputs == 0;
@@ -318,7 +347,7 @@ void device_pipeline::conclude(member_state& each)
         }
         pass_on_tags(each);
     }
-    each.used += size.inputs;
+    ops.d_used += size.inputs;
     each.made += size.outputs;
 
     // Items that wait for their turn count as not taken, but the start of a frame is.

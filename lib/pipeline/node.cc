@@ -112,6 +112,7 @@ void node::connect(size_t inputs, size_t outputs)
     };
     const auto before = ports();
     op().connect(inputs, outputs);
+    d_connected = { inputs, outputs };
     if (ports() != before) {
         d_op.capacity = {};
         d_held.clear();
@@ -142,6 +143,9 @@ node::built_op node::build(const op_factory& make, const opencl::queue& on,
     size_t inputs = 0;
     {
         const guard held = lock();
+        if (d_connected) {
+            made.op->connect(d_connected->inputs, d_connected->outputs);
+        }
         made.capacity = capacity_for(next);
         inputs = d_pipeline != nullptr ? d_last_inputs : 0;
     }
@@ -239,7 +243,7 @@ void node::begin(ops::amount capacity, bool resume, bool dozing)
 {
     d_stats = {};
     d_watchdog_limit = shape().watchdog_limit(d_queue.device());
-    d_items = d_last_inputs = 0;
+    d_items = d_used = d_last_inputs = 0;
     if (dozing) {
         doze();
         d_op.capacity = capacity;

@@ -61,6 +61,9 @@ public:
     size_t watchdog_limit() const { return d_watchdog_limit; } //!< While it is in a pipeline
     block_stats stats() const;
 
+    //! The inputs of the launches that it has been advanced by in its latest pipeline.
+    uint64_t used() const { return d_used; }
+
     ops::delay_line& held(size_t port) { return d_held[port]; }
 
     //! Whether its history was zeros when it joined its pipeline.
@@ -123,6 +126,7 @@ private:
     std::shared_ptr<launch_lock> d_lock = std::make_shared<launch_lock>();
     built_op d_op;
     std::vector<ops::delay_line> d_held; //!< For each input
+    std::optional<ops::amount> d_connected; //!< The numbers of ports
     device_pipeline* d_pipeline = nullptr;
     size_t d_place = 0; //!< Among its members
     size_t d_watchdog_limit = 0;
@@ -132,6 +136,7 @@ private:
 
     block_stats d_stats;
     uint64_t d_items = 0;
+    uint64_t d_used = 0;
 };
 
 } // namespace gr::cldsp

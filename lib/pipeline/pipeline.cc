@@ -217,6 +217,7 @@ void device_pipeline::close() noexcept
         each.queue->drain();
     }
     d_postponed.clear();
+    d_last_arrival = {};
     d_slots.clear();
     d_rounds.clear();
     d_stages.clear();
@@ -284,7 +285,7 @@ void device_pipeline::submit(const std::vector<offer>& offers)
 
     for (member_state& each : d_members) {
         next.outcome.taken.push_back(each.taken);
-        next.outcome.used.push_back(each.used);
+        next.outcome.used.push_back(each.ops->used());
         note_merging(each);
     }
     for (const edge_state& each : d_edges) {
@@ -297,7 +298,7 @@ void device_pipeline::submit(const std::vector<offer>& offers)
 void device_pipeline::note_merging(member_state& each)
 {
     block_stats& stats = each.ops->d_stats;
-    if (each.size.inputs > 0 && 4 * each.size.inputs * stats.calls >= each.used) {
+    if (each.size.inputs > 0 && 4 * each.size.inputs * stats.calls >= each.ops->used()) {
         const unit& own = d_stages[each.stage].units[each.unit];
         stats.fused = own.fused;
         stats.batched = own.batched;

@@ -165,7 +165,6 @@ private:
         std::vector<place> input_buffers; //!< For each group of ports
         std::vector<place> output_buffers;
         size_t output_items = 0; //!< What those have room for, on each port
-        uint64_t used = 0;
         uint64_t made = 0;
         bool ended = false;
         double kernel_seconds = 0; //!< In the timed rounds
@@ -219,6 +218,8 @@ private:
         ops::tag_map places;
         int64_t first; //!< The launch's first item on input 0
         std::vector<int64_t> further_firsts;
+        ops::routing route;
+        uint64_t first_output = 0;
         result* outcome = nullptr;
         std::function<size_t(const char*)> read; //!< If it has a summary
         const char* summary_bytes = nullptr;
@@ -249,6 +250,18 @@ private:
         std::vector<std::shared_ptr<const opencl::buffer>> retired; //!< Replaced by a setter
         std::deque<opencl::buffer> over_host;
     };
+
+    //! Calls `action` with each edge that the member's launches write to at present.
+    template <class Action>
+    static void for_outputs_in_use(const member_state& each, const Action& action)
+    {
+        const ops::routing& route = each.ops->shape().route;
+        for (size_t port = 0; port < each.output_edges.size(); ++port) {
+            if (each.output_edges[port] != none && route.gives(port)) {
+                action(each.output_edges[port]);
+            }
+        }
+    }
 
     // memory.cc
     std::vector<std::array<lifetime, 2>> find_lifetimes() const;
@@ -315,6 +328,7 @@ private:
     void count_outputs(const member_state& each);
     void place_outputs(const member_state& each, const std::vector<ops::strided_view>& made);
     void enqueue(member_state& each, const std::vector<offer>& offers);
+    void pass_through(member_state& each, const std::vector<offer>& offers);
     std::vector<ops::strided_view> gather_inputs(member_state& each,
                                                  const std::vector<offer>& offers);
     void step_line(member_state& each, size_t port, const ops::strided_view& input, size_t needed);
@@ -326,6 +340,7 @@ private:
 
     // tags.cc
     void read_summaries(const stage& work);
+    void wait_for_summary(const cl::Event& arrival);
     void pass_on_tags(member_state& each);
     void catch_up(const result* only = nullptr);
     void move_tags(const tag_move& move);
@@ -364,6 +379,7 @@ private:
 
     std::deque<tag_move> d_postponed;
     opencl::buffer d_summaries;
+    cl::Event d_last_arrival;
     std::vector<ops::device_copy> d_copies; //!< Of one member
     std::vector<opencl::piece> d_downloads; //!< Of this round, from members' own buffers
 

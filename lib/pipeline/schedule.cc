@@ -80,10 +80,11 @@ bool device_pipeline::size_launches(const std::vector<offer>& offers, bool run_a
                       is_served(each) && on_bank ? *on_bank : demand_of_readers(each, offers));
         each.held_up |= run_ahead;
         const ops::stream_shape& shape = each.ops->shape();
-        const bool has_its_inputs = std::all_of(
-            each.ops->d_held.begin(), each.ops->d_held.end(), [&](const ops::delay_line& held) {
-                return held.size() >= shape.history + shape.frame;
-            });
+        bool has_its_inputs = true;
+        for (size_t port = 0; port < each.ports.size(); ++port) {
+            has_its_inputs &= !shape.route.takes(port) ||
+                              each.ops->d_held[port].size() >= shape.history + shape.frame;
+        }
         expected |= each.size.inputs > 0;
         found.moves |= (each.size.inputs > 0 && has_its_inputs) ||
                        (each.size.outputs > 0 &&
@@ -114,6 +115,12 @@ bool device_pipeline::find_supply(member_state& each, const std::vector<offer>& 
 
     each.available = shape.inputs.empty() ? most : SIZE_MAX;
     for (size_t port = 0; port < each.ports.size(); ++port) {
+        if (!shape.route.takes(port)) {
+            continue;
+        }
+        if (shape.route.input == port) { // It owes nothing from the time when it was idle.
+            each.ports[port].discarding = 0;
+        }
         const size_t there = ops.d_held[port].size() + d_edges[each.input_edges[port]].possible;
         each.available = std::min(each.available, each.ports[port].discarding > 0 ? 0 : there);
     }
@@ -122,11 +129,7 @@ bool device_pipeline::find_supply(member_state& each, const std::vector<offer>& 
         std::min(capacity.outputs, std::max(each.hooks->output_limit(), shape.least_outputs()));
     each.size = each.available < shape.history ? ops::amount{}
                                                : ops.op().fit({ std::min(usable, most), room });
-    for (const size_t index : each.output_edges) {
-        if (index != none) {
-            d_edges[index].possible = each.size.outputs;
-        }
-    }
+    for_outputs_in_use(each, [&](size_t index) { d_edges[index].possible = each.size.outputs; });
     const bool closed =
         std::any_of(each.input_edges.begin(), each.input_edges.end(),
                     [&](size_t index) { return !d_edges[index].writer && offers[index].closed; });
@@ -171,11 +174,7 @@ device_pipeline::demand device_pipeline::demand_of_readers(const member_state& e
                                                            const std::vector<offer>& offers) const
 {
     demand asked;
-    for (const size_t index : each.output_edges) {
-        if (index != none) {
-            asked.add(demand_on(index, offers[index]));
-        }
-    }
+    for_outputs_in_use(each, [&](size_t index) { asked.add(demand_on(index, offers[index])); });
     return asked;
 }
 
@@ -210,7 +209,8 @@ void device_pipeline::fit_to_demand(member_state& each, demand asked)
     const ops::stream_shape& shape = each.ops->shape();
     // An op that makes several outputs at once must be let past the exact number that is wanted.
     const size_t least = shape.least_outputs();
-    const size_t allowed = std::min(asked.limit, asked.wanted > 0 ? asked.wanted + least - 1 : 0);
+    const size_t allowed = std::min(
+        asked.limit, asked.wanted > 0 ? shape.with_headroom(asked.wanted) + least - 1 : 0);
     const bool cut = allowed < each.size.outputs;
     each.held_up = (cut && (asked.held_up || allowed == asked.limit)) ||
                    (each.ports.size() > 1 && each.size.inputs == 0);
@@ -218,11 +218,7 @@ void device_pipeline::fit_to_demand(member_state& each, demand asked)
         each.size =
             allowed < least ? ops::amount{} : each.ops->op().fit({ each.size.inputs, allowed });
     }
-    for (const size_t index : each.output_edges) {
-        if (index != none) {
-            d_edges[index].planned = each.size.outputs;
-        }
-    }
+    for_outputs_in_use(each, [&](size_t index) { d_edges[index].planned = each.size.outputs; });
     // Less than a frame is taken all the same, since the ring may be too small ever to hold one.
     each.wanted = each.size.inputs > 0                           ? shape.history + each.size.inputs
                   : each.available < shape.history + shape.frame ? each.available
@@ -247,7 +243,7 @@ bool device_pipeline::is_abandoned(const member_state& each, const std::vector<o
     });
 }
 
-//! ...or when an input that has ended leaves it nothing to do.
+//! ...or when an input that has ended leaves it nothing to do, or when its op says so.
 bool device_pipeline::is_exhausted(const member_state& each, const std::vector<offer>& offers) const
 {
     const ops::stream_shape& shape = each.ops->shape();
@@ -258,11 +254,12 @@ bool device_pipeline::is_exhausted(const member_state& each, const std::vector<o
         const bool closed =
             edge.writer ? d_members[edge.writer->member].ended : offers[index].closed;
         const size_t left = each.ops->d_held[port].size() + (edge.writer ? 0 : offers[index].items);
-        if (closed && edge.planned == 0 && left < shape.history + shape.frame) {
+        if (closed && edge.planned == 0 && left < shape.history + shape.frame &&
+            shape.route.takes(port)) {
             return true;
         }
     }
-    return false;
+    return each.ops->op().has_finished();
 }
 
 } // namespace gr::cldsp

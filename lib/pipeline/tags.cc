@@ -61,6 +61,14 @@ void device_pipeline::read_summaries(const stage& work)
     }
 }
 
+void device_pipeline::wait_for_summary(const cl::Event& arrival)
+{
+    if (arrival() != d_last_arrival()) { // All of a stage come together.
+        d_kernels.wait(arrival);
+        d_last_arrival = arrival;
+    }
+}
+
 void device_pipeline::pass_on_tags(member_state& each)
 {
     launch& last = each.current.value();
@@ -73,6 +81,12 @@ void device_pipeline::pass_on_tags(member_state& each)
                    each.ports.empty() ? 0 : each.ports.front().next };
     for (size_t port = 1; port < each.ports.size(); ++port) {
         next.further_firsts.push_back(each.ports[port].next);
+    }
+    next.route = each.ops->shape().route;
+    next.first_output = next.last.first_output;
+    if (next.route.output != ops::routing::all) {
+        const edge_state& edge = d_edges[each.output_edges[next.route.output]];
+        next.first_output = edge.count - edge.fresh;
     }
     next.outcome = &d_rounds.back().outcome;
     if (each.summary) {
@@ -89,14 +103,11 @@ void device_pipeline::pass_on_tags(member_state& each)
 
 void device_pipeline::catch_up(const result* only)
 {
-    cl::Event arrived;
     while (!d_postponed.empty() && (only == nullptr || d_postponed.front().outcome == only)) {
         tag_move next = std::move(d_postponed.front());
         d_postponed.pop_front();
         if (next.read) {
-            if (next.summary_arrival() != arrived()) {
-                d_kernels.wait(arrived = next.summary_arrival);
-            }
+            wait_for_summary(next.summary_arrival);
             next.read(next.summary_bytes);
             next.member->hooks->after_launch(next.last);
         }
@@ -131,16 +142,19 @@ void device_pipeline::move_tags(const tag_move& move)
         const int64_t first = port == 0 ? move.first : move.further_firsts[port - 1];
         const auto end =
             tags.lower_bound(uint64_t(std::max<int64_t>(first + int64_t(last.inputs), 0)));
-        const tag_rule rule = tags.begin() != end ? each.hooks->tags() : tag_rule();
+        const tag_rule rule = tags.begin() != end && move.route.takes(port)
+                                  ? each.hooks->tags()
+                                  : tag_rule{ tag_rule::nowhere };
         for (auto tag = tags.begin(); tag != end && rule.route != tag_rule::nowhere; ++tag) {
             const int128 place =
                 rule.follows_op ? move.places.first + (int128(tag->first) - first) * move.places.up
                                 : int128(tag->first) * rule.up + rule.down / 2;
             const uint64_t offset =
-                rule.follows_op ? last.first_output + uint64_t(abs(place) / move.places.down)
+                rule.follows_op ? move.first_output + uint64_t(abs(place) / move.places.down)
                                 : uint64_t(place / rule.down);
             for (size_t output = 0; output < each.output_edges.size() && place >= 0; ++output) {
-                if (rule.route == tag_rule::all_to_all || output == port) {
+                if (move.route.gives(output) &&
+                    (rule.route == tag_rule::all_to_all || output == port)) {
                     put(output, { offset, tag->second });
                 }
             }

@@ -27,13 +27,13 @@ bool can_move(const plan::node& each) { return each.notes.offer && each.objectio
 double rate_of(const plan::node& each)
 {
     if (each.members.size() == 1 || each.outputs == 0) {
-        return each.inputs > 0 ? each.members.front()->relative_rate() : 1;
+        return each.inputs > 0 ? scheduler::rate_of(*each.members.front()) : 1;
     }
     const gr::edge_vector_t inner = each.notes.offer->stock->inner_edges();
     double rate = 1;
     for (gr::basic_block_sptr block = each.notes.offer->stock->writer_of_output(0).block();
          block;) {
-        rate *= gr::cast_to_block_sptr(block)->relative_rate();
+        rate *= scheduler::rate_of(*gr::cast_to_block_sptr(block));
         const auto feed = std::find_if(inner.begin(), inner.end(), [&](const gr::edge& one) {
             return one.dst() == gr::endpoint(block, 0);
         });

@@ -11,6 +11,8 @@
 #include "runtime/runner.h"
 #include "scheduler/topology.h"
 
+#include <gnuradio/constants.h>
+
 #include <boost/pending/disjoint_sets.hpp>
 
 #include <future>
@@ -31,6 +33,13 @@ bool wants_all_moved()
                                     wanted + "\", but must be gains or all");
     }
     return wanted == "all";
+}
+
+//! GNU Radio has changed the form of a loop within 3.10.
+bool knows_stock_loops()
+{
+    constexpr int newest_tried = 12;
+    return std::atoi(gr::minor_version().c_str()) <= newest_tried;
 }
 
 std::vector<bool> reached_from(size_t first, const std::vector<std::vector<size_t>>& next)
@@ -192,8 +201,11 @@ void plan::find_streams()
         const std::optional<twin_offer>& offer = nodes[index].notes.offer;
         if (offer && inner_edges[index] != offer->stock->inner_edges().size()) {
             object(index, rewired);
-        } else if (nodes[index].outputs == 0) {
-            object(index, "only a block with a stream output can move");
+        } else if (nodes[index].outputs == 0 &&
+                   (nodes[index].inputs == 0 || nodes[index].members.size() > 1)) {
+            object(index, "it has no stream output");
+        } else if (offer && offer->cost.method == twin_cost::serial && !knows_stock_loops()) {
+            object(index, "this GNU Radio is newer than those whose loops its twin is known to follow");
         }
     }
     for (const gr::msg_edge& each : d_flat.messages) {

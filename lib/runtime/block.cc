@@ -40,20 +40,19 @@ void require_same(const std::string& name, const std::string& what, unsigned wan
     }
 }
 
-//! GNU Radio numbers its blocks without a lock, and tells them apart by their numbers alone. As a
-//! temporary, this lives until the block that takes its name has been numbered.
+//! As a temporary, this lives until the block that takes its name has been numbered.
 struct numbering_turn {
-    static std::mutex& mutex()
-    {
-        static auto& only = *new std::mutex;
-        return only;
-    }
-
     const std::string& name;
-    std::lock_guard<std::mutex> held{ mutex() };
+    std::lock_guard<std::mutex> held{ numbering_mutex() };
 };
 
 } // namespace
+
+std::mutex& numbering_mutex()
+{
+    static auto& only = *new std::mutex;
+    return only;
+}
 
 block::block(std::unique_ptr<runner> made)
     : gr::block(numbering_turn{ made->d_name }.name,

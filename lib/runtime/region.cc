@@ -120,7 +120,7 @@ void region::find_connections(const sizes& chosen)
                                           shape.edges[edge].stock_items,
                                           (chosen.marks[edge] + 1) / 2 };
         }
-        if (node.outputs.empty()) {
+        if (node.outputs.empty() && !member(place).shape().outputs.empty()) { // It has results.
             const size_t bytes = chosen.launches[d_members[place]].outputs *
                                  member(place).shape().outputs.front().item_size;
             connection& results = d_connections.emplace_back(

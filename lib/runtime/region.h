@@ -36,8 +36,6 @@ public:
 
 private:
     using clock = std::chrono::steady_clock;
-    static constexpr size_t no_stream = connection::no_stream;
-
     runner& member(size_t place) const;
     runner& leader() const { return member(0); }
     const scheduler::stream& stream_of(const connection& each) const;

@@ -119,6 +119,12 @@ public:
         d_block->take_results(outputs, results);
     }
 
+    //! As block::hand_over(), for a stock block that begins at input `first`.
+    void hand_over(gr::block& stock, uint64_t first) const
+    {
+        d_block->hand_over(stock, d_node.used() - std::min(first, d_node.used()));
+    }
+
     //! Ends the block's stream, and lets its thread go. The `error` is for last_error().
     void end(const std::string& error = "");
     bool has_ended() const { return d_ended; }
@@ -210,6 +216,17 @@ typename Interface::sptr make_plain_block(std::unique_ptr<runner> made)
         explicit plain(std::unique_ptr<runner> own) : Interface(std::move(own)) {}
     };
     return gnuradio::make_block_sptr<plain>(std::move(made));
+}
+
+//! GNU Radio numbers its blocks without a lock, and tells them apart by their numbers alone.
+std::mutex& numbering_mutex();
+
+//! A stock block to ask about the installed GNU Radio, on any thread.
+template <class Stock, class... Arguments>
+typename Stock::sptr make_stock(const Arguments&... arguments)
+{
+    const std::lock_guard lock(numbering_mutex());
+    return Stock::make(arguments...);
 }
 
 //! GNU Radio's letter for a sample type, as in "multiply_cc".

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "runtime/takeover.h"
 
+#include "ops/port_buffers.h"
 #include "runtime/execution.h"
 #include "runtime/substitution.h"
 
@@ -27,38 +28,64 @@ takeover::takeover(const execution& owner, const std::vector<size_t>& members,
                    const device_pipeline::result& delivered, const std::string& reason)
     : d_graph(gr::make_top_block("cldsp takeover")),
       d_bridges(std::make_shared<bridge_set>(owner.runner_of(members.front()).owner())),
-      d_restarts(members.size())
+      d_restarts(members.size()),
+      d_firsts(connections.size())
 {
-    std::vector<std::vector<size_t>> outputs(members.size());
+    std::vector<std::vector<size_t>> outputs(members.size()); // The connections of its streams
     std::vector<runner*> twins;
     twins.reserve(members.size());
     for (const size_t node : members) {
         twins.push_back(&owner.runner_of(node));
     }
     for (size_t index = 0; index < connections.size(); ++index) {
-        if (connections[index].ends.writer) {
+        if (connections[index].ends.writer && connections[index].edge != no_stream) {
             outputs[connections[index].ends.writer->member].push_back(index);
         }
     }
     for (size_t place = members.size(); place-- > 0;) {
-        const uint64_t made =
-            delivered.counts.empty() ? 0 : delivered.counts[outputs[place].front()];
-        uint64_t wanted = made;
+        const ops::stream_shape shape = twins[place]->shape();
+        const uint64_t used = delivered.used.empty() ? 0 : delivered.used[place];
+        uint64_t made = 0;
+        uint64_t lost = 0;
         for (const size_t index : outputs[place]) {
-            wanted = std::min(wanted, first_wanted(owner, connections[index]));
+            const uint64_t count = delivered.counts.empty() ? 0 : delivered.counts[index];
+            const uint64_t wanted = std::min(count, first_wanted(owner, connections[index]));
+            d_firsts[index] = wanted;
+            if (shape.route.gives(connections[index].ends.writer.value().port)) {
+                made = count;
+                lost = std::max(lost, count - wanted);
+            }
         }
-        d_restarts[place] =
-            restart_of(twins[place]->shape(), delivered.used.empty() ? 0 : delivered.used[place],
-                       made, wanted);
+        restart& begins = d_restarts[place] = outputs[place].empty()
+                                                  ? restart{ used, used }
+                                                  : restart_of(shape, used, made, made - lost);
+        for (const size_t index : outputs[place]) {
+            if (shape.route.gives(connections[index].ends.writer.value().port)) {
+                d_firsts[index] = begins.output;
+            }
+        }
+        // Inputs that have been idle may have given fewer items than were used.
+        begins.behind.resize(ops::port_count(shape.inputs));
+        for (size_t port = 0; port < begins.behind.size() && used > 0; ++port) {
+            const uint64_t taken = std::max(delivered.taken[place][port], used - begins.input);
+            begins.behind[port] =
+                shape.route.input == ops::routing::all ? 0 : used - std::min(used, taken);
+        }
     }
 
-    for (const connection& each : connections) {
-        wire(owner, twins, each, reason);
+    for (size_t index = 0; index < connections.size(); ++index) {
+        if (connections[index].edge != no_stream) {
+            wire(owner, twins, connections[index], d_firsts[index], reason);
+        }
     }
     for (size_t place = 0; place < twins.size(); ++place) {
         const std::shared_ptr<substitution> stock = twins[place]->stands_for();
         if (stock->twin().front().get() == &twins[place]->owner()) {
             wire_inside(*stock, d_restarts[place].input);
+            twins[place]->hand_over(*stock->members().front(), d_restarts[place].input);
+        }
+        if (outputs[place].empty()) {
+            d_sinks.push_back(stock->members().front());
         }
     }
     const boost::this_thread::disable_interruption uninterrupted;
@@ -71,6 +98,13 @@ takeover::~takeover()
     d_bridges->interrupt();
     d_graph->stop();
     d_graph->wait();
+}
+
+bool takeover::wake_bridges() const
+{
+    return d_bridges->wake() || std::any_of(d_sinks.begin(), d_sinks.end(), [](const auto& each) {
+               return !scheduler::has_finished(*each);
+           });
 }
 
 //! An op has `made` outputs of the inputs that it has `used`, and those from `wanted` on are lost.
@@ -86,7 +120,7 @@ takeover::restart takeover::restart_of(const ops::stream_shape& shape, uint64_t 
     // A period is the fewest inputs that give a whole number of outputs.
     const uint64_t inputs =
         std::lcm(shape.frame, shape.decimation / std::gcd(shape.decimation, shape.interpolation));
-    const uint64_t outputs = shape.most_outputs(inputs);
+    const uint64_t outputs = shape.usual_outputs(inputs);
     if (shape.variable_rate && inputs > 1 && outputs > 1) { // Its period may be far too long.
         const uint64_t first = used - std::min(used, (made - wanted) * inputs / outputs);
         return { first, first, wanted };
@@ -107,13 +141,14 @@ uint64_t takeover::first_wanted(const execution& owner, const connection& each) 
     uint64_t first =
         each.ends.to_host ? owner.found().streams[each.edge].buffer->nitems_written() : UINT64_MAX;
     for (const device_pipeline::endpoint reader : each.ends.readers) {
-        first = std::min(first, d_restarts[reader.member].needed);
+        const restart& begins = d_restarts[reader.member];
+        first = std::min(first, begins.needed - begins.behind[reader.port]);
     }
     return first;
 }
 
 void takeover::wire(const execution& owner, const std::vector<runner*>& twins,
-                    const connection& each, const std::string& reason)
+                    const connection& each, uint64_t first, const std::string& reason)
 {
     const scheduler::stream& ring = owner.found().streams[each.edge];
     const auto stock_of = [&](device_pipeline::endpoint end) {
@@ -125,10 +160,8 @@ void takeover::wire(const execution& owner, const std::vector<runner*>& twins,
     }
 
     gr::endpoint source;
-    uint64_t first = 0;
     if (writer) {
         source = stock_of(*writer)->writer_of_output(int(writer->port));
-        first = d_restarts[writer->member].output;
     } else {
         const uint64_t wanted = first_wanted(owner, each);
         first = std::max(wanted, ring.oldest_item(each.readers));
@@ -146,7 +179,8 @@ void takeover::wire(const execution& owner, const std::vector<runner*>& twins,
     }
     for (const device_pipeline::endpoint reader : each.ends.readers) {
         gr::endpoint from = source;
-        if (const uint64_t count = d_restarts[reader.member].input; count != first) {
+        const restart& begins = d_restarts[reader.member];
+        if (const uint64_t count = begins.input - begins.behind[reader.port]; count != first) {
             from = { make_count_matcher(ring.buffer->get_sizeof_item()), 0 };
             d_graph->connect(source.block(), source.port(), from.block(), 0);
             d_bridges->start_counts_at(from, count);

@@ -35,8 +35,8 @@ public:
     //! Inputs whose results had not been delivered, and which no ring had any longer.
     uint64_t lost_items() const { return d_lost_items; }
 
-    //! Has the bridges look at their rings. Returns false once all have ended.
-    bool wake_bridges() const { return d_bridges->wake(); }
+    //! Has the bridges look at their rings. Returns false once they and all sinks have ended.
+    bool wake_bridges() const;
 
 private:
     //! Where a member's stock block begins.
@@ -44,18 +44,21 @@ private:
         uint64_t input = 0;  //!< The count of its inputs
         uint64_t needed = 0; //!< Its first input that matters
         uint64_t output = 0;
+        std::vector<uint64_t> behind; //!< How far each port's count is below that of the inputs
     };
 
     static restart restart_of(const ops::stream_shape& shape, uint64_t used, uint64_t made,
                               uint64_t wanted);
     uint64_t first_wanted(const execution& owner, const connection& each) const;
     void wire(const execution& owner, const std::vector<runner*>& twins, const connection& each,
-              const std::string& reason);
+              uint64_t first, const std::string& reason);
     void wire_inside(const substitution& stock, uint64_t inputs);
 
     const gr::top_block_sptr d_graph;
     const std::shared_ptr<bridge_set> d_bridges;
     std::vector<restart> d_restarts;
+    std::vector<uint64_t> d_firsts; //!< For each connection, where its writer begins
+    std::vector<gr::block_sptr> d_sinks;
     uint64_t d_lost_items = 0;
 };
 

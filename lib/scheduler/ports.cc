@@ -150,6 +150,8 @@ void finish(gr::block& block)
     wake_neighbours(block);
 }
 
+bool has_finished(gr::block& block) { return !block.detail() || block.detail()->done(); }
+
 bool runs_on_this_thread(gr::block& block)
 {
     const gr::block_detail_sptr detail = block.detail();

@@ -78,6 +78,7 @@ void wake_neighbours(gr::block& block);
 
 //! Tells the block's neighbours that it has finished.
 void finish(gr::block& block);
+bool has_finished(gr::block& block);
 
 bool runs_on_this_thread(gr::block& block);
 size_t waiting_messages(gr::block& block);

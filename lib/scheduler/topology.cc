@@ -10,6 +10,7 @@
 #include <gnuradio/blocks/throttle.h>
 #include <gnuradio/cldsp/sequence_aligner.h>
 #include <gnuradio/cldsp/visibility_sink.h>
+#include <gnuradio/filter/pfb_decimator_ccf.h>
 #include <gnuradio/prefs.h>
 
 #include <algorithm>
@@ -72,6 +73,11 @@ graph::role stock_role_of(gr::block& block)
     return graph::role::stock;
 }
 
+double rate_of(gr::block& block)
+{
+    return is_one_of<gr::filter::pfb_decimator_ccf>(block) ? 1 : block.relative_rate();
+}
+
 uint64_t items_moved(gr::block& block, int port, bool input)
 {
     const gr::block_detail_sptr detail = block.detail();
@@ -114,7 +120,7 @@ topology::topology(gr::block& any, const context_finder& context_of)
         }
         blocks.push_back(gr::cast_to_block_sptr(block.shared_from_this()));
         listeners.push_back(listeners_of(blocks.back()));
-        const double rate = has_inputs(block) ? block.relative_rate() : 1;
+        const double rate = has_inputs(block) ? rate_of(block) : 1;
         if (const std::optional<size_t> context = context_of(block)) {
             shape.add_node(graph::role::ours, rate, *context);
         } else {

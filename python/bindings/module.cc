@@ -31,8 +31,10 @@ PYBIND11_MODULE(cldsp_python, module)
 
     released_gil::watch_exit();
     fail_at_exit_if_output_was_lost();
-    py::module::import("gnuradio.analog"); // It binds the waveforms.
-    py::module::import("gnuradio.fft");    // And this the windows.
+    // These bind the types of some arguments.
+    for (const char* name : { "gnuradio.analog", "gnuradio.digital", "gnuradio.fft" }) {
+        py::module::import(name);
+    }
 
     bind_runtime(module);
     bind_table(module);

@@ -3,24 +3,23 @@
 
 import ast
 
-from gnuradio import analog, gr
+from gnuradio import analog, digital, gr
 from gnuradio.fft import window
 
 from table.model import REQUIRED
 
-OWNERS = {"analog": analog, "gr": gr, "window": window}
+OWNERS = {"analog": analog, "digital": digital, "gr": gr, "window": window}
 
 
 def value_of(option):
     """What a menu's option, or a trial that is written as one, stands for."""
     if not isinstance(option, str):
         return option
-    owner, _, name = option.partition(".")
-    if owner in OWNERS:
-        return getattr(OWNERS[owner], name)
+    if option.partition(".")[0] in OWNERS:
+        return eval(option, dict(OWNERS))
     try:
         return ast.literal_eval(option)
-    except ValueError:
+    except (ValueError, SyntaxError):
         return option
 
 
@@ -34,7 +33,8 @@ def choices(menus):
 
 def values(block):
     """The trial of each field that is not a menu."""
-    return {each.key: each.trial for each in block.fields if not each.options}
+    return {each.key: each.trial for each in block.fields
+            if not each.options and each.trial is not None}
 
 
 def changes(block):
@@ -46,7 +46,7 @@ def changes(block):
 
 def arguments(block, fields, later=False):
     """The constructor's arguments in order, from the values of the editor's fields."""
-    given = {name: each.value(fields) if each.value else value_of(fields[each.key])
+    given = {name: value_of(each.value(fields) if each.value else fields[each.key])
              for name, each in block.argument_fields(later).items()}
     derived = {} if later else {name: find(fields) for name, find in block.derived.items()}
     made = {**block.defaults(later), **given, **derived}

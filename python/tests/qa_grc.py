@@ -28,7 +28,8 @@ UNTRIED = {(block.grc_id, each.key, option) for block in BLOCKS for each in bloc
            for option in each.untried}
 # Stock's fields that a twin's entry lacks, and why
 NOT_TWINNED = {"showports": "ours always shows its message ports",
-               "bus_structure_source": "it only bundles wires in the editor",
+               **dict.fromkeys(("bus_structure_source", "bus_structure_sink"),
+                               "it only bundles wires in the editor"),
                "nthreads": "it has no effect", "Fs": "stock does not use it"}
 KERNEL_TYPES = {"complex": "float2", "float": "float", "int": "int", "short": "short",
                 "byte": "uchar"}

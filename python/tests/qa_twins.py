@@ -27,6 +27,8 @@ SPOILERS = {"float": support.by_size([np.nan, np.inf], [-np.inf]),
 SAFE_FROM_NAN = {"costas_loop_cc": {"use_snr": False}}
 # On a second run, stock's place tags as if it were the first, and so beside other samples.
 MISPLACE_LATER_TAGS = ("skiphead", "keep_one_in_n")
+# On a second run, stock's correlates with samples of the first that it has never passed on.
+FORGET_MORE = ("corr_est_cc",)
 
 # What stock has and its twin lacks, and why
 NOT_TWINNED = {
@@ -110,6 +112,10 @@ class Twin:
         return [(np.reshape(sink.data(), (-1, vlen)), support.tags_of(sink))
                 for sink, vlen in sinks]
 
+    def count(self, made, items):
+        """Of its outputs for so many inputs."""
+        return max((len(values) for values, _ in self.run(made, items=items)), default=0)
+
     def variants(self):
         """The first choice of arguments, and those for other kernels that stock can take too."""
         first = cases.constructions(self.block)[0]
@@ -120,7 +126,7 @@ class Twin:
         """What our getters give, as far as `made` has them."""
         return {each.name: np.ravel(np.array(getattr(made, each.name)(), complex))
                 for each in self.block.methods
-                if not (each.arguments or each.random) and hasattr(made, each.name)}
+                if each.reads and hasattr(made, each.name)}
 
 
 TWINS = [Twin(block, name, type_values) for block in BLOCKS if block.stock and not block.by_hand
@@ -142,20 +148,29 @@ class qa_twins(support.TestCase):
         rule = twin.block.stock
         results, expected = twin.run(ours, cut, items), twin.run(theirs, items=items)
         self.assertEqual(ours.last_error(), "")
+        if not expected:  # A sink has only its getters to show.
+            self.assert_same_readings(twin, ours, theirs)
+        elif getattr(ours, "enabled", lambda: True)():
+            self.assertGreater(max(len(values) for values, _ in results), 0)
+            self.assertGreater(max(len(values) for values, _ in expected), 0)
         for (values, tags), (stock_values, stock_tags) in zip(results, expected):
             self.assertAlmostEqual(len(values), len(stock_values), delta=rule.tail)
             both = min(len(values), len(stock_values))
-            self.assertGreater(both, 0)
             angle = np.angle(np.vdot(values[:both], stock_values[:both]))
             turn = np.exp(1j * angle) if turned else 1
             if rule.random:
                 self.assertAlmostEqual(np.std(values) / np.std(stock_values), 1, delta=0.3)
             else:
                 self.assert_close(values[:both] * turn, stock_values[:both], rule.tolerance)
-            if tagged:
+            if tagged and not rule.own_tags:
                 self.assert_same_tags(*([tag for tag in each if tag[0] < both]
                                         for each in (tags, stock_tags)), rule)
         return expected
+
+    def assert_same_readings(self, twin, ours, theirs):
+        found = twin.readings(ours)
+        for name, value in twin.readings(theirs).items():
+            self.assert_close(found[name], value)
 
     def test_every_argument_and_method_is_stocks(self):
         for twin in TWINS:
@@ -173,7 +188,7 @@ class qa_twins(support.TestCase):
                         ours = [each for each in ours if each[0] != "forward"]
                     for (own, default), (stock_name, stock_default) in zip(ours, theirs):
                         self.assertIn(stock_name, (own, "arg0"), name)
-                        if default == "None":  # It follows stock's.
+                        if default == "None" and hasattr(twin.ours, own):  # It follows stock's.
                             default = rounded(getattr(twin.ours(), own)())
                         self.assertIn(str(stock_default), (str(default), ""), f"{name}: {own}")
 
@@ -218,7 +233,8 @@ class qa_twins(support.TestCase):
                 self.compare(twin, ours, theirs)
 
     def test_finite_and_recovered_wherever_stock_is(self):
-        for twin in (each for each in (ONE_OF_EACH if support.QUICK else TWINS) if each.inputs):
+        for twin in (each for each in (ONE_OF_EACH if support.QUICK else TWINS)
+                     if each.inputs and not each.block.stock.crashes_on_nan):
             for arguments in twin.variants():
                 arguments.update(SAFE_FROM_NAN.get(twin.name, {}))
                 clean = twin.run(twin.pair(arguments)[1])
@@ -241,7 +257,7 @@ class qa_twins(support.TestCase):
         self.assert_close(ours[recovered], theirs[recovered], rule.tolerance, scale)
 
     def test_a_second_run_keeps_or_forgets_what_stock_does(self):
-        for twin in (each for each in TWINS if each.inputs):
+        for twin in (each for each in TWINS if each.inputs and each.name not in FORGET_MORE):
             with self.subTest(twin.name):
                 pair = self.after_equal_runs(twin, cases.constructions(twin.block)[0])
                 # Stock's channel model drops what its oscillator has made ahead.
@@ -252,10 +268,10 @@ class qa_twins(support.TestCase):
         """Ours and stock's, after first runs that stopped at the same output."""
         ours, theirs = twin.pair(arguments)
         items = ITEMS // 2 - 2  # It leaves a frame unfinished.
-        wanted = len(twin.run(theirs, items=items)[0][0])
+        wanted = twin.count(theirs, items)
         # Stock's may leave the last inputs unread, and then ours must get fewer.
         for _ in range(20):
-            made = len(twin.run(ours, items=items)[0][0])
+            made = twin.count(ours, items)
             if made == wanted:
                 return ours, theirs
             items += int(np.sign(wanted - made)) * max(abs(wanted - made) * items // made - 1, 1)
@@ -278,7 +294,7 @@ class qa_twins(support.TestCase):
         for twin in TWINS:
             arguments = cases.constructions(twin.block)[0]
             stock = twin.pair(arguments)[1]
-            unchanged = twin.run(stock)
+            unchanged, levels = twin.run(stock), twin.readings(stock)
             for method in twin.block.setters():
                 if not (method.stock_shifts or hasattr(stock, method.name)):
                     continue  # Only a newer GNU Radio has it.
@@ -291,12 +307,12 @@ class qa_twins(support.TestCase):
                     else:
                         cases.call(theirs, method)
                     after = twin.readings(ours)
-                    for name, value in twin.readings(theirs).items():
-                        self.assert_close(after[name], value)
+                    self.assert_same_readings(twin, ours, theirs)
                     outputs = self.compare(twin, ours, theirs,
                                            turned=method.stock_shifts and twin.block.retunes)
-                    self.assertTrue(not same(outputs, unchanged) or str(before) != str(after),
-                                    "the table's trial changes nothing")
+                    is_seen = (not same(outputs, unchanged) or str(before) != str(after)
+                               or not outputs and str(twin.readings(theirs)) != str(levels))
+                    self.assertTrue(is_seen, "the table's trial changes nothing")
 
 
 if __name__ == "__main__":

@@ -55,7 +55,7 @@ protected:
 
     runner& get_runner() const { return *d_runner; }
 
-    // The thread of the block's region calls these four. The first two may call the block's
+    // The thread of the block's region calls these five. The first two may call the block's
     // setters.
 
     /*!
@@ -72,6 +72,9 @@ protected:
 
     //! They have arrived.
     virtual void take_results(size_t /*count*/, const void* /*results*/) {}
+
+    //! Its stock block is about to take over, and will get the last so many inputs again.
+    virtual void hand_over(gr::block& /*stock*/, uint64_t /*repeated*/) {}
 
 private:
     friend class runner;

@@ -1,14 +1,10 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "ops/filters/channelizer.h"
+#include "blocks/filters/polyphase.h"
 #include "blocks/settings_block.h"
 #include "ops/numbers.h"
 
 #include <gnuradio/cldsp/pfb_channelizer.h>
 
-#include <spdlog/fmt/fmt.h>
-
-#include <algorithm>
-#include <cmath>
 #include <numeric>
 
 namespace gr::cldsp {
@@ -16,20 +12,6 @@ namespace gr::cldsp {
 namespace {
 
 const char* const block_name = "pfb_channelizer";
-
-//! The input samples for each output. The rate may be as inexact as stock lets it be.
-size_t hop_for(size_t channels, double oversample_rate)
-{
-    const double exact = double(channels) / ops::positive("oversample_rate", oversample_rate);
-    const double hop = std::clamp(std::round(exact), 1.0, double(channels));
-    if (std::abs(exact - hop) > 1e-5 + 1e-6 * hop) {
-        throw std::invalid_argument(fmt::format(
-            "oversample_rate must be num_channels / i, for a whole i from 1 to {0}. It is {1}, and "
-            "the nearest is {0} / {2:.0f}.",
-            channels, oversample_rate, hop));
-    }
-    return size_t(hop);
-}
 
 using channelizer_settings = op_design<ops::channelizer, ops::channelizer_design>;
 
@@ -74,10 +56,10 @@ auto pfb_channelizer::make(int num_channels, const std::vector<float>& taps, dou
 {
     const auto design = runner::naming_errors(block_name, [&] {
         const size_t channels = ops::in_range("num_channels", num_channels, 2, ops::max_channels);
-        const size_t hop = hop_for(channels, oversample_rate);
-        // Stock's timing: each output ends with its last input, and the mixers lead by this much.
-        return ops::channelizer_design{ channels,      hop,     taps,   channel_map,
-                                        vector_output, hop - 1, hop + 1 };
+        ops::channelizer_design made = stock_channelizer(channels, taps, oversample_rate);
+        made.map = channel_map;
+        made.vector_output = vector_output;
+        return made;
     });
     return gnuradio::make_block_sptr<channelizer_impl>(block_name, device, max_batch,
                                                        channelizer_settings{ design });

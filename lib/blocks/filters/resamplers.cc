@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "blocks/filters/mmse.h"
+#include "blocks/filters/polyphase.h"
 #include "blocks/settings_block.h"
 #include "ops/filters/fir.h"
 
 #include <gnuradio/cldsp/mmse_resampler.h>
 #include <gnuradio/cldsp/pfb_arb_resampler.h>
-#include <gnuradio/filter/mmse_fir_interpolator_ff.h>
 #include <gnuradio/filter/pfb_arb_resampler.h>
 
 namespace gr::cldsp {
@@ -24,17 +24,12 @@ ops::fractional_design with_step(ops::fractional_design design, double step)
 
 ops::fractional_design mmse_design(ops::samples kind, float shift, float ratio)
 {
-    // Its table is private, but its response to each impulse is the same numbers.
-    const gr::filter::mmse_fir_interpolator_ff stock;
-    const size_t phases = stock.nsteps();
-    const size_t length = stock.ntaps();
-    std::vector<gr_complex> taps(length * phases + 1);
-    for (size_t back = 0; back < length; ++back) {
-        volk::vector<float> impulse(8 * length); // It reads on to an aligned end.
-        impulse[length - 1 - back] = 1;
+    const tap_rows& rows = mmse_rows();
+    const size_t phases = rows.size() - 1;
+    std::vector<gr_complex> taps(rows.front().size() * phases + 1);
+    for (size_t back = 0; back < rows.front().size(); ++back) {
         for (size_t phase = 0; phase <= phases; ++phase) {
-            taps[back * phases + phase] =
-                stock.interpolate(impulse.data(), float(phase) / float(phases));
+            taps[back * phases + phase] = rows[phase][back];
         }
     }
     return { kind,

@@ -101,7 +101,7 @@ template <class T>
 auto agc<T>::make(float rate, float reference, float gain, std::optional<float> max_gain,
                   const std::string& device, int max_batch, int channels) -> sptr
 {
-    const float limit = max_gain ? *max_gain : analog::agc_ff::make()->max_gain();
+    const float limit = max_gain ? *max_gain : make_stock<analog::agc_ff>()->max_gain();
     const std::string name = typed_name<T, T>("agc");
     return gnuradio::make_block_sptr<agc_impl<T>>(
         name, ops::agc_recurrence(ops::type_of<T>), checked_channels(name, channels),

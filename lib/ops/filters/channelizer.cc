@@ -13,15 +13,17 @@ using opencl::to_uint;
 namespace {
 
 //! The table that kernels/filters/channelizer.cl describes.
-std::vector<cl_uint> routes_for(std::vector<int> map, size_t channels, size_t outputs)
+std::vector<cl_uint> routes_for(std::vector<int> map, size_t channels, size_t outputs,
+                                bool may_be_longer)
 {
     if (map.empty()) {
         map.resize(channels);
         std::iota(map.begin(), map.end(), 0);
     }
-    count_in_range("the length of the channel map", map.size(), outputs, outputs);
+    count_in_range("the length of the channel map", map.size(), outputs,
+                   may_be_longer ? max_channels : outputs);
     std::vector<std::vector<cl_uint>> takers(channels);
-    for (size_t output = 0; output < map.size(); ++output) {
+    for (size_t output = 0; output < outputs; ++output) {
         takers[in_range("an entry of the channel map", map[output], 0, int64_t(channels) - 1)]
             .push_back(to_uint(output));
     }
@@ -57,7 +59,8 @@ channelizer::channelizer(const opencl::queue& owner, const channelizer_design& d
              : owner.device().few_registers() ? 4
                                               : 8),
       d_lanes(owner.context().style() == opencl::kernel_style::cpu && design.channels >= 8 ? 8 : 1),
-      d_routes(owner, routes_for(design.map, design.channels, d_outputs)),
+      d_map(design.map),
+      d_routes(owner, routes_for(d_map, design.channels, d_outputs, false)),
       d_taps(owner, padded(design.taps, d_branch_length * design.channels)),
       d_branches(owner, kernel_source({ "channelizer_branches" }),
                  opencl::defines().set("TILE", d_tile).set("LANES", d_lanes),
@@ -68,6 +71,10 @@ channelizer::channelizer(const opencl::queue& owner, const channelizer_design& d
     d_shape.inputs = { { sizeof(complex) } };
     d_shape.outputs = { d_vector_output ? port_group{ d_outputs * sizeof(complex) }
                                         : port_group{ sizeof(complex), d_outputs } };
+    if (design.optional_outputs) {
+        d_shape.outputs = { { sizeof(complex), d_outputs = 1, design.channels } };
+        set_map(d_map);
+    }
     d_shape.decimation = d_shape.frame = d_hop;
     d_shape.history = d_branch_length * design.channels - 1;
     d_shape.history_may_grow = true;
@@ -78,7 +85,17 @@ channelizer::channelizer(const opencl::queue& owner, const channelizer_design& d
 
 void channelizer::set_map(const std::vector<int>& map)
 {
-    d_routes = opencl::buffer(d_plan.queue(), routes_for(map, d_plan.size(), d_outputs));
+    d_routes = opencl::buffer(d_plan.queue(), routes_for(map, d_plan.size(), d_outputs,
+                                                         d_shape.outputs.front().most > 0));
+    d_map = map;
+}
+
+void channelizer::connect(size_t inputs, size_t outputs)
+{
+    if (d_shape.outputs.front().most > 0) {
+        op::connect(inputs, d_outputs = outputs);
+        set_map(d_map);
+    }
 }
 
 void channelizer::reserve(amount capacity)

@@ -26,6 +26,9 @@ struct channelizer_design {
     bool vector_output = false;
     size_t first_sample = 0; //!< Below `hop`
     size_t mixer_lead = 0;
+
+    //! Whether the flowgraph may connect only the first few outputs. Then the map may have more.
+    bool optional_outputs = false;
 };
 
 //! A polyphase filter bank: branch filters, then one inverse transform a step.
@@ -37,6 +40,7 @@ public:
     //! Takes a map with as many outputs as there are.
     void set_map(const std::vector<int>& map);
 
+    void connect(size_t inputs, size_t outputs) override;
     void reserve(amount capacity) override;
     void run(const job& work) override;
     void advance(amount done) override { d_time = (d_time + done.inputs) % d_plan.size(); }
@@ -53,6 +57,7 @@ private:
     size_t d_mixer_lead;
     size_t d_tile;
     size_t d_lanes;
+    std::vector<int> d_map;
     opencl::buffer d_routes;
     opencl::buffer d_taps;
     opencl::kernel d_branches;

@@ -79,4 +79,32 @@ bool linear::above_threshold()
     return double(power.s[0]) + power.s[1] >= std::pow(10.0, d_threshold_db / 10);
 }
 
+power_meter::power_meter(const opencl::queue& owner, samples kind, double alpha,
+                         double threshold_db, bool has_output)
+    : linear(owner, power, kind, iir_design::one_pole(alpha), 1, threshold_db)
+{
+    d_shape.outputs.resize(has_output ? 1 : 0, d_shape.outputs.front());
+}
+
+amount power_meter::fit(amount limit) const
+{
+    return d_shape.outputs.empty() ? amount{ limit.inputs, 0 } : op::fit(limit);
+}
+
+void power_meter::reserve(amount capacity)
+{
+    linear::reserve(capacity);
+    if (d_shape.outputs.empty()) {
+        d_unread = opencl::buffer(d_queue, capacity.inputs * sizeof(float));
+    }
+}
+
+void power_meter::run(const job& work)
+{
+    const size_t items = work.size.inputs;
+    linear::run(d_shape.outputs.empty()
+                    ? job{ work.inputs, { { &d_unread, sizeof(float), 1, items } }, { items, items } }
+                    : work);
+}
+
 } // namespace gr::cldsp::ops

@@ -12,7 +12,7 @@ class linear : public scanned
 {
 public:
     //! In the order of the USE_ values of kernels/recurrences/linear.cl.
-    enum use_type { filter, rms, flag, gate };
+    enum use_type { filter, rms, flag, gate, power };
 
     linear(const opencl::queue& owner, use_type use, samples kind, const iir_design& design,
            size_t channels, double threshold_db = 0);
@@ -26,13 +26,30 @@ public:
     //! Whether the first channel's power has reached the threshold. It waits.
     bool above_threshold();
 
+protected:
+    const opencl::queue& d_queue;
+
 private:
     linear(const opencl::queue& owner, use_type use, samples kind, const lattice& form,
            size_t channels);
 
-    const opencl::queue& d_queue;
     opencl::buffer d_table;
     double d_threshold_db = 0;
+};
+
+//! The smoothed power of a stream, as its state and, if it has one, as its output.
+class power_meter : public linear
+{
+public:
+    power_meter(const opencl::queue& owner, samples kind, double alpha, double threshold_db,
+                bool has_output);
+
+    amount fit(amount limit) const override;
+    void reserve(amount capacity) override;
+    void run(const job& work) override;
+
+private:
+    opencl::buffer d_unread; //!< Takes the place of an output
 };
 
 } // namespace gr::cldsp::ops

@@ -20,11 +20,6 @@ const char* unit_name(size_t bytes)
                         : "uchar";
 }
 
-size_t checked_item_size(size_t bytes)
-{
-    return count_in_range("itemsize", bytes, 1, max_item_bytes);
-}
-
 } // namespace
 
 gather::gather(const opencl::queue& owner, size_t item_size)

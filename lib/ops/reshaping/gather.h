@@ -10,6 +10,11 @@ namespace gr::cldsp::ops {
 constexpr size_t max_item_bytes = size_t{ 1 } << 30;
 constexpr size_t max_ports = 65535;
 
+inline size_t checked_item_size(size_t bytes)
+{
+    return count_in_range("itemsize", bytes, 1, max_item_bytes);
+}
+
 //! An op that only moves items, whatever they hold.
 class gather : public op
 {

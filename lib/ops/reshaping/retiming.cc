@@ -66,6 +66,24 @@ gather::pattern thinner::pattern_for(const job& /*work*/) const
     return way;
 }
 
+sampler::sampler(const opencl::queue& owner, size_t item_size) : gather(owner, item_size)
+{
+    d_shape.decimation = std::numeric_limits<int>::max();
+    d_shape.variable_rate = true;
+}
+
+amount sampler::fit(amount limit) const
+{
+    return limit.inputs > 0 && limit.outputs > 0 ? amount{ limit.inputs, 1 } : amount{};
+}
+
+gather::pattern sampler::pattern_for(const job& work) const
+{
+    pattern way{ d_item_size };
+    way.first = (work.size.inputs - 1) * d_item_size;
+    return way;
+}
+
 repeater::repeater(const opencl::queue& owner, size_t item_size, int64_t times)
     : gather(owner, item_size)
 {

@@ -46,6 +46,18 @@ private:
     size_t d_seen = 0; //!< Of the present period
 };
 
+//! Keeps the last item of each launch.
+class sampler : public gather
+{
+public:
+    sampler(const opencl::queue& owner, size_t item_size);
+
+    amount fit(amount limit) const override;
+
+private:
+    pattern pattern_for(const job& work) const override;
+};
+
 //! Makes `times` outputs of each item.
 class repeater : public gather
 {

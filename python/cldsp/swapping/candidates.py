@@ -91,7 +91,7 @@ class Candidate:
         """Calls a method of the stock block, or if not `is_own` of a block inside it."""
         if self.stock.stays_stock():
             return method(block, *given[0], **given[1])
-        is_setter = name.startswith(SETTERS) or name == "seek"
+        is_setter = name.startswith(SETTERS) or name in ("seek", "squelch_enable")
         with self._lock:
             if self._in_call:  # The outer call stands for this one.
                 self._call_has_changed |= is_setter

@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/cldsp/control_loop.h>
+
+namespace gr::cldsp {
+
+//! \brief A phase-locked loop that gives its frequency, in radians a sample.
+class CLDSP_API pll_freqdet_cf : public control_loop
+{
+public:
+    using sptr = std::shared_ptr<pll_freqdet_cf>;
+
+    static sptr make(float loop_bw, float max_freq, float min_freq, const std::string& device = "", int max_batch = 0);
+
+protected:
+    using control_loop::control_loop;
+};
+
+} // namespace gr::cldsp
