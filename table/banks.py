@@ -58,7 +58,7 @@ BLOCKS = [
           [port("complex", multiplicity="${ connections }")], C,
           [count("numchans", "Channels", "2", 4),
            Field("connections", "Connections", "int", "2", 3, "0 < connections <= numchans"),
-           BANK_TAPS, switch("twox", "2x Sample Rate", dtype="bool"), DELAY,
+           BANK_TAPS, switch("twox", "2x Sample Rate"), DELAY,
            Field("ch_map", "Channel Map", "int_vector", "[]", [3, 1, 0],
                  "not ch_map or len(ch_map) >= connections")],
           [*BANK, *INTERPOLATOR, *channel_map("ch_map", 2, 0, 3, 1)],

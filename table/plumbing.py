@@ -10,7 +10,7 @@ from .reshaping import FREE, ITEM, ODD_VLEN, ONE
 ANY_ITEM = replace(ITEM, argument="sizeof_stream_item")
 # The tests begin with a menu's last option.
 OFF_LAST = {"options": ["True", "False"], "option_labels": ["Yes", "No"]}
-ENABLED = switch("enabled", "Enabled", dtype="bool", default="True")
+ENABLED = switch("enabled", "Enabled", default="True")
 VALVE = [getter("enabled", "Whether it passes items."),
          setter("set_enabled(enable)", "While it is disabled, it drops all items.", False,
                 field="enabled")]

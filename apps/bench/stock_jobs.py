@@ -2,6 +2,7 @@
 """Flowgraphs of stock blocks alone, for unedited.py to run with and without cldsp-run.
 
 Arguments: a job, a file of noise, and the seconds to run. It prints its figures as JSON.
+With --null-sinks after those, the sinks can move too, and then nothing is downloaded.
 """
 
 import json
@@ -16,6 +17,13 @@ from gnuradio import analog, blocks, digital, fft, filter as filters, gr
 from gnuradio.filter import firdes, pfb
 
 LIVE_RATE = 20e6
+
+
+class HostSink(blocks.null_sink):
+    """A subclass has no twin, so its items are downloaded as they would be for a real sink."""
+
+
+SINK = blocks.null_sink if "--null-sinks" in sys.argv else HostSink
 
 
 class Job:
@@ -33,7 +41,7 @@ class Job:
         return source
 
     def finish(self, *chain: Any) -> None:
-        self.last = blocks.null_sink(chain[-1].output_signature().sizeof_stream_item(0))
+        self.last = SINK(chain[-1].output_signature().sizeof_stream_item(0))
         self.graph.connect(*chain, self.last)
 
     def receiver(self, *head: Any) -> None:

@@ -17,13 +17,14 @@
 #define SIGN_TIMES_SLOPE 8
 
 #define DELAY ((TAPS + 1) / 2)
+#define MOST_SEEN (DETECTOR == GENERAL_MSK ? 8 : 4)
 
 typedef struct {
     float fraction;
     float average;
     float instant;
     float error;
-    float2 seen[4]; // The detector's inputs, newest first
+    float2 seen[MOST_SEEN]; // The detector's inputs, newest first
     float2 decided[3];
     int tick; // The next, within its symbol
 } state;
@@ -48,14 +49,6 @@ INLINE float2 nearest_point(loop* with, float2 y)
     return REAL ? (float2)(best.x, 0) : best;
 }
 
-// What the detector will see next, if the period stays as it is.
-INLINE float2 next_look(loop* with, const state* now, INPUT const IN* window)
-{
-    float late = now->fraction + TICKS / LOOKS * (now->instant / TICKS);
-    const int ahead = clamp(whole_inputs(&late), 0, (int)with->rule.s4);
-    return as_complex(filtered(with, window + ahead, (int)rint(late * ROWS)));
-}
-
 INLINE float dot_of_squares(float2 a, float2 b)
 {
     return dot(complex_multiply(a, a), complex_multiply(b, b));
@@ -74,9 +67,11 @@ INLINE float timing_error(loop* with, const state* now, INPUT const IN* window, 
 #elif DETECTOR == GARDNER
     return dot(y[2] - y[0], y[1]);
 #elif DETECTOR == EARLY_LATE
-    return dot(next_look(with, now, window) - y[1], y[0]);
+    float late = now->fraction + TICKS / LOOKS * (now->instant / TICKS);
+    const int ahead = clamp(whole_inputs(&late), 0, (int)with->rule.s4);
+    return dot(as_complex(filtered(with, window + ahead, (int)rint(late * ROWS))) - y[1], y[0]);
 #elif DETECTOR == GENERAL_MSK
-    return clipped(dot_of_squares(next_look(with, now, window), y[1]) - dot_of_squares(y[0], y[2]), 3);
+    return clipped(dot_of_squares(y[1], y[5]) - dot_of_squares(y[3], y[7]), 3);
 #elif DETECTOR == GAUSSIAN_MSK
     return clipped(dot_of_squares(y[1], y[3]) - dot_of_squares(y[0], y[2]), 3);
 #else
@@ -89,9 +84,10 @@ INLINE float timing_error(loop* with, const state* now, INPUT const IN* window, 
 
 INLINE void show_to_detector(loop* with, state* now, float2 y)
 {
-    now->seen[3] = now->seen[2];
-    now->seen[2] = now->seen[1];
-    now->seen[1] = now->seen[0];
+#pragma unroll
+    for (int i = MOST_SEEN - 1; i > 0; --i) {
+        now->seen[i] = now->seen[i - 1];
+    }
     now->seen[0] = y;
     now->decided[2] = now->decided[1];
     now->decided[1] = now->decided[0];

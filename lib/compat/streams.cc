@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "blocks/filters/filter_block.h"
+#include "blocks/loops/costas_design.h"
 #include "compat/adapters.h"
 #include "compat/each_stream.h"
-#include "blocks/loops/costas_design.h"
 #include "ops/analog/oscillators.h"
 #include "ops/custom/user_kernel.h"
 #include "ops/filters/channelizer.h"

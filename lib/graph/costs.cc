@@ -76,7 +76,8 @@ price serial_price(const block_shape& shape, const twin_cost& kind, double loops
     if (on.product.seconds == 0) {
         return {};
     }
-    const double busy = serial_lanes * kind.byte_products * (shape.input_bytes + shape.output_bytes);
+    const double busy =
+        serial_lanes * kind.byte_products * (shape.input_bytes + shape.output_bytes);
     return on.product * std::max(busy, serial_slowness * alone / loops / on.product.seconds);
 }
 

@@ -137,7 +137,8 @@ void price_batches(const graph& shape, const block_list& blocks, const machine_c
             for (const graph::input& input : shape.nodes[node].inputs) {
                 share_out(found.transfers[input.edge] = costs.transfer, 1, nodes.size());
             }
-            if (const twin_cost& kind = blocks[node].cost.value(); kind.method == twin_cost::serial) {
+            if (const twin_cost& kind = blocks[node].cost.value();
+                kind.method == twin_cost::serial) {
                 found.kernels[node] =
                     serial_price(blocks[node].shape, kind, double(nodes.size()), costs) *
                     shape.share_of(node);

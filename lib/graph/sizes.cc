@@ -40,8 +40,7 @@ struct edge_widths {
                 ++count;
                 total += each.width();
                 widest = std::max(widest, each.width());
-                widest_on_host =
-                    std::max(widest_on_host, shape.on_host(index) ? each.width() : 0);
+                widest_on_host = std::max(widest_on_host, shape.on_host(index) ? each.width() : 0);
             }
         }
     }

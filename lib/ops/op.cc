@@ -52,10 +52,9 @@ amount op::fit_with_headroom(amount limit) const
         return {};
     }
     const auto usual = size_t(double(limit.outputs - d_shape.burst) / d_shape.headroom);
-    const size_t inputs = std::clamp<size_t>(
-        std::min(usual, d_shape.usual_outputs(limit.inputs)) * d_shape.decimation /
-            d_shape.interpolation,
-        1, limit.inputs);
+    const size_t inputs = std::clamp<size_t>(std::min(usual, d_shape.usual_outputs(limit.inputs)) *
+                                                 d_shape.decimation / d_shape.interpolation,
+                                             1, limit.inputs);
     return { inputs, std::min(d_shape.most_outputs(inputs), limit.outputs) };
 }
 

@@ -153,7 +153,8 @@ void device_pipeline::pass_through(member_state& each, const std::vector<offer>&
         step_line(each, port, view, gathers ? inputs : 0);
         if (next != none) {
             const size_t size = d_edges[next].item_size;
-            d_edges[next].place = { view.memory, size, 1, each.size.outputs, view.offset(0) / size };
+            d_edges[next].place = { view.memory, size, 1, each.size.outputs,
+                                    view.offset(0) / size };
         }
     }
     d_copier->run(d_copies);
@@ -183,6 +184,12 @@ std::vector<ops::strided_view> device_pipeline::gather_inputs(member_state& each
             const edge_state& edge = d_edges[each.input_edges[first_port + i]];
             borrows = ops.d_held[first_port + i].size() == 0 && edge.place.memory == first.memory &&
                       edge.place.first == i * first.pitch && (edge.writer || !is_thin(edge));
+        }
+        // The readers of a writer's further ports cannot, and a batch must not lose this one.
+        if (const std::optional<endpoint>& writer = d_edges[first_edge].writer;
+            borrows && writer && d_stages[each.stage].kind == stage_plan::batch) {
+            borrows = d_members[writer->member].output_edges.size() <= group.count ||
+                      d_stages[d_members[writer->member].stage].kind == stage_plan::batch;
         }
         if (borrows) {
             group = { first.memory, group.item_size, group.count, first.pitch };

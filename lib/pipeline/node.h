@@ -125,7 +125,7 @@ private:
 
     std::shared_ptr<launch_lock> d_lock = std::make_shared<launch_lock>();
     built_op d_op;
-    std::vector<ops::delay_line> d_held; //!< For each input
+    std::vector<ops::delay_line> d_held;    //!< For each input
     std::optional<ops::amount> d_connected; //!< The numbers of ports
     device_pipeline* d_pipeline = nullptr;
     size_t d_place = 0; //!< Among its members

@@ -209,8 +209,8 @@ void device_pipeline::fit_to_demand(member_state& each, demand asked)
     const ops::stream_shape& shape = each.ops->shape();
     // An op that makes several outputs at once must be let past the exact number that is wanted.
     const size_t least = shape.least_outputs();
-    const size_t allowed = std::min(
-        asked.limit, asked.wanted > 0 ? shape.with_headroom(asked.wanted) + least - 1 : 0);
+    const size_t allowed =
+        std::min(asked.limit, asked.wanted > 0 ? shape.with_headroom(asked.wanted) + least - 1 : 0);
     const bool cut = allowed < each.size.outputs;
     each.held_up = (cut && (asked.held_up || allowed == asked.limit)) ||
                    (each.ports.size() > 1 && each.size.inputs == 0);

@@ -84,8 +84,8 @@ chain extend(size_t index, const std::vector<wired_op>& all, std::vector<chain>&
             continue;
         }
         chain& feeder = chains[input.writer];
-        const bool passes = shape.passes_through && each.inputs.size() == 1 &&
-                            ops::port_count(shape.outputs) == 1;
+        const bool passes =
+            shape.passes_through && each.inputs.size() == 1 && ops::port_count(shape.outputs) == 1;
         if (feeder.element_size > 0 && (passes || feeder.element_size == operand_size) &&
             (!feeder.has_host || (!host && each.inputs.size() == 1)) &&
             made.argument_bytes + feeder.argument_bytes <= most_bytes) {

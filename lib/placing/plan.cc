@@ -205,7 +205,8 @@ void plan::find_streams()
                    (nodes[index].inputs == 0 || nodes[index].members.size() > 1)) {
             object(index, "it has no stream output");
         } else if (offer && offer->cost.method == twin_cost::serial && !knows_stock_loops()) {
-            object(index, "this GNU Radio is newer than those whose loops its twin is known to follow");
+            object(index,
+                   "this GNU Radio is newer than those whose loops its twin is known to follow");
         }
     }
     for (const gr::msg_edge& each : d_flat.messages) {

@@ -9,7 +9,8 @@ namespace gr::cldsp::scheduler {
 //! Whether a block that is not ours is a throttle, a radio or a sound card.
 graph::role stock_role_of(gr::block& block);
 
-//! Its outputs for each item on one input. Stock's polyphase decimator declares that for all inputs.
+//! Its outputs for each item on one input. Stock's polyphase decimator declares that for all
+//! inputs.
 double rate_of(gr::block& block);
 
 //! A port's count, or 0 if the block has never been started with that port.

@@ -100,9 +100,13 @@ class qa_blocks(support.TestCase):
         support.share_context(cls)
 
     def assert_same_outputs(self, made, reference, view, retuned, rule):
-        for (actual, tags), (expected, expected_tags) in zip(
-                outputs(made, view), outputs(reference, view), strict=True):
-            self.assertGreater(len(expected), 0)
+        ours, theirs = outputs(made, view), outputs(reference, view)
+        # Only a sink has no output, and only a disabled block gives nothing.
+        self.assertTrue(any(len(values) for values, _ in theirs) or not theirs
+                        or not made.subject.enabled())
+        for (actual, tags), (expected, expected_tags) in zip(ours, theirs, strict=True):
+            self.assertGreaterEqual(len(actual), len(expected) - rule.tail)
+            expected = expected[:len(actual)]
             actual = actual[:len(expected)]  # Stock may hold back a tail.
             if rule.random:
                 self.assertAlmostEqual(np.std(actual) / np.std(expected), 1, delta=0.3)
@@ -113,6 +117,8 @@ class qa_blocks(support.TestCase):
                 turns = np.angle(np.sum(columns[0].conj() * columns[1], 0))
                 actual = np.ravel(columns[0] * np.exp(1j * turns))
             self.assert_close(actual, expected, max(rule.tolerance, support.TOLERANCE))
+            if rule.own_tags:
+                continue
             # The reference was made with the new values, so it announces no change.
             self.assert_same_tags([each for each in tags if not (retuned and each[1] == "freq")],
                                   expected_tags, rule)

@@ -16,6 +16,10 @@ _DISPLAYS = "sink", "freq_sink", "time_sink", "waterfall_sink"
 _COMPLEX = gr.sizeof_gr_complex
 
 
+class _HostSink(blocks.null_sink):
+    """It needs its items, as the display or the sound card does. A subclass has no twin."""
+
+
 class _Device(gr.hier_block2):  # type: ignore[misc]
     """A hierarchical block that accepts and ignores the settings of a radio or a display."""
 
@@ -116,7 +120,7 @@ class StandIns:
                 end = self._file_sink(item_size, f"{kind}.{len(self.outputs)}")
                 end.set_unbuffered(True)
             else:
-                end = blocks.null_sink(item_size)
+                end = _HostSink(item_size)
             self._made.append(end)
             if kind == self.job.output:
                 self.outputs.append(end)

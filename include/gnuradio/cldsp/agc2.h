@@ -19,7 +19,9 @@ class CLDSP_API agc2 : public block
 public:
     using sptr = std::shared_ptr<agc2>;
 
-    static sptr make(float attack_rate = 0.1F, float decay_rate = 0.01F, float reference = 1, float gain = 1, std::optional<float> max_gain = {}, const std::string& device = "", int max_batch = 0);
+    static sptr make(float attack_rate = 0.1F, float decay_rate = 0.01F, float reference = 1,
+                     float gain = 1, std::optional<float> max_gain = {},
+                     const std::string& device = "", int max_batch = 0);
 
     virtual float attack_rate() const = 0;
     virtual float decay_rate() const = 0;

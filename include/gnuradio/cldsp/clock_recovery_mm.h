@@ -17,7 +17,8 @@ class CLDSP_API clock_recovery_mm : public block
 public:
     using sptr = std::shared_ptr<clock_recovery_mm>;
 
-    static sptr make(float omega, float gain_omega, float mu, float gain_mu, float omega_relative_limit, const std::string& device = "", int max_batch = 0);
+    static sptr make(float omega, float gain_omega, float mu, float gain_mu,
+                     float omega_relative_limit, const std::string& device = "", int max_batch = 0);
 
     virtual float mu() const = 0;
     virtual float omega() const = 0;

@@ -8,8 +8,8 @@ namespace gr::cldsp {
 /*!
  * \brief The base of the carrier loops, with the methods of GNU Radio's control_loop.
  *
- * Angles are in radians, and frequencies in radians a sample. A loop is serial in time, so one alone
- * is no faster than stock's. Many side by side in a shared context run as one launch.
+ * Angles are in radians, and frequencies in radians a sample. A loop is serial in time, so one
+ * alone is no faster than stock's. Many side by side in a shared context run as one launch.
  */
 class CLDSP_API control_loop : public block
 {

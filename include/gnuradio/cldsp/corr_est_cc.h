@@ -7,18 +7,22 @@
 namespace gr::cldsp {
 
 /*!
- * \brief Finds a known run of samples, and tags its start with estimates of phase, time and amplitude.
+ * \brief Finds a known run of samples, and tags its start with estimates of phase, time and
+ * amplitude.
  *
  * Output 0 is the input, as many samples late as there are `symbols`. Output 1 is optional, and is
- * the correlation. The tags are "corr_start", and `mark_delay` samples later "phase_est", "time_est",
- * "corr_est" and "amp_est". The threshold is a share of a perfect match's power.
+ * the correlation. The tags are "corr_start", and `mark_delay` samples later "phase_est",
+ * "time_est", "corr_est" and "amp_est". The threshold is a share of a perfect match's power.
  */
 class CLDSP_API corr_est_cc : public block
 {
 public:
     using sptr = std::shared_ptr<corr_est_cc>;
 
-    static sptr make(const std::vector<gr_complex>& symbols, float sps, unsigned mark_delay, float threshold = 0.9F, digital::tm_type threshold_method = digital::THRESHOLD_ABSOLUTE, const std::string& device = "", int max_batch = 0);
+    static sptr make(const std::vector<gr_complex>& symbols, float sps, unsigned mark_delay,
+                     float threshold = 0.9F,
+                     digital::tm_type threshold_method = digital::THRESHOLD_ABSOLUTE,
+                     const std::string& device = "", int max_batch = 0);
 
     //! As in stock, these two have the matched filter's taps: the symbols reversed and conjugated.
     virtual std::vector<gr_complex> symbols() const = 0;

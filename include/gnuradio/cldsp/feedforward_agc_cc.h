@@ -15,7 +15,8 @@ class CLDSP_API feedforward_agc_cc : public block
 public:
     using sptr = std::shared_ptr<feedforward_agc_cc>;
 
-    static sptr make(int nsamples, float reference, const std::string& device = "", int max_batch = 0);
+    static sptr make(int nsamples, float reference, const std::string& device = "",
+                     int max_batch = 0);
 
 protected:
     using block::block;

@@ -16,7 +16,8 @@ class CLDSP_API fll_band_edge_cc : public control_loop
 public:
     using sptr = std::shared_ptr<fll_band_edge_cc>;
 
-    static sptr make(float samps_per_sym, float rolloff, int filter_size, float bandwidth, const std::string& device = "", int max_batch = 0);
+    static sptr make(float samps_per_sym, float rolloff, int filter_size, float bandwidth,
+                     const std::string& device = "", int max_batch = 0);
 
     virtual float samples_per_symbol() const = 0;
     virtual float rolloff() const = 0;

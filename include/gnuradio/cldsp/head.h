@@ -11,7 +11,8 @@ class CLDSP_API head : public block
 public:
     using sptr = std::shared_ptr<head>;
 
-    static sptr make(size_t sizeof_stream_item, uint64_t nitems, const std::string& device = "", int max_batch = 0);
+    static sptr make(size_t sizeof_stream_item, uint64_t nitems, const std::string& device = "",
+                     int max_batch = 0);
 
     //! Starts counting afresh.
     virtual void reset() = 0;

@@ -10,16 +10,18 @@ namespace gr::cldsp {
 /*!
  * \brief Makes a stream of OFDM symbols, each with its last samples in front of it.
  *
- * `output_size` is the samples of a symbol with its prefix, or a list of the lengths of prefixes that
- * take turns. Symbols fade into each other over `rolloff_len` samples. With a `len_tag_key`, that tag
- * has the symbols in each packet, and becomes its samples.
+ * `output_size` is the samples of a symbol with its prefix, or a list of the lengths of prefixes
+ * that take turns. Symbols fade into each other over `rolloff_len` samples. With a `len_tag_key`,
+ * that tag has the symbols in each packet, and becomes its samples.
  */
 class CLDSP_API ofdm_cyclic_prefixer : public block
 {
 public:
     using sptr = std::shared_ptr<ofdm_cyclic_prefixer>;
 
-    static sptr make(size_t input_size, const std::variant<int, std::vector<int>>& output_size, int rolloff_len = 0, const std::string& len_tag_key = "", const std::string& device = "", int max_batch = 0);
+    static sptr make(size_t input_size, const std::variant<int, std::vector<int>>& output_size,
+                     int rolloff_len = 0, const std::string& len_tag_key = "",
+                     const std::string& device = "", int max_batch = 0);
 
 protected:
     using block::block;

@@ -15,7 +15,8 @@ class CLDSP_API pfb_channelizer_ccf : public block
 public:
     using sptr = std::shared_ptr<pfb_channelizer_ccf>;
 
-    static sptr make(unsigned numchans, const std::vector<float>& taps, float oversample_rate, const std::string& device = "", int max_batch = 0);
+    static sptr make(unsigned numchans, const std::vector<float>& taps, float oversample_rate,
+                     const std::string& device = "", int max_batch = 0);
 
     //! The taps of each branch filter.
     virtual std::vector<std::vector<float>> taps() const = 0;

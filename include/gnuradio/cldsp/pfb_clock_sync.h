@@ -17,7 +17,10 @@ class CLDSP_API pfb_clock_sync : public block
 public:
     using sptr = std::shared_ptr<pfb_clock_sync>;
 
-    static sptr make(double sps, float loop_bw, const std::vector<float>& taps, unsigned filter_size = 32, float init_phase = 0, float max_rate_deviation = 1.5F, int osps = 1, const std::string& device = "", int max_batch = 0);
+    static sptr make(double sps, float loop_bw, const std::vector<float>& taps,
+                     unsigned filter_size = 32, float init_phase = 0,
+                     float max_rate_deviation = 1.5F, int osps = 1, const std::string& device = "",
+                     int max_batch = 0);
 
     virtual float loop_bandwidth() const = 0;
     virtual float damping_factor() const = 0;

@@ -6,7 +6,8 @@
 namespace gr::cldsp {
 
 /*!
- * \brief One of `decim` equally spaced channels, from a stream that has been dealt out to as many inputs.
+ * \brief One of `decim` equally spaced channels, from a stream that has been dealt out to as many
+ * inputs.
  *
  * As in stock, a second run goes on from the samples of the first if `use_fft_filters` is set, and
  * set_channel() has no effect without `use_fft_rotator`.
@@ -16,7 +17,9 @@ class CLDSP_API pfb_decimator_ccf : public block
 public:
     using sptr = std::shared_ptr<pfb_decimator_ccf>;
 
-    static sptr make(unsigned decim, const std::vector<float>& taps, unsigned channel, bool use_fft_rotator = true, bool use_fft_filters = true, const std::string& device = "", int max_batch = 0);
+    static sptr make(unsigned decim, const std::vector<float>& taps, unsigned channel,
+                     bool use_fft_rotator = true, bool use_fft_filters = true,
+                     const std::string& device = "", int max_batch = 0);
 
     //! The taps of each branch filter.
     virtual std::vector<std::vector<float>> taps() const = 0;

@@ -11,7 +11,8 @@ class CLDSP_API pfb_interpolator_ccf : public interpolator
 public:
     using sptr = std::shared_ptr<pfb_interpolator_ccf>;
 
-    static sptr make(unsigned interp, const std::vector<float>& taps, const std::string& device = "", int max_batch = 0);
+    static sptr make(unsigned interp, const std::vector<float>& taps,
+                     const std::string& device = "", int max_batch = 0);
 
     //! The taps of each branch filter.
     virtual std::vector<std::vector<float>> taps() const = 0;

@@ -11,7 +11,8 @@ class CLDSP_API pll_carriertracking_cc : public control_loop
 public:
     using sptr = std::shared_ptr<pll_carriertracking_cc>;
 
-    static sptr make(float loop_bw, float max_freq, float min_freq, const std::string& device = "", int max_batch = 0);
+    static sptr make(float loop_bw, float max_freq, float min_freq, const std::string& device = "",
+                     int max_batch = 0);
 
     //! Whether the smoothed part of the input that is in phase passes the threshold.
     virtual bool lock_detector() const = 0;

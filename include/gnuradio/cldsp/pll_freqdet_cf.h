@@ -11,7 +11,8 @@ class CLDSP_API pll_freqdet_cf : public control_loop
 public:
     using sptr = std::shared_ptr<pll_freqdet_cf>;
 
-    static sptr make(float loop_bw, float max_freq, float min_freq, const std::string& device = "", int max_batch = 0);
+    static sptr make(float loop_bw, float max_freq, float min_freq, const std::string& device = "",
+                     int max_batch = 0);
 
 protected:
     using control_loop::control_loop;

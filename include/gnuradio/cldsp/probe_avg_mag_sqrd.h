@@ -15,7 +15,8 @@ class CLDSP_API probe_avg_mag_sqrd : public block
 public:
     using sptr = std::shared_ptr<probe_avg_mag_sqrd>;
 
-    static sptr make(double threshold_db, double alpha = 0.0001, const std::string& device = "", int max_batch = 0);
+    static sptr make(double threshold_db, double alpha = 0.0001, const std::string& device = "",
+                     int max_batch = 0);
 
     virtual double level() const = 0;
 

@@ -16,7 +16,8 @@ class CLDSP_API selector : public block
 public:
     using sptr = std::shared_ptr<selector>;
 
-    static sptr make(size_t itemsize, unsigned input_index, unsigned output_index, const std::string& device = "", int max_batch = 0);
+    static sptr make(size_t itemsize, unsigned input_index, unsigned output_index,
+                     const std::string& device = "", int max_batch = 0);
 
     virtual bool enabled() const = 0;
     virtual int input_index() const = 0;

@@ -21,7 +21,12 @@ class CLDSP_API symbol_sync : public block
 public:
     using sptr = std::shared_ptr<symbol_sync>;
 
-    static sptr make(digital::ted_type detector_type, float sps, float loop_bw, float damping_factor = 1, float ted_gain = 1, float max_deviation = 1.5F, int osps = 1, const digital::constellation_sptr& slicer = {}, digital::ir_type interp_type = digital::IR_MMSE_8TAP, int n_filters = 128, const std::vector<float>& taps = {}, const std::string& device = "", int max_batch = 0);
+    static sptr make(digital::ted_type detector_type, float sps, float loop_bw,
+                     float damping_factor = 1, float ted_gain = 1, float max_deviation = 1.5F,
+                     int osps = 1, const digital::constellation_sptr& slicer = {},
+                     digital::ir_type interp_type = digital::IR_MMSE_8TAP, int n_filters = 128,
+                     const std::vector<float>& taps = {}, const std::string& device = "",
+                     int max_batch = 0);
 
     virtual float loop_bandwidth() const = 0;
     virtual float damping_factor() const = 0;

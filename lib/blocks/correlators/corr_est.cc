@@ -36,8 +36,7 @@ class corr_est_impl : public settings_block<corr_est_cc, ops::preamble_finder, c
 {
 public:
     corr_est_impl(const corr_est_settings& first, const std::string& device, int max_batch)
-        : settings_block("corr_est_cc", device, max_batch, first),
-          d_mark_delay(first.mark_delay())
+        : settings_block("corr_est_cc", device, max_batch, first), d_mark_delay(first.mark_delay())
     {
         declare_sample_delay(unsigned(first.taps.size()));
     }

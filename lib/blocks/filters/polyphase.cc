@@ -85,10 +85,9 @@ std::vector<float> slope_taps(const std::vector<float>& taps, size_t phases)
 
 const tap_rows& mmse_rows(bool slopes)
 {
-    static const auto& both = *new std::array{
-        responses_of(&gr::filter::mmse_fir_interpolator_ff::interpolate),
-        responses_of(&gr::filter::mmse_interp_differentiator_ff::differentiate)
-    };
+    static const auto& both =
+        *new std::array{ responses_of(&gr::filter::mmse_fir_interpolator_ff::interpolate),
+                         responses_of(&gr::filter::mmse_interp_differentiator_ff::differentiate) };
     return both.at(slopes ? 1 : 0);
 }
 

@@ -26,7 +26,8 @@ public:
 
     tap_rows taps() const override
     {
-        return this->read([](const Settings& now) { return polyphase_rows(now.taps, now.channels); });
+        return this->read(
+            [](const Settings& now) { return polyphase_rows(now.taps, now.channels); });
     }
     void print_taps() const override { print_rows(taps()); }
     void set_taps(const std::vector<float>& taps) override
@@ -135,7 +136,8 @@ public:
 
 using synthesizer_settings = op_design<ops::synthesizer, ops::synthesizer_design>;
 
-class synthesizer_impl : public bank_block<pfb_synthesizer_ccf, ops::synthesizer, synthesizer_settings>
+class synthesizer_impl
+    : public bank_block<pfb_synthesizer_ccf, ops::synthesizer, synthesizer_settings>
 {
     using design = ops::synthesizer_design;
 
@@ -169,8 +171,8 @@ public:
 } // namespace
 
 auto pfb_decimator_ccf::make(unsigned decim, const std::vector<float>& taps, unsigned channel,
-                             bool use_fft_rotator, bool use_fft_filters,
-                             const std::string& device, int max_batch) -> sptr
+                             bool use_fft_rotator, bool use_fft_filters, const std::string& device,
+                             int max_batch) -> sptr
 {
     return gnuradio::make_block_sptr<pfb_decimator_impl>(
         pfb_decimator_settings{ checked_branches("pfb_decimator_ccf", "decim", decim), taps,

@@ -81,7 +81,8 @@ public:
     void set_frequency(float freq) override
     {
         runner::naming_errors(this->name(), [&] { ops::finite("the frequency", freq); });
-        this->set_state(Design::frequency, std::min(std::max(freq, get_min_freq()), get_max_freq()));
+        this->set_state(Design::frequency,
+                        std::min(std::max(freq, get_min_freq()), get_max_freq()));
     }
     void set_phase(float phase) override
     {

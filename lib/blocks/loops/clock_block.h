@@ -17,8 +17,9 @@ inline ops::loop_design clock_design(const char* file, ops::samples kind, size_t
 {
     const size_t taps = ops::count_in_range("the number of taps in each filter",
                                             tables.front().front().size(), 1, longest_clock_filter);
-    ops::loop_design made{ file, opencl::defines().set("TAPS", taps).set("ROWS", phases), kind,
-                           kind, 3, taps };
+    ops::loop_design made{ file, opencl::defines().set("TAPS", taps).set("ROWS", phases),
+                           kind, kind,
+                           3,    taps };
     for (const tap_rows& rows : tables) {
         for (const std::vector<float>& row : rows) {
             made.table.insert(made.table.end(), row.rbegin(), row.rend());

@@ -12,8 +12,7 @@ class costas_impl : public carrier_block<costas_loop_cc, costas_design>
 public:
     costas_impl(float bandwidth, unsigned order, bool soft, const std::string& device,
                 int max_batch)
-        : carrier_block("costas_loop_cc", device, max_batch, bandwidth,
-                        costas_design(order, soft))
+        : carrier_block("costas_loop_cc", device, max_batch, bandwidth, costas_design(order, soft))
     {
         listen("noise", [this](const pmt::pmt_t& decibels) {
             const float power = std::pow(10.0F, float(pmt::to_double(decibels)) / 10);

@@ -51,24 +51,27 @@ public:
 } // namespace
 
 auto pll_refout_cc::make(float loop_bw, float max_freq, float min_freq, const std::string& device,
-               int max_batch) -> sptr
+                         int max_batch) -> sptr
 {
     return gnuradio::make_block_sptr<carrier_block<pll_refout_cc, pll_design>>(
-        "pll_refout_cc", device, max_batch, loop_bw, pll_design{ { {}, min_freq, max_freq }, pll_design::its_carrier });
+        "pll_refout_cc", device, max_batch, loop_bw,
+        pll_design{ { {}, min_freq, max_freq }, pll_design::its_carrier });
 }
 
 auto pll_freqdet_cf::make(float loop_bw, float max_freq, float min_freq, const std::string& device,
-               int max_batch) -> sptr
+                          int max_batch) -> sptr
 {
     return gnuradio::make_block_sptr<carrier_block<pll_freqdet_cf, pll_design>>(
-        "pll_freqdet_cf", device, max_batch, loop_bw, pll_design{ { {}, min_freq, max_freq }, pll_design::its_frequency });
+        "pll_freqdet_cf", device, max_batch, loop_bw,
+        pll_design{ { {}, min_freq, max_freq }, pll_design::its_frequency });
 }
 
-auto pll_carriertracking_cc::make(float loop_bw, float max_freq, float min_freq, const std::string& device,
-               int max_batch) -> sptr
+auto pll_carriertracking_cc::make(float loop_bw, float max_freq, float min_freq,
+                                  const std::string& device, int max_batch) -> sptr
 {
     return gnuradio::make_block_sptr<tracking_pll_impl>(
-        "pll_carriertracking_cc", device, max_batch, loop_bw, pll_design{ { {}, min_freq, max_freq }, pll_design::its_input });
+        "pll_carriertracking_cc", device, max_batch, loop_bw,
+        pll_design{ { {}, min_freq, max_freq }, pll_design::its_input });
 }
 
 } // namespace gr::cldsp

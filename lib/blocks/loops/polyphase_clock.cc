@@ -77,9 +77,9 @@ class polyphase_clock_impl : public clock_block<pfb_clock_sync<T>, polyphase_clo
 public:
     polyphase_clock_impl(const std::string& name, const design& first, const std::string& device,
                          int max_batch)
-        : clock_block<pfb_clock_sync<T>, design>(
-              name, device, max_batch, first,
-              is_complex ? gr::block::TPP_DONT : gr::block::TPP_CUSTOM)
+        : clock_block<pfb_clock_sync<T>, design>(name, device, max_batch, first,
+                                                 is_complex ? gr::block::TPP_DONT
+                                                            : gr::block::TPP_CUSTOM)
     {
         this->d_tag_delay = std::max(first.tag_delay(), 0);
     }

@@ -25,7 +25,7 @@ timing_detector detector_of(digital::ted_type type)
         { digital::TED_ZERO_CROSSING, { "ZERO_CROSSING", 2, true } },
         { digital::TED_GARDNER, { "GARDNER", 2 } },
         { digital::TED_EARLY_LATE, { "EARLY_LATE", 2 } },
-        { digital::TED_DANDREA_AND_MENGALI_GEN_MSK, { "GENERAL_MSK", 2 } },
+        { digital::TED_DANDREA_AND_MENGALI_GEN_MSK, { "GENERAL_MSK", 4 } },
         { digital::TED_MENGALI_AND_DANDREA_GMSK, { "GAUSSIAN_MSK", 2 } },
         { digital::TED_SIGNAL_TIMES_SLOPE_ML, { "SIGNAL_TIMES_SLOPE", 1, false, true } },
         { digital::TED_SIGNUM_TIMES_SLOPE_ML, { "SIGN_TIMES_SLOPE", 1, false, true } },
@@ -85,7 +85,8 @@ std::vector<tap_rows> interpolator_of(digital::ir_type type, int filters,
                                     ", which is no interpolator");
     }
     for (tap_rows& rows : both) {
-        const size_t stride = std::max<size_t>((rows.size() - 1) / ops::power_of_two_above(phases), 1);
+        const size_t stride =
+            std::max<size_t>((rows.size() - 1) / ops::power_of_two_above(phases), 1);
         tap_rows kept;
         for (size_t row = 0; row < rows.size(); row += stride) {
             kept.push_back(rows[row]);
@@ -171,7 +172,10 @@ public:
     float beta() const override { return this->read(&design::beta); }
     float sps() const override { return d_nominal; }
 
-    void set_loop_bandwidth(float omega_n_norm) override { derive(&design::bandwidth, omega_n_norm); }
+    void set_loop_bandwidth(float omega_n_norm) override
+    {
+        derive(&design::bandwidth, omega_n_norm);
+    }
     void set_damping_factor(float zeta) override { derive(&design::damping, zeta); }
     void set_ted_gain(float ted_gain) override { derive(&design::ted_gain, ted_gain); }
     void set_alpha(float alpha) override
@@ -234,18 +238,17 @@ auto symbol_sync<T>::make(digital::ted_type detector_type, float sps, float loop
     const std::string name = typed_name<T, T>("symbol_sync");
     const symbol_sync_design first = runner::naming_errors(name, [&] {
         const timing_detector detector = detector_of(detector_type);
-        symbol_sync_design made{
-            { loop_bw, damping_factor },
-            ops::samples_of<T>,
-            detector,
-            sps,
-            ted_gain,
-            max_deviation,
-            ops::in_range("osps", osps, 1, most_outputs_a_symbol),
-            detector.slices ? points_of(slicer, std::is_same_v<T, float>)
-                            : std::vector<gr_complex>(),
-            interpolator_of(interp_type, n_filters, taps, detector.needs_slopes)
-        };
+        symbol_sync_design made{ { loop_bw, damping_factor },
+                                 ops::samples_of<T>,
+                                 detector,
+                                 sps,
+                                 ted_gain,
+                                 max_deviation,
+                                 ops::in_range("osps", osps, 1, most_outputs_a_symbol),
+                                 detector.slices ? points_of(slicer, std::is_same_v<T, float>)
+                                                 : std::vector<gr_complex>(),
+                                 interpolator_of(interp_type, n_filters, taps,
+                                                 detector.needs_slopes) };
         made.derive_gains();
         return made;
     });

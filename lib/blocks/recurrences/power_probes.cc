@@ -39,7 +39,8 @@ public:
     }
     void reset() override
     {
-        this->with_op([](ops::linear& op) { op.states().set_states(std::vector(1, ops::fine_of(0))); });
+        this->with_op(
+            [](ops::linear& op) { op.states().set_states(std::vector(1, ops::fine_of(0))); });
     }
 };
 

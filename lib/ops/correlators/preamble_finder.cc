@@ -47,12 +47,12 @@ void preamble_finder::run(const job& work)
     const strided_view correlation{ &d_correlation, sizeof(complex), 1, count + 2 };
     const strided_view& out = work.outputs.front();
     d_filter.run({ work.inputs, { correlation }, { count + 2, count + 2 } });
-    d_kernel.launch(count, { work.inputs.front().reach(d_shape.history + count),
-                             correlation.reach(count + 2), to_uint(count),
-                             to_uint(d_shape.history - 1), d_threshold, out.reach(count),
-                             to_uint(out.count > 1 ? out.pitch : 0),
-                             opencl::reach<candidate>(d_found.at(d_turn), count + 1),
-                             opencl::reach<cl_uint>(d_found.at((d_turn + 1) % d_found.size()), 1) });
+    d_kernel.launch(count,
+                    { work.inputs.front().reach(d_shape.history + count),
+                      correlation.reach(count + 2), to_uint(count), to_uint(d_shape.history - 1),
+                      d_threshold, out.reach(count), to_uint(out.count > 1 ? out.pitch : 0),
+                      opencl::reach<candidate>(d_found.at(d_turn), count + 1),
+                      opencl::reach<cl_uint>(d_found.at((d_turn + 1) % d_found.size()), 1) });
 }
 
 //! It has as many candidates as the launches before suggest. Any further ones cost a wait.

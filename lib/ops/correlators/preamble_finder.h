@@ -17,8 +17,8 @@ public:
         size_t output;
         float power;
         float phase;
-        double centre;  //!< Of the power around it, in items after it
-        float largest;  //!< The input's magnitude under the filter
+        double centre; //!< Of the power around it, in items after it
+        float largest; //!< The input's magnitude under the filter
     };
 
     //! After a peak, it looks again `spacing` items later.

@@ -65,7 +65,8 @@ void interleaved::run(const job& work)
 {
     const size_t items = d_inner->shape().history + inside(work.size).inputs;
     const strided_view stream{ &d_stream, work.inputs.front().item_size, 1, items };
-    d_merger->run({ work.inputs, { stream }, { d_shape.history + work.size.inputs, items - d_lead } });
+    d_merger->run(
+        { work.inputs, { stream }, { d_shape.history + work.size.inputs, items - d_lead } });
     d_inner->run({ { stream }, work.outputs, inside(work.size) });
 }
 

@@ -41,7 +41,8 @@ synthesizer::synthesizer(const opencl::queue& owner, const synthesizer_design& d
     d_shape.history = divide_up(design.taps.size(), design.channels) - 1;
     d_shape.history_may_grow = d_shape.keeps_history = true;
     d_shape.efficient_inputs = d_shape.history + 1; // Each launch transforms its history again.
-    d_shape.work = double(design.taps.size()) + double(d_plan.size()) * transform_work(d_plan.size());
+    d_shape.work =
+        double(design.taps.size()) + double(d_plan.size()) * transform_work(d_plan.size());
     d_shape.most_inputs = max_fft_size / d_plan.size();
     set_map(design.map);
 }
@@ -82,11 +83,16 @@ void synthesizer::run(const job& work)
     const auto points = opencl::reach<complex>(d_points, transforms * d_plan.size());
     d_pass.run(transforms, { in.reach(transforms), to_uint(in.pitch),
                              opencl::reach<cl_int>(d_sources, d_plan.size()), points });
-    d_branches.launch(
-        divide_up(steps, d_halves * synthesizer_tile) * d_halves * (2 * channels / d_width),
-        { points, { d_taps, d_taps.size() }, to_uint(d_shape.history + 1), to_uint(channels),
-          to_uint(d_halves), to_uint(d_half), to_uint(steps),
-          work.outputs.front().reach(work.size.outputs) });
+    d_branches.launch(divide_up(steps, d_halves * synthesizer_tile) * d_halves *
+                          (2 * channels / d_width),
+                      { points,
+                        { d_taps, d_taps.size() },
+                        to_uint(d_shape.history + 1),
+                        to_uint(channels),
+                        to_uint(d_halves),
+                        to_uint(d_half),
+                        to_uint(steps),
+                        work.outputs.front().reach(work.size.outputs) });
 }
 
 void synthesizer::inherit_state(const op& previous)

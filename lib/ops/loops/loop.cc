@@ -130,15 +130,25 @@ void loop::run(const job& work)
     cl_float4 more_rule;
     std::copy_n(d_rule.begin(), 4, rule.s);
     std::copy_n(d_rule.begin() + 4, 4, more_rule.s);
-    d_kernel.launch_groups(
-        1, d_staged ? std::min(loop_lanes, d_kernel.max_group()) : 1, 1,
-        { work.inputs.front().reach(d_shape.history + size.inputs), to_uint(d_shape.history),
-          to_uint(size.inputs), work.outputs.front().reach(size.outputs), to_uint(size.outputs),
-          traced ? work.outputs.back().reach(size.outputs) : marks,
-          to_uint(traced ? work.outputs.back().pitch : 0), marks, d_state.before(), d_state.after(),
-          d_state.given(), rule, more_rule, { d_table, d_table.size() },
-          { d_device_cues, d_device_cues.size() }, to_uint(d_clock ? d_clock->reach : 0),
-          d_clock && d_starting ? -cl_int(d_clock->lead) : 1, d_pace });
+    d_kernel.launch_groups(1, d_staged ? std::min(loop_lanes, d_kernel.max_group()) : 1, 1,
+                           { work.inputs.front().reach(d_shape.history + size.inputs),
+                             to_uint(d_shape.history),
+                             to_uint(size.inputs),
+                             work.outputs.front().reach(size.outputs),
+                             to_uint(size.outputs),
+                             traced ? work.outputs.back().reach(size.outputs) : marks,
+                             to_uint(traced ? work.outputs.back().pitch : 0),
+                             marks,
+                             d_state.before(),
+                             d_state.after(),
+                             d_state.given(),
+                             rule,
+                             more_rule,
+                             { d_table, d_table.size() },
+                             { d_device_cues, d_device_cues.size() },
+                             to_uint(d_clock ? d_clock->reach : 0),
+                             d_clock && d_starting ? -cl_int(d_clock->lead) : 1,
+                             d_pace });
 }
 
 std::optional<summary> loop::summarise(amount /*launched*/)

@@ -91,8 +91,8 @@ void two_rate_agc::run(const job& work)
         launch(d_run, divide_up(pieces, group), group,
                { pass, d_state.before(), d_state.given().s[0] });
         // A launch of no groups tells a batcher that longer launches will need the kernel.
-        if (pieces > 1 || (!d_on_cpu && !std::exchange(d_has_announced,
-                                                       d_queue.recorder() != nullptr))) {
+        if (pieces > 1 ||
+            (!d_on_cpu && !std::exchange(d_has_announced, d_queue.recorder() != nullptr))) {
             launch(d_mend, pieces > 1 ? 1 : 0, menders, { cl_uint(pass + 1 == agc_passes) });
         }
     }

@@ -102,9 +102,10 @@ void power_meter::reserve(amount capacity)
 void power_meter::run(const job& work)
 {
     const size_t items = work.size.inputs;
-    linear::run(d_shape.outputs.empty()
-                    ? job{ work.inputs, { { &d_unread, sizeof(float), 1, items } }, { items, items } }
-                    : work);
+    linear::run(
+        d_shape.outputs.empty()
+            ? job{ work.inputs, { { &d_unread, sizeof(float), 1, items } }, { items, items } }
+            : work);
 }
 
 } // namespace gr::cldsp::ops

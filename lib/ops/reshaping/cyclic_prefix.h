@@ -19,7 +19,8 @@ public:
     //! What follows a packet's last symbol.
     size_t tail() const { return d_flank; }
 
-    //! For the next launch, the numbers of symbols after which packets end. It waits if they matter.
+    //! For the next launch, the numbers of symbols after which packets end. It waits if they
+    //! matter.
     void end_packets(const std::vector<size_t>& after);
 
     //! The output of the next launch at which a symbol starts.

@@ -20,10 +20,7 @@ amount valve::fit(amount limit) const
     return d_open ? op::fit(limit) : amount{ limit.inputs, 0 };
 }
 
-tag_map valve::tag_places() const
-{
-    return { d_open ? 0 : std::numeric_limits<int64_t>::min() };
-}
+tag_map valve::tag_places() const { return { d_open ? 0 : std::numeric_limits<int64_t>::min() }; }
 
 switchover::switchover(const opencl::queue& owner, size_t item_size, size_t input, size_t output)
     : valve(owner, item_size)

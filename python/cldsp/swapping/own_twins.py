@@ -25,8 +25,8 @@ def _taps_of(block: Any) -> tuple[float, float]:
     if not hasattr(kind, "taps"):
         return float(2 * block.group_delay()) if hasattr(kind, "group_delay") else 0, 0
     taps = block.taps()
-    if taps and isinstance(taps[0], list):  # A list for each arm
-        return len(taps[0]), 0
+    if taps and isinstance(taps[0], list):  # One for each arm, which a decimator all uses at once
+        return len(taps[0]) * (len(taps) if hasattr(kind, "set_channel") else 1), 0
     return (len(taps) / float(block.interpolation() if hasattr(kind, "interpolation") else 1),
             float(np.abs(taps) @ np.arange(1, len(taps) + 1)))
 
