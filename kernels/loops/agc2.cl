@@ -83,20 +83,21 @@ INLINE piece run_piece(global const SAMPLE* NO_ALIAS in, global SAMPLE* NO_ALIAS
 }
 
 // The first pass runs all pieces from the launch's first gain, and later ones those that are due.
+// `places` are those of the gains before and after the launch.
 kernel void agc2_run(global const SAMPLE* NO_ALIAS in, global SAMPLE* NO_ALIAS out, uint count,
-                     uint length, global piece* pieces, global float* after, RULE_PARAMETERS,
-                     uint pass, global const float* before, float given)
+                     uint length, global piece* pieces, global float* gains, uint2 places,
+                     RULE_PARAMETERS, uint pass, float given)
 {
     const uint index = get_global_id(0);
     const uint first = index * length;
     if (first >= count || (pass > 0 && !pieces[index].is_due)) {
         return;
     }
-    const float start = pass > 0 ? pieces[index].start : is_nan(given) ? *before : given;
+    const float start = pass > 0 ? pieces[index].start : is_nan(given) ? gains[places.x] : given;
     const piece done = run_piece(in, out, first, min(first + length, count), RULE_ARGUMENTS, start);
     pieces[index] = done;
     if (first + length >= count) {
-        *after = done.end;
+        gains[places.y] = done.end;
     }
 }
 
@@ -109,8 +110,8 @@ INLINE bool meets(float start, float wanted, float tolerance)
 // One work-group works out where each piece should have started. After the last pass, one work-item
 // goes on from the first seam that does not meet, and so the result never rests on a guess.
 kernel void agc2_mend(global const SAMPLE* NO_ALIAS in, global SAMPLE* NO_ALIAS out, uint count,
-                      uint length, global piece* pieces, global float* after, RULE_PARAMETERS,
-                      uint is_last)
+                      uint length, global piece* pieces, global float* gains, uint2 places,
+                      RULE_PARAMETERS, uint is_last)
 {
     local float2 maps[MOST_GROUP]; // A factor and a term, on the error of a start
     local uint first_open;
@@ -160,6 +161,6 @@ kernel void agc2_mend(global const SAMPLE* NO_ALIAS in, global SAMPLE* NO_ALIAS 
                                    RULE_ARGUMENTS, gain)
                              .end;
         }
-        *after = gain;
+        gains[places.y] = gain;
     }
 }

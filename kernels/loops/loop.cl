@@ -23,10 +23,9 @@
 
 // What a launch leaves for the next. The memory follows at float MEMORY_START.
 typedef struct {
-    uint made;
     int position;
     float lead; // How far a clock loop is ahead of the slowest pace that it may keep up
-    int unused;
+    int2 unused;
     union {
         state now;
         float4 settable;
@@ -45,9 +44,12 @@ INLINE void run_tile(loop* with, carried* all, INPUT const IN* window, int first
         const int advance =
             take_step(with, &all->own.now, window + (all->position - first), all->position);
         const float lead = min(all->lead + advance, pace.y) - (with->made - before) * pace.x;
-        const float push = max(ceil(-lead), 0.0f);
-        all->lead = lead + push;
-        all->position += advance + (int)push;
+        all->lead = lead;
+        all->position += advance;
+        if (lead < 0) {
+            all->lead += ceil(-lead);
+            all->position += (int)ceil(-lead);
+        }
     }
 }
 
@@ -75,8 +77,14 @@ INLINE void run_tile(loop* with, carried* all, INPUT const IN* window, int first
 
 INLINE void run_tile(loop* with, carried* all, INPUT const IN* window, int first, int end)
 {
+    if (LANE > 0) {
+        return;
+    }
     IN next = window[0];
-    for (int i = first; LANE == 0 && i < end; ++i) {
+#if STAGED // What does not wait for the last step can then overlap it.
+#pragma unroll 4
+#endif
+    for (int i = first; i < end; ++i) {
         const IN x = next;
         next = window[min(i + 1, end - 1) - first]; // Early, so that it loads during the step.
         with->made = i;
@@ -87,11 +95,12 @@ INLINE void run_tile(loop* with, carried* all, INPUT const IN* window, int first
 #endif
 
 // `in` has `history` inputs and then `count` new ones, and a carrier loop's outputs are late by that
-// history. `given` has new values for the state, or NaN. A clock loop needs `reach` inputs from its
-// position on, and begins at `start` unless that is positive.
+// history. `states` begins with the number of outputs, and has the loop before and after the launch
+// at `places`. `given` has new values for the state, or NaN. A clock loop needs `reach` inputs
+// from its position on, and begins at `start` unless that is positive.
 kernel void run_loop(global const IN* NO_ALIAS in, int history, int count, global OUT* out, uint room,
                      global float* traces, uint pitch, global int* marks,
-                     global const carried* before, global carried* after, float4 given,
+                     global float* states, uint2 places, float4 given,
                      float4 rule, float4 more_rule, global const float* NO_ALIAS table,
                      global const cue* NO_ALIAS cues, int reach, int start, float2 pace)
 {
@@ -101,7 +110,9 @@ kernel void run_loop(global const IN* NO_ALIAS in, int history, int count, globa
 #endif
     loop with = { (float8)(rule, more_rule), table, memory, out, traces, pitch, marks, 0, cues,
                   cues->at };
-    carried all = *before;
+    global const float* const before = states + places.x;
+    global float* const after = states + places.y;
+    carried all = *(global const carried*)before;
     all.own.settable =
         select(given, all.own.settable, (as_uint4(given) & MAGNITUDE_BITS) > INFINITY_BITS);
     all.lead = start > 0 ? min(all.lead, pace.y) : pace.y;
@@ -135,8 +146,8 @@ kernel void run_loop(global const IN* NO_ALIAS in, int history, int count, globa
         ((global float2*)after)[MEMORY_START / 2 + i] = memory[i];
     }
     if (LANE == 0) {
-        all.made = with.made;
+        *(global uint*)states = with.made;
         all.position = CLOCKED ? all.position - count : 0;
-        *after = all;
+        *(global carried*)after = all;
     }
 }

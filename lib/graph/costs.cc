@@ -71,7 +71,8 @@ price serial_price(const block_shape& shape, const twin_cost& kind, double loops
 {
     const double alone = 1e-9 * stock_work(shape, kind);
     if (on.kernels_use_host) {
-        return price{ 1 / std::min(loops, on.cores), 1 } * (alone * on.host_slowness);
+        const double sums = on.product.core_seconds * products_of(shape) * kind.tap_products;
+        return price{ 1 / std::min(loops, on.cores), 1 } * (alone * on.host_slowness + sums);
     }
     if (on.product.seconds == 0) {
         return {};

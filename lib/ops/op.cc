@@ -7,7 +7,7 @@
 
 namespace gr::cldsp::ops {
 
-size_t stream_shape::watchdog_limit(const opencl::device& target) const
+size_t stream_shape::watchdog_limit(const opencl::device& target, size_t sharing) const
 {
     // Meant to take a tenth of a second or two. Intel's compute units are the smallest.
     const int bits = target.type == opencl::device_type::cpu ? 30 : target.discrete() ? 29 : 26;
@@ -19,7 +19,7 @@ size_t stream_shape::watchdog_limit(const opencl::device& target) const
     for (const port_group& group : outputs) {
         bytes += double(group.item_size * group.count * interpolation) / double(decimation);
     }
-    return launch_of(size_t(budget / std::max(work + bytes, 1.0))).inputs;
+    return launch_of(size_t(budget / double(sharing) / std::max(work + bytes, 1.0))).inputs;
 }
 
 void op::connect(size_t inputs, size_t outputs)

@@ -139,8 +139,8 @@ struct stream_shape {
     }
 
     //! The most inputs that `target` gets through in one launch well before a display's watchdog
-    //! would reset it. It is one frame at least.
-    size_t watchdog_limit(const opencl::device& target) const;
+    //! would reset it, if so many like ops share the launch. It is one frame at least.
+    size_t watchdog_limit(const opencl::device& target, size_t sharing = 1) const;
 
     //! The largest launch of at most so many inputs, or the smallest that there is.
     amount launch_of(size_t input_items) const

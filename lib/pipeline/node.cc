@@ -218,7 +218,7 @@ void node::install(built_op next)
     d_queue.finish();
 
     std::swap(d_op, next);
-    d_watchdog_limit = shape().watchdog_limit(d_queue.device());
+    d_watchdog_limit = shape().watchdog_limit(d_queue.device(), d_sharing);
     if (reshaped) {
         d_held = std::move(lines);
     }
@@ -239,10 +239,11 @@ void node::enter(device_pipeline& owner, size_t place)
     d_op.queue->run_on(owner.d_kernels);
 }
 
-void node::begin(ops::amount capacity, bool resume, bool dozing)
+void node::begin(ops::amount capacity, size_t sharing, bool resume, bool dozing)
 {
     d_stats = {};
-    d_watchdog_limit = shape().watchdog_limit(d_queue.device());
+    d_sharing = sharing;
+    d_watchdog_limit = shape().watchdog_limit(d_queue.device(), sharing);
     d_items = d_used = d_last_inputs = 0;
     if (dozing) {
         doze();

@@ -106,8 +106,9 @@ private:
 
     void enter(device_pipeline& owner, size_t place);
 
-    //! Begins a stream in that pipeline, or with `resume` goes on with the last.
-    void begin(ops::amount capacity, bool resume, bool dozing);
+    //! Begins a stream in that pipeline, or with `resume` goes on with the last. So many ops will
+    //! share its launches.
+    void begin(ops::amount capacity, size_t sharing, bool resume, bool dozing);
     void leave() noexcept;
 
     ops::amount capacity_for(const ops::stream_shape& next) const;
@@ -129,6 +130,7 @@ private:
     std::optional<ops::amount> d_connected; //!< The numbers of ports
     device_pipeline* d_pipeline = nullptr;
     size_t d_place = 0; //!< Among its members
+    size_t d_sharing = 1;
     size_t d_watchdog_limit = 0;
     bool d_began_with_zeros = false;
     bool d_has_new_settings = true; //!< With which it has made no output yet

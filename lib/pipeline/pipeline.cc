@@ -45,7 +45,8 @@ device_pipeline::device_pipeline(std::vector<member> members, std::vector<edge> 
         form_stages(passes);
         for (member_state& each : d_members) {
             const stage& work = d_stages[each.stage];
-            each.ops->begin(each.capacity, each.resume,
+            each.ops->begin(each.capacity, work.kind == stage_plan::batch ? work.units.size() : 1,
+                            each.resume,
                             work.kind == stage_plan::bank &&
                                 work.units[each.unit].members.back() == each.ops->d_place);
         }

@@ -108,10 +108,8 @@ bool device_pipeline::find_supply(member_state& each, const std::vector<offer>& 
     const ops::stream_shape& shape = ops.shape();
     const ops::amount capacity = ops.d_op.capacity;
     const stage& work = d_stages[each.stage];
-    const size_t sharing = work.kind == stage_plan::batch ? work.units.size() : 1;
-    const size_t most = std::min(
-        capacity.inputs, is_served(each) ? work.bank->most_inputs()
-                                         : std::max(ops.watchdog_limit() / sharing, shape.frame));
+    const size_t most = std::min(capacity.inputs,
+                                 is_served(each) ? work.bank->most_inputs() : ops.watchdog_limit());
 
     each.available = shape.inputs.empty() ? most : SIZE_MAX;
     for (size_t port = 0; port < each.ports.size(); ++port) {

@@ -29,6 +29,9 @@ constexpr double most_gather_time_for_edges = 0.01;
 //! After gathering has brought nothing, it is left out for this many times as long.
 constexpr int eager_spell = 25;
 
+//! That spell ends if inputs have come during so many rounds in a row, and so wait for none.
+constexpr int most_overtaken_rounds = 8;
+
 //! Nobody wakes the leader when a reader ends, or when it is time for the pacer to look.
 constexpr microseconds shortest_sleep = 200us;
 constexpr microseconds longest_sleep = 20ms;
@@ -270,6 +273,15 @@ bool region::is_worth_launching(const device_pipeline::outlook& next)
     return true;
 }
 
+uint64_t region::arrived_inputs() const
+{
+    uint64_t count = 0;
+    for (const connection& each : d_connections) {
+        count += each.ends.writer ? 0 : stream_of(each).buffer->nitems_written();
+    }
+    return count;
+}
+
 void region::submit()
 {
     for (size_t index = 0; index < d_connections.size(); ++index) {
@@ -286,6 +298,7 @@ void region::submit()
     }
     d_last_round = clock::now();
     d_rests = 0;
+    d_arrived = d_last_round < d_eager_until ? arrived_inputs() : 0;
     d_pipeline->submit(d_offers);
     ++d_rounds;
 }
@@ -310,6 +323,11 @@ void region::collect()
         each.results_taken += count;
         writer.take_results(count, each.results[round % each.results.size()].data());
     });
+
+    d_overtaken = d_arrived > 0 && arrived_inputs() > d_arrived ? d_overtaken + 1 : 0;
+    if (d_overtaken >= most_overtaken_rounds) {
+        d_eager_until = {};
+    }
 
     for (const auto& [index, tag] : done.tags) {
         if (d_connections[index].edge != no_stream) {

@@ -45,6 +45,7 @@ private:
     bool step();
     void look();
     bool is_worth_launching(const device_pipeline::outlook& next);
+    uint64_t arrived_inputs() const;
     void submit();
     void collect();
     void rest();
@@ -81,6 +82,8 @@ private:
     clock::time_point d_last_round;
     clock::time_point d_last_progress; //!< Of a stock neighbour
     clock::time_point d_eager_until;
+    uint64_t d_arrived = 0; //!< The inputs that had come when the last eager round began
+    int d_overtaken = 0;
     uint64_t d_progress = 0;
     int d_rests = 0; //!< Since the last round
 };

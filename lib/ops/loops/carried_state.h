@@ -2,6 +2,7 @@
 #pragma once
 
 #include "opencl/kernel.h"
+#include "ops/numbers.h"
 
 #include <cmath>
 
@@ -10,17 +11,23 @@ namespace gr::cldsp::ops {
 /*!
  * Floats that one launch leaves on the device for the next. Four of them can be replaced, by way of
  * that launch's arguments, so a setter needs no device and cannot fail halfway.
+ *
+ * The state before a launch and that after it take turns with two places in one buffer. With two
+ * buffers, a channel that had once sat out a round could never again be batched with the others.
  */
 class carried_state
 {
 public:
+    //! The buffer begins with so many floats for what a launch has to tell the host.
+    static constexpr size_t header = 4;
+
     //! All are zero but the four from `settable` on, which are `first`.
     carried_state(const opencl::queue& owner, size_t floats, size_t settable, cl_float4 first)
         : d_queue(owner),
           d_settable(settable),
           d_given(first),
-          d_buffers{ opencl::buffer(owner, floats * sizeof(float)),
-                     opencl::buffer(owner, floats * sizeof(float)) }
+          d_places{ { header, opencl::to_uint(header + divide_up(floats, header) * header) } },
+          d_memory(owner, (d_places.s[1] + floats) * sizeof(float))
     {
     }
 
@@ -29,30 +36,31 @@ public:
     {
         float value = d_given.s[index];
         if (std::isnan(value)) {
-            d_buffers[0].load(&value, sizeof(value), (d_settable + index) * sizeof(value));
+            d_memory.load(&value, sizeof(value),
+                          (d_places.s[0] + d_settable + index) * sizeof(value));
         }
         return value;
     }
 
     void set(size_t index, float value) { d_given.s[index] = value; }
 
-    // A launch's arguments. The given values are NaN where the state stands.
-    opencl::argument before() const { return { d_buffers[0], d_buffers[0].size() }; }
-    opencl::argument after() const { return { d_buffers[1], d_buffers[1].size() }; }
+    // A launch's arguments. The places are those before and after it, in floats. The given values
+    // are NaN where the state stands.
+    const opencl::buffer& memory() const { return d_memory; }
+    cl_uint2 places() const { return d_places; }
     cl_float4 given() const { return d_given; }
-
-    const opencl::buffer& after_run() const { return d_buffers[1]; }
 
     void advance()
     {
-        std::swap(d_buffers[0], d_buffers[1]);
+        std::swap(d_places.s[0], d_places.s[1]);
         d_given = { { NAN, NAN, NAN, NAN } };
     }
 
     //! Enqueues a copy of another's first `floats`.
     void continue_from(const carried_state& other, size_t floats)
     {
-        d_queue.copy(other.d_buffers[0], 0, d_buffers[0], 0, floats * sizeof(float));
+        d_queue.copy(other.d_memory, other.d_places.s[0] * sizeof(float), d_memory,
+                     d_places.s[0] * sizeof(float), floats * sizeof(float));
         d_given = other.d_given;
     }
 
@@ -60,7 +68,8 @@ private:
     const opencl::queue& d_queue;
     const size_t d_settable;
     cl_float4 d_given;
-    std::array<opencl::buffer, 2> d_buffers;
+    cl_uint2 d_places;
+    opencl::buffer d_memory;
 };
 
 } // namespace gr::cldsp::ops

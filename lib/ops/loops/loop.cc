@@ -139,8 +139,8 @@ void loop::run(const job& work)
                              traced ? work.outputs.back().reach(size.outputs) : marks,
                              to_uint(traced ? work.outputs.back().pitch : 0),
                              marks,
-                             d_state.before(),
-                             d_state.after(),
+                             { d_state.memory(), d_state.memory().size() },
+                             d_state.places(),
                              d_state.given(),
                              rule,
                              more_rule,
@@ -156,7 +156,7 @@ std::optional<summary> loop::summarise(amount /*launched*/)
     if (!d_clock) {
         return {};
     }
-    return summary{ { { &d_state.after_run(), sizeof(cl_uint) } }, true, [](const char* bytes) {
+    return summary{ { { &d_state.memory(), sizeof(cl_uint) } }, true, [](const char* bytes) {
                        cl_uint made = 0;
                        std::memcpy(&made, bytes, sizeof(made));
                        return size_t{ made };

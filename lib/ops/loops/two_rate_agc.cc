@@ -77,7 +77,8 @@ void two_rate_agc::run(const job& work)
                                                  to_uint(items),
                                                  to_uint(length),
                                                  { d_pieces, pieces * agc_piece_bytes },
-                                                 d_state.after(),
+                                                 { d_state.memory(), d_state.memory().size() },
+                                                 d_state.places(),
                                                  d_rule.attack,
                                                  d_rule.decay,
                                                  d_rule.reference,
@@ -88,8 +89,7 @@ void two_rate_agc::run(const job& work)
     const size_t group = d_on_cpu ? 1 : std::min<size_t>(d_run.max_group(), 32);
     const size_t menders = d_on_cpu ? 1 : std::min(d_mend.max_group(), most_mending_group);
     for (cl_uint pass = 0; pass < (pieces > 1 ? agc_passes : 1); ++pass) {
-        launch(d_run, divide_up(pieces, group), group,
-               { pass, d_state.before(), d_state.given().s[0] });
+        launch(d_run, divide_up(pieces, group), group, { pass, d_state.given().s[0] });
         // A launch of no groups tells a batcher that longer launches will need the kernel.
         if (pieces > 1 ||
             (!d_on_cpu && !std::exchange(d_has_announced, d_queue.recorder() != nullptr))) {

@@ -25,8 +25,9 @@ const char* unit_name(size_t bytes)
 gather::gather(const opencl::queue& owner, size_t item_size)
     : d_item_size(checked_item_size(item_size)),
       d_unit(std::gcd(item_size, 16)),
-      d_kernel(owner, kernel_source({ "gather" }), opencl::defines().set("UNIT", unit_name(d_unit)),
-               "gather")
+      d_run(owner.context().style() == opencl::kernel_style::cpu ? 1024 : 1),
+      d_kernel(owner, kernel_source({ "gather" }),
+               opencl::defines().set("UNIT", unit_name(d_unit)).set("RUN", d_run), "gather")
 {
     d_shape.inputs = d_shape.outputs = { { item_size } };
 }
@@ -38,8 +39,8 @@ void gather::run(const job& work)
     const size_t count = work.size.outputs * out.item_size / d_unit;
     // A step too long for 32 bits leads out of the launch, and so is never taken.
     const auto units = [&](size_t bytes) { return cl_uint(bytes / d_unit); };
-    const size_t group = d_kernel.default_group();
-    d_kernel.launch_groups(divide_up(count, group), group, out.count,
+    const size_t group = d_run > 1 ? 1 : d_kernel.default_group();
+    d_kernel.launch_groups(divide_up(count, group * d_run), group, out.count,
                            { work.inputs.front().reach(d_shape.history + work.size.inputs),
                              out.reach(work.size.outputs), units(out.pitch * out.item_size),
                              to_uint(count), units(way.width), to_uint(way.zeros),

@@ -45,6 +45,7 @@ protected:
 
 private:
     size_t d_unit;
+    size_t d_run;
     opencl::kernel d_kernel;
 };
 
