@@ -61,6 +61,13 @@ class qa_examples(support.TestCase):
         self.assertRegex(done.stderr, r"[1-9]\d* blocks moved")
         self.assertLessEqual(np.abs(audio_of("station.wav")[:14000] - stock)[100:].max(), 2 ** -15)
 
+    def test_every_channel_of_the_qpsk_band_is_decoded(self):
+        done = subprocess.run([sys.executable, EXAMPLES / "qpsk_band.py", "--channels", "8",
+                               "--picture", "band.png"],
+                              check=True, cwd=FOLDER, capture_output=True, text=True)
+        self.assertRegex(done.stdout, r"^(Channel \d: 0 errors in \d{4} symbols\n){8}$")
+        self.assertEqual((FOLDER / "band.png").read_bytes()[:4], b"\x89PNG")
+
     def test_adsb_preambles_lead_to_the_known_frames(self):
         run_flowgraph("adsb_preambles", "--recording", support.recording("adsb_2Msps.cu8"))
         magnitudes, scores = (np.fromfile(FOLDER / f"{name}.f32", np.float32)

@@ -57,8 +57,8 @@ class qa_decisions(AcceleratedTest):
                                     long_filter()), [True] * 3)
 
     def test_a_cheap_block_does_not_split_the_hosts_stage(self):
-        self.assertEqual(self.moved(SLOW_BUS, long_filter(), blocks.copy(8),
-                                    blocks.multiply_const_cc(2), blocks.copy(8)),
+        self.assertEqual(self.moved(SLOW_BUS, long_filter(), blocks.tag_gate(8),
+                                    blocks.multiply_const_cc(2), blocks.tag_gate(8)),
                          [True, False, False, False])
         self.assertIn("too little to repay", self.entries[2]["reason"])
 
@@ -78,8 +78,8 @@ class qa_decisions(AcceleratedTest):
         self.assertEqual(self.moved(CPU, filters.pfb_arb_resampler_ccf(0.1, [1] * 6400)), [False])
 
     def test_a_block_between_stock_blocks_saves_little_scheduling(self):
-        self.assertEqual(self.moved(CPU, blocks.copy(8), blocks.stream_to_vector(8, 64),
-                                    blocks.copy(512)), [False] * 3)
+        self.assertEqual(self.moved(CPU, blocks.tag_gate(8), blocks.stream_to_vector(8, 64),
+                                    blocks.tag_gate(512)), [False] * 3)
 
     def test_rounds_take_cores_from_a_flowgraph_that_needs_them_all(self):
         for seconds, moves in ((5e-5, True), (5e-4, False)):
@@ -104,6 +104,23 @@ class qa_decisions(AcceleratedTest):
             self.graph.connect(source, *chain, blocks.null_sink(size))
         entries = entries_of(self.acceleration, self.graph, *(chain[-1] for chain in chains))
         return sum(each["swapped"] for each in entries)
+
+    def test_loops_move_where_they_are_many(self):
+        def loop():
+            return digital.fll_band_edge_cc(4, 0.35, 44, 0.01)
+
+        self.assertEqual(self.moved(CARD, loop()), [False])
+        self.assertEqual(self.tuners_that_move(
+            CARD, lambda place: [filters.fir_filter_ccf(20, [1] * 100), loop()]), 64)
+        wide = [long_filter(), blocks.keep_one_in_n(8, 10_000)]
+        self.assertEqual(self.moved(CARD, *wide, loop()), [True, True, False])
+
+    def test_a_null_sink_follows_its_writer(self):
+        for first, moves in (long_filter(), True), (blocks.tag_gate(8), False):
+            sink = blocks.null_sink(8)
+            self.moved(CARD, long_filter(), first)
+            self.graph.connect(first, sink)
+            self.assertEqual(entries_of(self.acceleration, self.graph, sink)[0]["swapped"], moves)
 
     def test_tuners_move_where_they_can_share_a_bank(self):
         costs = {**CPU, "product": {"seconds": 1e-10, "core_seconds": 2e-10}}

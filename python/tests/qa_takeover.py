@@ -65,6 +65,16 @@ def one_channel(graph, source):
     return gain, [gain]
 
 
+def switched(graph, source):
+    """The selector's idle ports lead from and to other twins."""
+    selector, head, probe = blocks.selector(8, 1, 1), blocks.head(8, 80_000), blocks.probe_signal_c()
+    graph.connect(source, blocks.conjugate_cc(), (selector, 0), blocks.null_sink(8))
+    graph.connect(source, blocks.multiply_const_cc(2), (selector, 1))
+    last = filters.fir_filter_ccf(2, TAPS)
+    graph.connect((selector, 1), blocks.copy(8), head, last, probe)
+    return last, [last]
+
+
 GRAPHS = {
     "two decimators": in_a_row(lambda: filters.fir_filter_ccf(3, TAPS),
                                lambda: blocks.multiply_const_cc(2),
@@ -77,6 +87,7 @@ GRAPHS = {
                             lambda: blocks.conjugate_cc()),
     "a fork that rejoins": fork_and_join,
     "a channelizer": one_channel,
+    "plumbing": switched,
 }
 
 

@@ -61,6 +61,7 @@ class Drawing:
             (f"filter.single_pole_iir_filter_{two}({pick(0.5, 0.05)})",),
             (f"analog.agc_{two}(1e-3, 0.5, 1)",),
             (f"blocks.copy({size})",), (f"blocks.throttle({size}, 2e7)",),
+            (f"analog.agc2_{two}(1e-3, 1e-3, 0.5, 1)",), (f"blocks.selector({size}, 0, 0)",),
             (f"blocks.tag_gate({size})",), (f"blocks.mute_{two}(False)",),
             (f"blocks.head({size}, {pick(1, 50, 999, 10007)})", ENDS),
             (f"py_history({k!r}, {pick(2, 100, 3000)})",),
@@ -69,6 +70,7 @@ class Drawing:
         if k == "c":
             choices += [("blocks.conjugate_cc()",), ("blocks.rotator_cc(0.3)", DRIFT),
                         ("filter.fir_filter_ccc(1, taps(9, 'c'))",),
+                        ("digital.fll_band_edge_cc(4, 0.35, 11, 0)",),
                         ("filter.freq_xlating_fir_filter_ccf(1, taps(9), 1, 8)", DRIFT)]
         else:
             choices += [("blocks.abs_ff()",),
@@ -93,7 +95,9 @@ class Drawing:
         text, *flags = self.pick(
             (f"filter.interp_fir_filter_{k}{k}f({n}, taps({self.pick(9, 65)}))",),
             (f"blocks.repeat({SIZES[k]}, {n})",),
-            (f"filter.rational_resampler_{k}{k}f({n}, 1)", COUNT))
+            (f"filter.rational_resampler_{k}{k}f({n}, 1)", COUNT),
+            *[(f"filter.pfb_{name}_ccf({n}, taps(33))",)
+              for name in ("interpolator", "synthesizer") * (k == "c")])
         return self.add(text, [s], rate=n, flags=flags)
 
     def resample(self, s):
@@ -112,6 +116,7 @@ class Drawing:
             ("blocks.complex_to_mag()",), ("blocks.complex_to_mag_squared()",),
             ("blocks.rms_cf(0.05)",)] if s.kind == "c" else [
             ("blocks.float_to_complex()",), ("filter.hilbert_fc(33)",),
+            ("filter.filter_delay_fc(taps(9))",),
             ("filter.fir_filter_fcc(1, taps(9, 'c'))",)])
         return self.add(text, [s], kind="f" if s.kind == "c" else "c", flags=flags)
 
