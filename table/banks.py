@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from .fields import C, F, FIRDES, Field, count, menu, port, switch
 from .filters import ATTENUATION, DECLARE_DELAY, DELAY, DELAY_NOTE, LONG_TAPS, PFB, TAPS
-from .model import INTERPOLATOR, Block, Method, Stock, getter, setter
+from .model import INTERPOLATOR, Block, Method, Stock, Workload, getter, setter
 
 BANK_TAPS = replace(TAPS, trial=[0.5, -1, 0.25, 2, 1, -0.75, 0.125, 1.5, -2, 0.5])
 BANK = [getter("taps", "The taps of each branch filter."),
@@ -38,6 +38,7 @@ BLOCKS = [
                    when_empty="pfb.interpolator_ccf.create_taps(${interp}, ${atten})"),
            ATTENUATION, DELAY],
           [*BANK, *INTERPOLATOR], Stock("filter", "pfb_interpolator_ccf"),
+          Workload("Polyphase interpolator by 4", "4U, low_pass_taps(64, 4)"),
           editor_doc="A polyphase interpolator. The taps are at the output rate. Without taps, they "
           "are designed for the attenuation, in dB." + DELAY_NOTE, imports=[FIRDES, PFB],
           after_make=DECLARE_DELAY),
@@ -70,7 +71,9 @@ BLOCKS = [
     Block("filter_delay_fc", "Filter Delay", "Filters", "taps",
           "The real part is the first input, as late as the middle tap. The imaginary part is the "
           "last input, filtered.", [*F, port("float", optional=True)], C, [TAPS],
-          stock=Stock("filter", "filter_delay_fc"), ports="1 or 2 floats in; complex out",
+          stock=Stock("filter", "filter_delay_fc"),
+          workload=Workload("Filter and delay", "low_pass_taps(65)"),
+          ports="1 or 2 floats in; complex out",
           imports=[FIRDES], other_paths=[{"taps": LONG_TAPS}]),
     Block("corr_est_cc", "Correlation Estimator", "Synchronizers",
           "symbols, sps, mark_delay, threshold=0.9, threshold_method=1",
@@ -92,6 +95,8 @@ BLOCKS = [
            setter("set_mark_delay(mark_delay)", "Moves the estimates' tags.", 5, field="mark_delay"),
            setter("set_threshold(threshold)", "Changes the share.", 0.3, field="threshold")],
           Stock("digital", "digital_corr_est_cc", tail=10, own_tags=True),
+          Workload("Correlation estimator, 64 samples",
+                   "distinct_values(64), 4.0F, 1U, 0.9F, gr::digital::THRESHOLD_ABSOLUTE"),
           ports="1 in, 1 out; optional correlation out", imports=["from gnuradio import digital"]),
     Block("ofdm_cyclic_prefixer", "OFDM Cyclic Prefixer", "Stream Operators",
           "input_size, output_size, rolloff_len=0, len_tag_key=''",
@@ -108,6 +113,7 @@ BLOCKS = [
            Field("rolloff", "Rolloff", "int", "0", 2, "rolloff >= 0", "rolloff_len"),
            Field("tagname", "Length Tag Key", "string", '"frame_len"', "", argument="len_tag_key")],
           stock=Stock("digital", "digital_ofdm_cyclic_prefixer", own_tags=True),
+          workload=Workload("Cyclic prefix of 16 in 64", 'size_t{ 64 }, 80, 0, ""'),
           ports="Vectors of `input_size` in; samples out",
           editor_doc="Makes a stream of OFDM symbols, each with its last samples in front of it. "
           "The lengths in a list take turns. Symbols fade into each other over Rolloff samples. "

@@ -52,8 +52,11 @@ def plumbing(stock_byte: float, keeps_state: bool = False) -> Cost:
                 keeps_state=keeps_state)
 
 
-def loop(stock_byte: float, byte_products: float, stock_product: float = 0) -> Cost:
-    return Cost("serial", stock_byte, stock_product, byte_products=byte_products, launches=2)
+def loop(stock_byte: float, byte_steps: float, stock_product: float = 0,
+         tap_steps: float = 0) -> Cost:
+    """The steps are from one loop's rate on an NVIDIA card, beside a Costas loop's."""
+    return Cost("serial", stock_byte, stock_product, byte_products=byte_steps,
+                tap_products=tap_steps, launches=2)
 
 
 def fir(stock_byte: float, stock_product: float = 0, stock_stage: float = 0) -> Cost:
@@ -126,13 +129,13 @@ _SHARED = {
     "feedforward_agc_cc": Cost("filter", 0.3, 0.55, passes=3, byte_products=18, tap_products=0,
                                launches=3),
 
-    "costas_loop_cc": loop(2.2, 4),
-    "pll_refout_cc pll_carriertracking_cc": loop(1.6, 5),
-    "pll_freqdet_cf": loop(1.4, 4),
-    "fll_band_edge_cc": replace(loop(3.2, 7, 0.1), tap_products=8),
-    "clock_recovery_mm": loop(1.3, 3),
-    "pfb_clock_sync": loop(1.3, 4, 0.2),
-    "symbol_sync": loop(1.8, 5),
+    "costas_loop_cc": loop(2.2, 8),
+    "pll_refout_cc pll_carriertracking_cc": loop(1.6, 9),
+    "pll_freqdet_cf": loop(1.4, 15),
+    "fll_band_edge_cc": loop(3.2, 12, 0.1, 0.35),
+    "clock_recovery_mm": loop(1.3, 30),
+    "pfb_clock_sync": loop(1.3, 20, 0.2, 7),
+    "symbol_sync": loop(1.8, 60),
 
     "fir_filter": tuner(1.0, 0.04),
     "freq_xlating_fir_filter": tuner(0.5, 0.085),

@@ -4,7 +4,7 @@
 from dataclasses import replace
 
 from .fields import TYPED, VLEN, Field, count, item_types, message, switch, vectors
-from .model import Block, Method, Stock, getter, setter
+from .model import Block, Method, Stock, Workload, getter, setter
 from .reshaping import FREE, ITEM, ODD_VLEN, ONE
 
 ANY_ITEM = replace(ITEM, argument="sizeof_stream_item")
@@ -62,7 +62,8 @@ BLOCKS = [
            switch("mute", "Mute", dtype="raw", code="bool(${mute})").but(**OFF_LAST)],
           [getter("mute", "Whether it gives zeros."),
            setter("set_mute(mute=False)", "Says whether to give zeros.", True, field="mute")],
-          Stock("blocks", "blocks_mute_xx", 0), ports="1 in, 1 out; messages in on `set_mute`"),
+          Stock("blocks", "blocks_mute_xx", 0), Workload("Mute", "false"),
+          ports="1 in, 1 out; messages in on `set_mute`"),
     Block("null_sink", "Null Sink", "Stream Operators", "sizeof_stream_item",
           "Drops its inputs. Those from a linked block are not downloaded.",
           [vectors("${ type }", multiplicity="${ num_inputs }")], [],

@@ -28,7 +28,7 @@ def measure(*command: object, **variables: str) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("jobs", nargs="*",
-                        help=f"some of {', '.join(JOBS)} (default: all but the last)")
+                        help=f"some of {', '.join(JOBS)} (default: all but fm_1000)")
     parser.add_argument("--seconds", type=float, default=1, help="of the warm-up, and of the run")
     parser.add_argument("--mebibytes", type=int, default=512, help="the size of the file")
     options = parser.parse_args()

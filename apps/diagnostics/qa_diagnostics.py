@@ -34,7 +34,7 @@ def run(*command, **environment):
 
 
 def stem(name):
-    return re.sub(r"(_v?[bcdfi]{1,3})?(-.*)?$", "", name)
+    return re.sub(r"(_v?[bcdfis]{1,3})?(-.*)?$", "", name)
 
 
 class qa_timing_tools(unittest.TestCase):

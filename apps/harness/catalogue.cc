@@ -10,9 +10,9 @@ namespace gr::cldsp::harness {
 std::vector<workload> catalogue()
 {
     std::vector<workload> all;
-    for (const auto part :
-         { elementwise_workloads, analog_workloads, filter_workloads, spectral_workloads,
-           array_workloads, observatory_workloads, chain_workloads }) {
+    for (const auto part : { elementwise_workloads, analog_workloads, loop_workloads,
+                             routing_workloads, filter_workloads, spectral_workloads,
+                             array_workloads, observatory_workloads, chain_workloads }) {
         for (workload& each : part()) {
             all.push_back(std::move(each));
         }

@@ -17,6 +17,8 @@ workload workload_named(const std::string& name);
 std::vector<workload> table_workloads(); //!< Written by the build, from table/
 std::vector<workload> elementwise_workloads();
 std::vector<workload> analog_workloads();
+std::vector<workload> loop_workloads();
+std::vector<workload> routing_workloads();
 std::vector<workload> filter_workloads();
 std::vector<workload> spectral_workloads();
 std::vector<workload> array_workloads();

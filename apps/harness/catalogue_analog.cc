@@ -8,42 +8,17 @@
 #include <gnuradio/blocks/copy.h>
 #include <gnuradio/blocks/rotator_cc.h>
 #include <gnuradio/cldsp/channel_model.h>
-#include <gnuradio/cldsp/costas_loop_cc.h>
 #include <gnuradio/cldsp/fastnoise_source.h>
 #include <gnuradio/cldsp/kernel.h>
 #include <gnuradio/cldsp/noise_source.h>
 #include <gnuradio/cldsp/rotator_cc.h>
 #include <gnuradio/cldsp/sig_source.h>
-#include <gnuradio/digital/costas_loop_cc.h>
 #include <gnuradio/filter/fir_filter_blk.h>
 #include <gnuradio/filter/mmse_resampler_cc.h>
 
 namespace gr::cldsp::harness {
 
 namespace {
-
-//! Noisy QPSK on a carrier. On noise alone a loop is chaotic, and rounding would part any two.
-bytes qpsk(size_t samples)
-{
-    auto values = values_of<gr_complex>(noise(samples * sizeof(gr_complex), element::f32, 1));
-    for (size_t i = 0; i < samples; ++i) {
-        const double angle = M_PI / 2 * (double(i * i / 3 % 4) + 0.5) + 0.01 * double(i);
-        values[i] = 0.05F * values[i] + gr_complex(std::polar(1.0, angle));
-    }
-    return bytes_of(values);
-}
-
-workload costas_loop()
-{
-    workload work = twins_of<costas_loop_cc, gr::digital::costas_loop_cc>(
-        "costas_loop_cc", "Costas loop, order 4", 0.06F, 4U, false);
-    work.own_check = [](const workload& self, const target& on) {
-        const std::vector<bytes> inputs{ qpsk(self.check_samples) };
-        return relative_error(run_through(self.ours(on), inputs),
-                              run_through(self.stock.front().make(), inputs), element::f32);
-    };
-    return work;
-}
 
 //! The sequences differ, so the check is of the power alone.
 template <class Ours, class Stock, class... More>
@@ -113,7 +88,6 @@ std::vector<workload> analog_workloads()
              noise_workload<fastnoise_source_c, gr::analog::fastnoise_source_c>(
                  "fastnoise_source_c", "Fast noise source", 65536L),
              channel_workload(),
-             costas_loop(),
              copy_kernel_workload() };
 }
 

@@ -10,10 +10,8 @@ namespace {
 
 constexpr double unknown_byte_seconds = 0.1e-9;
 
-//! A GPU's work-item takes about this much longer for a loop's step than stock's block does where
-//! table/costs.py was measured. It keeps so many others idle, who could do `byte_products` each.
-constexpr double serial_slowness = 1.5;
-constexpr double serial_lanes = 32;
+//! When loops fill the device, each of their steps takes the time of so many products.
+constexpr double products_in_a_step = 16;
 
 double products_of(const block_shape& shape) { return shape.taps * shape.output_bytes / 4; }
 
@@ -69,17 +67,14 @@ price device_price(const block_shape& shape, const twin_cost& kind, const machin
 price serial_price(const block_shape& shape, const twin_cost& kind, double loops,
                    const machine_costs& on)
 {
-    const double alone = 1e-9 * stock_work(shape, kind);
+    const double steps =
+        kind.byte_products * shape.output_bytes + kind.tap_products * products_of(shape);
     if (on.kernels_use_host) {
-        const double sums = on.product.core_seconds * products_of(shape) * kind.tap_products;
-        return price{ 1 / std::min(loops, on.cores), 1 } * (alone * on.host_slowness + sums);
+        return price{ 1 / std::min(loops, on.cores), 1 } * (on.loop_step.seconds * steps);
     }
-    if (on.product.seconds == 0) {
-        return {};
-    }
-    const double busy =
-        serial_lanes * kind.byte_products * (shape.input_bytes + shape.output_bytes);
-    return on.product * std::max(busy, serial_slowness * alone / loops / on.product.seconds);
+    const price side_by_side = on.loop_step * (steps / loops);
+    const price crowded = on.product * (steps * products_in_a_step);
+    return side_by_side.seconds < crowded.seconds ? crowded : side_by_side;
 }
 
 price bank_price(const block_shape& shape, const twin_cost& kind, double tuners,

@@ -25,6 +25,9 @@ struct price {
     }
 };
 
+//! The unit of a loop's work: a sample of a Costas loop has 8 bytes of 8 steps each.
+constexpr double costas_steps = 64;
+
 //! The figures that are measured once for each device. The host's defaults are those of the
 //! machine on which table/costs.py was measured, and the device's are those of an ideal one.
 struct machine_costs {
@@ -40,6 +43,7 @@ struct machine_costs {
     price memory_byte; //!< One that a kernel reads or writes
     price product;     //!< A real multiplication and addition
     price stage;       //!< One sample's way through one of a transform's log2(N) stages
+    price loop_step;   //!< A Costas loop with the device to itself takes `costas_steps` a sample.
 
     double launch_bytes = 1 << 24; //!< On the widest edge, when nothing sets the pace
     bool kernels_use_host = false; //!< Whether the device is the host's own cores
@@ -68,7 +72,7 @@ struct twin_cost {
     double stock_stage = 0;
     double stock_group = 0; //!< For each group of inputs that it handles in one step
 
-    // The twin's work
+    // The twin's work. For a serial one, products are loop steps, and only output bytes count.
     double passes = 1;        //!< Over its inputs and outputs
     double byte_products = 4; //!< Its arithmetic for each byte, apart from sums and transforms
     double tap_products = 1;  //!< The factor on the price of its direct sums

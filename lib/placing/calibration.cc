@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "placing/calibration.h"
 
+#include "blocks/loops/costas_design.h"
 #include "graph/sizes.h"
 #include "ops/elementwise/elementwise.h"
 #include "ops/filters/fir.h"
@@ -28,6 +29,7 @@ namespace {
 constexpr double probe_seconds = 0.03;
 constexpr size_t probe_taps = 64;
 constexpr size_t probe_points = 1024;
+constexpr size_t probe_loop_samples = 8192;
 
 //! Of one output of stock's filter with that many taps, where table/costs.py was measured.
 constexpr double reference_filter_seconds = 10e-9;
@@ -137,6 +139,10 @@ void measure_kernels(machine_costs& found, const std::shared_ptr<opencl::context
     found.product = summing * (1.0 / double(2 * probe_taps * samples));
     found.stage = arithmetic(transform, samples / probe_points) *
                   (1 / (double(samples) * std::log2(probe_points)));
+    ops::loop costas(queue, costas_design(4, false).design());
+    const size_t turns = costas.fit({ probe_loop_samples, probe_loop_samples }).inputs;
+    found.loop_step = less(price_of_op(costas, queue, turns, 1), found.launch) *
+                      (1 / (costas_steps * double(turns)));
     found.kernels_use_host = where->device().type == opencl::device_type::cpu ||
                              summing.core_seconds > 1.5 * summing.seconds;
 }

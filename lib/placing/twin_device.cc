@@ -19,12 +19,12 @@ namespace gr::cldsp {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(price, seconds, core_seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(machine_costs, cores, host_slowness, scheduler_byte, round,
                                    launch, transfer, upload_byte, download_byte, memory_byte,
-                                   product, stage, launch_bytes, kernels_use_host)
+                                   product, stage, loop_step, launch_bytes, kernels_use_host)
 
 namespace {
 
 //! Raise it when a change to the ops or the probes outdates the figures that users have cached.
-constexpr int costs_version = 2;
+constexpr int costs_version = 3;
 
 //! Its name follows from all that the figures depend on.
 std::filesystem::path cache_file(const opencl::device& target, opencl::strategy kind)

@@ -91,7 +91,7 @@ class qa_constructors(AcceleratedTest):
                 super().__init__(2)
 
         def chain():
-            return [doubler(), filters.iir_filter_ccf([0.5], [1, 1.0001]), blocks.copy(8),
+            return [doubler(), filters.iir_filter_ccf([0.5], [1, 1.0001]), blocks.tag_gate(8),
                     blocks.rotator_cc(0.1), filters.fir_filter_ccf(1, TAPS)]
 
         with cldsp.accelerate(keep=["blocks.Rotator"]) as acceleration:
@@ -335,7 +335,7 @@ class qa_giving_way(AcceleratedTest):
             graph = gr.top_block()
             graph.first, graph.second = (filters.fir_filter_fff(1, TAPS) for _ in range(2))
             graph.connect(support.source(X.real), graph.first, graph.second, analog.fm_deemph(48e3),
-                          blocks.null_sink(4))
+                          support.sink(np.float32))
             graph.run()
         self.assertEqual([each["name"] for each in acceleration.report(graph)["blocks"]
                           if each["swapped"]], ["first"])

@@ -95,7 +95,12 @@ BUILDING_CALLS = ("clCreateProgramWithSource", "clBuildProgram", "clCreateKernel
 # Without samples, every read-back is a validation, but for the zeros that a delay starts with and
 # the stages that a squelch reads for each new ramp. Nothing can tell if those are corrupt.
 DATA_READS = {"delay": 2, "pwr_squelch_cc": 2, "pwr_squelch_ff": 2}
-WITHOUT_KERNELS = ("stream_to_vector", "vector_to_stream")
+PROBES = [name for name in vars(cldsp) if name.startswith("probe_signal")]
+WITHOUT_KERNELS = ("stream_to_vector", "vector_to_stream", "copy", "selector", "head", "null_sink",
+                   *PROBES)
+# Sinks, and valves that a setter shuts
+WITHOUT_OUTPUTS = ("copy", "selector", "null_sink", "probe_avg_mag_sqrd_c", "probe_avg_mag_sqrd_f",
+                   *PROBES)
 
 
 def results_in(message):
@@ -120,8 +125,8 @@ def stream(chain, items, shares_input=False):
         chain = [*chain, blocks.head(outputs.sizeof_stream_item(0), items)]
     for writer, reader in zip(chain, chain[1:]):
         graph.connect(writer, reader)
-    sinks = [support.sink(np.uint8, outputs.sizeof_stream_item(port))
-             for port in range(2 if outputs.max_streams() < 0 else outputs.min_streams())]
+    ports = 2 if outputs.max_streams() < 0 else outputs.min_streams() or outputs.max_streams()
+    sinks = [support.sink(np.uint8, outputs.sizeof_stream_item(port)) for port in range(ports)]
     for port, sink in enumerate(sinks):
         graph.connect((chain[-1], port), sink)
     store = blocks.message_debug()
@@ -218,8 +223,9 @@ class qa_faults(support.TestCase):
         def reference(setters):
             life = Life(subject, items, setters)
             self.assertEqual((life.exception, life.stream_error), ("", ""))
-            self.assertEqual(len(life.outputs[0]) > 0, items > 0 or subject.name == "delay",
-                             subject.name)
+            if subject.name not in WITHOUT_OUTPUTS:
+                self.assertEqual(len(life.outputs[0]) > 0, items > 0 or subject.name == "delay",
+                                 subject.name)
             return life
 
         reference(len(subject.setters))

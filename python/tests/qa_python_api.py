@@ -41,7 +41,7 @@ def declared_methods():
     for name, bases, body in re.findall(r"^class CLDSP_API (\w+)([^{;]*)\{(.*?)^\};", HEADERS,
                                         re.M | re.S):
         # Python gets its own exceptions, and the methods of these bases in each class.
-        if "error" in bases or name in ("decimator", "interpolator"):
+        if "error" in bases or name in ("decimator", "interpolator", "control_loop"):
             continue
         opened = "".join(re.findall(r"^public:(.*?)(?=^protected:|^private:|\Z)", body,
                                     re.M | re.S))

@@ -120,7 +120,7 @@ class qa_register_twin(AcceleratedTest):
                    "    cldsp.register_twin(blocks.copy, lambda size: cldsp.delay(size, 0))")
         script = self.write("job.py", "from gnuradio import blocks, gr\ngraph = gr.top_block()\n"
                                       "graph.connect(blocks.vector_source_f([1]), blocks.copy(4), "
-                                      "blocks.null_sink(4))\ngraph.run()")
+                                      "blocks.vector_sink_f())\ngraph.run()")
         done = subprocess.run(["cldsp-run", script], text=True, capture_output=True,
                               env={**os.environ, "PYTHONPATH": str(self.folder)})
         self.assertEqual(done.returncode, 0, done.stderr)

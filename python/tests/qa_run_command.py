@@ -137,7 +137,7 @@ class qa_command(AcceleratedTest):
             ends = [slow() for _ in range(20)]
             for each in ends:
                 graph.connect(graph.gain, blocks.add_const_ff(1), each)
-            graph.idle = blocks.copy(4)
+            graph.idle = blocks.tag_gate(4)
             graph.connect(blocks.vector_source_f([]), graph.idle, sink)
             graph.run()"""))
         lines = done.stderr.splitlines()[1:]
