@@ -88,9 +88,6 @@ void bind_last_error(const char* doc = "Why the stream ended early since the las
         .def("_error", &Owner::last_error, without_gil());
 }
 
-//! From now on, a program that has lost output and never asked last_error() ends with status 1.
-void fail_at_exit_if_output_was_lost();
-
 //! A class of ours that is a twin of the one with its name in that module of GNU Radio.
 struct stock_twin {
     const char* module;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "binding.h"
 
+#include "runtime/exit_status.h"
+
 namespace gr::cldsp::bindings {
 
 namespace {
@@ -30,7 +32,7 @@ PYBIND11_MODULE(cldsp_python, module)
     module.attr("__version__") = CLDSP_VERSION;
 
     released_gil::watch_exit();
-    fail_at_exit_if_output_was_lost();
+    gr::cldsp::fail_at_exit_if_output_was_lost();
     // These bind the types of some arguments.
     for (const char* name : { "gnuradio.analog", "gnuradio.digital", "gnuradio.fft" }) {
         py::module::import(name);

@@ -1,16 +1,19 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "binding.h"
+#include "runtime/exit_status.h"
+
+#include "runtime/failures.h"
 
 #include <unistd.h>
 
 #include <cstdio>
 #include <cstdlib>
+#include <mutex>
 
-namespace gr::cldsp::bindings {
+namespace gr::cldsp {
 
 namespace {
 
-//! It runs after the interpreter has ended, as Python's own atexit cannot see or set the status.
+//! A handler of atexit(), or of Python's, could not see or set the status.
 void tell_unnoticed_failures(int status, void* /*argument*/)
 {
     const std::vector<std::string> failures = unnoticed_failures();
@@ -29,6 +32,10 @@ void tell_unnoticed_failures(int status, void* /*argument*/)
 
 } // namespace
 
-void fail_at_exit_if_output_was_lost() { on_exit(tell_unnoticed_failures, nullptr); }
+void fail_at_exit_if_output_was_lost()
+{
+    static std::once_flag registered;
+    std::call_once(registered, [] { on_exit(tell_unnoticed_failures, nullptr); });
+}
 
-} // namespace gr::cldsp::bindings
+} // namespace gr::cldsp
