@@ -31,3 +31,4 @@ install(DIRECTORY bench/programs DESTINATION ${CMAKE_INSTALL_DATADIR}/gr-cldsp
 
 add_subdirectory(diagnostics)
 add_subdirectory(residency)
+add_subdirectory(trunked)

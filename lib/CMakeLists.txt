@@ -70,6 +70,9 @@ set_target_properties(gnuradio-cldsp PROPERTIES
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/gnuradio-cldsp)
 install(TARGETS gnuradio-cldsp EXPORT cldsp)
+add_subdirectory(preload)
+target_compile_definitions(gnuradio-cldsp PRIVATE
+    CLDSP_STAND_INS="$<TARGET_SONAME_FILE_NAME:gnuradio-cldsp-accelerate>")
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/gnuradio TYPE INCLUDE)
 install(EXPORT cldsp NAMESPACE gnuradio:: FILE gnuradio-cldspTargets.cmake
         DESTINATION ${package_folder})

@@ -1,37 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "placing/placed_top_block.h"
 
-#include "placing/plan.h"
-#include "placing/report.h"
-
-#include <set>
+#include "scheduler/splicing.h"
 
 namespace gr::cldsp {
-
-namespace {
-
-template <class Edge>
-auto key_of(const Edge& each)
-{
-    return std::tuple(each.src().block(), each.src().port(), each.dst().block(), each.dst().port());
-}
-
-//! Calls `action` with the two blocks and ports of each edge of `these` that `others` lacks.
-template <class Edges, class Action>
-void for_each_missing(const Edges& these, const Edges& others, const Action& action)
-{
-    std::set<decltype(key_of(these.front()))> known;
-    for (const auto& each : others) {
-        known.insert(key_of(each));
-    }
-    for (const auto& each : these) {
-        if (known.insert(key_of(each)).second) {
-            std::apply(action, key_of(each));
-        }
-    }
-}
-
-} // namespace
 
 //! A hierarchical block's lock() goes up to the top block that has no parent, which is this.
 class placed_top_block::root : public gr::top_block
@@ -50,8 +22,8 @@ placed_top_block::placed_top_block(const gr::top_block_sptr& original, bool catc
                                    front_end program)
     : gr::top_block(original->name(), catch_exceptions),
       d_original(original),
-      d_program(std::move(program)),
-      d_root(gnuradio::make_block_sptr<root>(*this))
+      d_root(gnuradio::make_block_sptr<root>(*this)),
+      d_placer(original->name(), std::move(program))
 {
     d_root->connect(d_original);
 }
@@ -74,6 +46,7 @@ placed_top_block::~placed_top_block()
 //! GNU Radio's disconnect_all() would leave the connections of messages.
 void placed_top_block::rewire(scheduler::flat_graph next)
 {
+    using scheduler::for_each_missing;
     const scheduler::flat_graph last = std::exchange(d_wiring, std::move(next));
     for_each_missing(last.streams, d_wiring.streams, [&](auto... ends) { disconnect(ends...); });
     for_each_missing(last.messages, d_wiring.messages,
@@ -85,15 +58,8 @@ void placed_top_block::rewire(scheduler::flat_graph next)
 //! Hold the placing mutex.
 void placed_top_block::place()
 {
-    if (d_plan) { // lock() only asks the threads to stop.
-        d_plan->wait_for_twins();
-    }
-    const auto next = std::make_shared<plan>(scheduler::flatten(*d_root), d_program);
-    next->carry_out();
-    rewire(next->wiring());
-    d_program.announce(headline(*next));
-    const std::lock_guard lock(d_plan_mutex);
-    d_plan = next;
+    d_placer.place(scheduler::flatten(*d_root),
+                   [this](scheduler::flat_graph next) { rewire(std::move(next)); });
 }
 
 void placed_top_block::before_start()
@@ -101,9 +67,7 @@ void placed_top_block::before_start()
     const std::lock_guard lock(d_placing_mutex);
     if (!d_running) { // Otherwise start() is about to refuse.
         place();
-        const std::lock_guard times(d_plan_mutex);
-        d_began = clock::now();
-        d_ended.reset();
+        d_placer.begin_run();
     }
 }
 
@@ -111,15 +75,14 @@ void placed_top_block::after_start()
 {
     const std::lock_guard lock(d_placing_mutex);
     d_running = true;
-    d_plan->show_readers_counts();
+    d_placer.show_counts();
 }
 
 void placed_top_block::after_wait()
 {
     const std::lock_guard lock(d_placing_mutex);
     if (std::exchange(d_running, false)) {
-        const std::lock_guard times(d_plan_mutex);
-        d_ended = clock::now();
+        d_placer.end_run();
     }
 }
 
@@ -145,18 +108,13 @@ void placed_top_block::unlock()
     }
     gr::top_block::unlock();
     if (restarts) {
-        d_plan->show_readers_counts();
+        d_placer.show_counts();
     }
 }
 
 std::string placed_top_block::report() const
 {
-    std::unique_lock lock(d_plan_mutex);
-    const std::shared_ptr<const plan> latest = d_plan;
-    const std::chrono::duration<double> seconds = d_ended.value_or(clock::now()) - d_began;
-    lock.unlock();
-    return latest ? report_of(*latest, name(), seconds.count())
-                  : report_of(plan(scheduler::flatten(*d_root), d_program), name(), 0);
+    return d_placer.report([this] { return scheduler::flatten(*d_root); });
 }
 
 } // namespace gr::cldsp

@@ -1,16 +1,11 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "placing/front_end.h"
-#include "scheduler/flat_graph.h"
+#include "placing/placer.h"
 
 #include <gnuradio/top_block.h>
 
-#include <chrono>
-
 namespace gr::cldsp {
-
-class plan;
 
 /*!
  * Runs a program's flowgraph in its place, with twins wherever they gain.
@@ -38,25 +33,19 @@ public:
     std::string report() const;
 
 private:
-    using clock = std::chrono::steady_clock;
     class root;
 
     void place();
     void rewire(scheduler::flat_graph next);
 
     const gr::top_block_sptr d_original;
-    const front_end d_program;
     const std::shared_ptr<root> d_root;
+    placer d_placer;
 
     std::mutex d_placing_mutex; //!< Guards these three
     scheduler::flat_graph d_wiring;
     int d_locks = 0;
     bool d_running = false;
-
-    mutable std::mutex d_plan_mutex; //!< Guards the rest, and is never held for long
-    std::shared_ptr<const plan> d_plan;
-    clock::time_point d_began;
-    std::optional<clock::time_point> d_ended;
 };
 
 } // namespace gr::cldsp

@@ -4,6 +4,7 @@
 #include <gnuradio/cldsp/api.h>
 
 #include <string>
+#include <vector>
 
 namespace gr::cldsp {
 
@@ -17,7 +18,7 @@ std::string report_of(const plan& made, const std::string& flowgraph, double sec
 
 // These take that JSON.
 
-CLDSP_API std::string report_as_text(const std::string& report);
+CLDSP_API std::string reports_as_text(const std::vector<std::string>& reports);
 
 //! In Graphviz's language, with a box around each region.
 CLDSP_API std::string report_as_graph(const std::string& report);

@@ -281,8 +281,6 @@ std::string quoted(std::string text)
     return '"' + text + '"';
 }
 
-} // namespace
-
 std::string report_as_text(const std::string& text)
 {
     const json report = json::parse(text);
@@ -302,6 +300,15 @@ std::string report_as_text(const std::string& text)
         lines.insert(lines.end(), more.begin(), more.end());
     }
     return boost::join(lines, "\n");
+}
+
+} // namespace
+
+std::string reports_as_text(const std::vector<std::string>& reports)
+{
+    std::vector<std::string> texts(reports.size());
+    std::transform(reports.begin(), reports.end(), texts.begin(), report_as_text);
+    return texts.empty() ? "cldsp: no flowgraph was started" : boost::join(texts, "\n\n");
 }
 
 std::string report_as_graph(const std::string& text)

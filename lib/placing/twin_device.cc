@@ -83,6 +83,12 @@ std::shared_ptr<opencl::context> twin_device::context()
     return d_context;
 }
 
+void twin_device::close()
+{
+    const std::lock_guard lock(d_mutex);
+    d_context.reset();
+}
+
 machine_costs twin_device::costs(const std::shared_ptr<opencl::context>& joined)
 {
     if (const std::string given = setting("costs"); !given.empty()) {

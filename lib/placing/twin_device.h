@@ -37,6 +37,9 @@ public:
 
     std::shared_ptr<opencl::context> context();
 
+    //! Lets go of that context, which ends with its last twin.
+    void close();
+
     //! The figures for twins in `joined`, or if that is null in context(). They come from a cache,
     //! and are measured only if that lacks them.
     machine_costs costs(const std::shared_ptr<opencl::context>& joined);

@@ -274,6 +274,14 @@ void substitution::settle(bool on_device, bool for_good)
     }
 }
 
+std::vector<gr::block_sptr> substitution::abandon_twin()
+{
+    const std::lock_guard lock(d_mutex);
+    d_objection = d_objection.empty() ? "the program is ending" : d_objection;
+    d_uses_twin = false;
+    return std::exchange(d_twin, {});
+}
+
 void substitution::show_counts() const
 {
     const std::vector<gr::block_sptr> chain = twin();

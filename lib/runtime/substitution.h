@@ -12,6 +12,9 @@ namespace gr::cldsp {
 //! How the objection of a twin begins whose device has failed.
 constexpr const char* device_failed = "the device failed: ";
 
+//! The name of the flowgraph in which stock blocks take over from their twins.
+constexpr const char* takeover_flowgraph = "cldsp takeover";
+
 /*!
  * A program's stock block, and the twin that may run in its place. The program keeps the stock
  * block, and that keeps all settings, so it can take the work back at any time.
@@ -74,6 +77,9 @@ public:
     //! The flowgraph is about to run, with the twin if `on_device`. With `for_good`, the stock
     //! block will have state that a twin would lack.
     void settle(bool on_device, bool for_good);
+
+    //! Gives up the twin, as the process ends. The stock block is left as it is.
+    std::vector<gr::block_sptr> abandon_twin();
 
     // For the twin's threads.
 

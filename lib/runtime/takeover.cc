@@ -26,7 +26,7 @@ void keep_tail_of_join(const gr::endpoint& input)
 takeover::takeover(const execution& owner, const std::vector<size_t>& members,
                    const std::vector<connection>& connections,
                    const device_pipeline::result& delivered, const std::string& reason)
-    : d_graph(gr::make_top_block("cldsp takeover")),
+    : d_graph(gr::make_top_block(takeover_flowgraph)),
       d_bridges(std::make_shared<bridge_set>(owner.runner_of(members.front()).owner())),
       d_restarts(members.size()),
       d_firsts(connections.size())

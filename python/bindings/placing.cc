@@ -2,6 +2,8 @@
 // What python/cldsp/swapping needs of placing. None of it is for users.
 #include "binding.h"
 
+#include "placing/compiled_blocks.h"
+#include "placing/compiled_flowgraph.h"
 #include "placing/placed_top_block.h"
 #include "placing/report.h"
 
@@ -65,12 +67,29 @@ void bind_notes(py::module& module)
                       twin_cost, double, double, std::string, std::string,
                       decltype(twin_offer::make)>());
     py::class_<block_notes>(module, "block_notes")
-        .def(py::init())
         .def_readwrite("name", &block_notes::name)
         .def_readwrite("no_twin", &block_notes::no_twin)
         .def_readwrite("offer", &block_notes::offer)
         .def_readwrite("length", &block_notes::length)
         .def_readwrite("pace", &block_notes::pace);
+}
+
+void bind_compiled(py::module& module)
+{
+    using released = py::call_guard<py::gil_scoped_release>;
+    py::class_<acceleration_scope, std::shared_ptr<acceleration_scope>>(module, "scope")
+        .def(py::init<std::shared_ptr<twin_device>, std::vector<std::string>, bool>())
+        .def_readonly("device", &acceleration_scope::device)
+        .def_readonly("keep", &acceleration_scope::keep)
+        .def_readonly("require_device", &acceleration_scope::require_device);
+    module.def("set_compiled_scope", [](const std::shared_ptr<acceleration_scope>& scope) {
+        set_compiled_scope(scope);
+    });
+    module.def("stand_ins_library", &stand_ins_library);
+    module.def("blocks_around", &blocks_around);
+    module.def("describe_compiled", &describe_compiled, released());
+    module.def("report_of_compiled", &compiled_flowgraph::report, released());
+    module.def("is_kept", &is_kept);
 }
 
 } // namespace
@@ -79,6 +98,7 @@ void bind_placing(py::module& package)
 {
     py::module module = package.def_submodule("_placing");
     bind_notes(module);
+    bind_compiled(module);
     using released = py::call_guard<py::gil_scoped_release>;
     py::class_<python_top_block, gr::top_block, gr::hier_block2, gr::basic_block,
                std::shared_ptr<python_top_block>>(module, "top_block")
@@ -92,7 +112,7 @@ void bind_placing(py::module& package)
         .def("after_start", &placed_top_block::after_start, released())
         .def("after_wait", &placed_top_block::after_wait, released())
         .def("report", &placed_top_block::report, released());
-    module.def("report_as_text", &report_as_text);
+    module.def("reports_as_text", &reports_as_text);
     module.def("report_as_graph", &report_as_graph);
 
     py::list twins;

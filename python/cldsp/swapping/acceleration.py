@@ -9,7 +9,6 @@ from typing import Any, Iterable, Union
 
 from ..cldsp_python import _placing
 from . import flowgraphs, lengths, names, own_twins, registry, reports
-from .candidates import Scope
 
 
 @functools.cache
@@ -34,11 +33,13 @@ class accelerate:
     def __init__(self, device: str = "", keep: Union[str, Iterable[str]] = (),
                  report: bool = False, require_device: bool = False) -> None:
         _watch_gnu_radio()
-        kept = tuple(keep.replace(",", " ").split() if isinstance(keep, str) else keep)
-        outer = registry.open_scopes[-1] if registry.open_scopes else Scope(None, (), False)
+        kept = list(keep.replace(",", " ").split() if isinstance(keep, str) else keep)
+        outer = registry.open_scopes[-1] if registry.open_scopes else _placing.scope(None, [], False)
         chosen = _placing.twin_device(device) if device or not outer.device else outer.device
-        self._scope = Scope(chosen, kept + outer.keep, require_device or outer.require_device)
+        self._scope = _placing.scope(chosen, kept + outer.keep,
+                                     bool(require_device or outer.require_device))
         registry.open_scopes.append(self._scope)
+        registry.share_scope()
         if report:
             reports.at_exit(reports.print_text)
 
@@ -46,6 +47,7 @@ class accelerate:
         """Ends it. The blocks that were made meanwhile can still move."""
         if self._scope in registry.open_scopes:
             registry.open_scopes.remove(self._scope)
+            registry.share_scope()
 
     def closer(self) -> object:
         """An object at whose end this is closed."""

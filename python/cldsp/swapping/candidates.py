@@ -51,19 +51,10 @@ class Twin:
     speaker: Optional[Callable[[Any], Any]] = None
 
 
-@dataclass(frozen=True, eq=False)
-class Scope:
-    """What an accelerate() asks for the blocks that are made while it is open."""
-
-    device: Any
-    keep: tuple[str, ...]
-    require_device: bool
-
-
 class Candidate:
     """Each change goes to the stock block first, so that block can always take the work back."""
 
-    def __init__(self, block: Any, twin: Twin, scope: Scope, given: Arguments) -> None:
+    def __init__(self, block: Any, twin: Twin, scope: Any, given: Arguments) -> None:
         self.twin, self.scope = twin, scope
         self.stock = _placing.substitution(notes.plain(block), scope.require_device)
         self.own_id = notes.id_of(block)

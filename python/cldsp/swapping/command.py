@@ -14,14 +14,15 @@ from typing import Any
 
 from gnuradio import cldsp
 
-from . import outputs
+from . import outputs, programs, reports
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         prog="cldsp-run", allow_abbrev=False,
-        description="Runs a GNU Radio flowgraph as it is, with the stock blocks that have twins on "
-                    "an OpenCL device. Whatever cannot move, or would not gain, stays stock.",
+        description="Runs a GNU Radio flowgraph or a compiled program as it is, with the stock "
+                    "blocks that have twins on an OpenCL device. Whatever cannot move, or would "
+                    "not gain, stays stock.",
         epilog="The exit status is the flowgraph's own, but 1 in place of 0 if a failure has cut a "
                "stream short, and 2 if the file or the device cannot be opened.")
     add = parser.add_argument
@@ -41,46 +42,71 @@ def main() -> None:
     add("--report", action="store_true",
         help="at the end, tell where each block ran and why, and what holds the flowgraph back")
     add("--json", metavar="OUT", help="write that report as JSON to this file, or - to print it")
-    add("file", metavar="FILE", type=Path, help="a Python script, or a .grc file")
+    add("file", metavar="FILE",
+        help="a Python script, a .grc file, or a compiled program by its path or from PATH")
     add("arguments", metavar="ARGS", nargs=argparse.REMAINDER, help="the flowgraph's own")
     options = parser.parse_args()
     # argparse would drop a "--" that is the script's.
     given = sys.argv[len(sys.argv) - len(options.arguments):]
-    if sys.argv[-len(given) - 1] == "--" and sys.argv[-len(given) - 2] == str(options.file):
+    if sys.argv[-len(given) - 1] == "--" and sys.argv[-len(given) - 2] == options.file:
         given.insert(0, "--")
 
     try:
-        script = _compiled(options.file) if options.file.suffix.lower() == ".grc" else options.file
-        source = script.read_bytes()
-        for written in (options.json, options.graph):
-            if written and os.path.exists(written) and options.file.samefile(written):
-                raise ValueError(f"writing {written} would overwrite the flowgraph")
-        if options.json:
-            outputs.write_json(options.json)
-        if options.graph:
-            outputs.draw_graph(options.graph)
+        file = programs.locate(options.file)
+        script = _compiled(file) if file.suffix.lower() == ".grc" else file
+        source = None if programs.is_program(script) else script.read_bytes()
+        tellers = _tellers(options, file)
     except OSError as error:
         parser.exit(2, f"cldsp-run: {error.filename}: {error.strerror}\n")
     except ValueError as error:
         parser.exit(2, f"cldsp-run: {error}\n")
     if (options.device or options.require_device) and not _can_open(options.device):
         parser.exit(2)
-    cldsp.accelerate(options.device, " ".join(options.keep), options.report and not options.plan,
-                     options.require_device)
-    if options.plan:
-        outputs.end_with_plan(printed=options.json != "-")
+    keep = " ".join(options.keep).replace(",", " ").split()
+    if source is None:
+        request = programs.Request(options.device, keep, options.require_device, options.plan)
+        try:
+            programs.become(file, [options.file, *given], request, tellers)
+        except OSError as error:
+            parser.exit(2, f"cldsp-run: {file}: {error.strerror}\n")
+        except ValueError as error:
+            parser.exit(2, f"cldsp-run: {error}\n")
 
+    programs.load_stand_ins()
+    cldsp.accelerate(options.device, keep, require_device=options.require_device)
+    for each in tellers:
+        reports.at_exit(each)
+    if options.plan:
+        outputs.end_with_plan()
+    _run_script(source, script, file, given)
+
+
+def _tellers(options: argparse.Namespace, file: Path) -> list[reports.Teller]:
+    for written in (options.json, options.graph):
+        if written and os.path.exists(written) and file.samefile(written):
+            raise ValueError(f"writing {written} would overwrite the flowgraph")
+    tellers = [outputs.json_writer(options.json)] if options.json else []
+    if options.graph:
+        tellers.append(outputs.graph_drawer(options.graph))
+    if options.plan and options.json != "-":
+        tellers.append(outputs.print_plan)
+    elif options.report and not options.plan:
+        tellers.append(reports.print_text)
+    return tellers
+
+
+def _run_script(source: bytes, script: Path, file: Path, given: list[str]) -> None:
     # As Python itself would run it, with a flowgraph's script beside the flowgraph, where GRC puts
     # it. multiprocessing and pickle look for its classes in __main__.
-    seeming = options.file.with_name(script.name)
+    seeming = file.with_name(script.name)
     module = types.ModuleType("__main__")
     module.__file__ = str(seeming.absolute())
-    if script != options.file:  # A spawned child finds the real script by this.
+    if script != file:  # A spawned child finds the real script by this.
         module.__spec__ = importlib.util.spec_from_file_location(script.stem, script)
     vars(module).update(__builtins__=builtins, __annotations__={}, __cached__=None)
     sys.modules["__main__"] = module
     sys.argv = [str(seeming), *given]
-    sys.path[:0] = dict.fromkeys(str(each.resolve().parent) for each in (script, options.file))
+    sys.path[:0] = dict.fromkeys(str(each.resolve().parent) for each in (script, file))
     exec(compile(source, script.absolute(), "exec"), vars(module))
 
 

@@ -86,27 +86,35 @@ def _radio_rates(graph: Any) -> dict[Any, float]:
 def _describe(graph: "weakref.ref[Any]", members: names.Members, ids: list[int]) -> list[Any]:
     notes.forget_ended()
     candidates = [found.candidate() if (found := notes.find(each)) else None for each in ids]
-    members.prune({*ids, *(each.own_id for each in candidates if each)})
-    places, rates = members.places(), _radio_rates(graph())
-    described, known = [], [each.kind for each in registry.twins.values()]
+    # The hierarchical blocks of C++ around each block, from the inside out
+    around = {each: dict(_placing.blocks_around(each)) for each in ids}
+    members.prune({*ids, *(each.own_id for each in candidates if each),
+                   *(whole for each in around.values() for whole in each)})
+    owner = graph()
+    places, rates = members.places(), _radio_rates(owner)
+    described, known = [], {each.kind for each in registry.twins.values()}
     for block_id, candidate in zip(ids, candidates):
-        made, found = _placing.block_notes(), notes.find(block_id)
         place = places.get(candidate.own_id if candidate else block_id)
+        outer = place or next((places[each] for each in around[block_id] if each in places), None)
+        called = list(outer.names) if outer else []
+        made = _placing.describe_compiled(block_id, called, owner and owner._impl)
+        known.update(called, around[block_id].values())
         if place:
             made.name = place.path
-            known += place.names
-        elif not candidate:
+        elif outer and outer.path.rpartition("/")[2]:  # An attribute holds the block around it.
+            made.name = f"{outer.path}/"
+        if not place and not candidate and not around[block_id]:
             made.no_twin = "it was made in C++, or before accelerate()"
-        made.length = found.items if found and not found.repeats else math.inf
+        if found := notes.find(block_id):
+            made.length = math.inf if found.repeats else found.items
         made.pace = rates.get(block_id, 0)
         if candidate:
             candidate.replan = functools.partial(_replan, graph)
-            is_kept = names.is_kept([candidate.twin.kind, *(place.names if place else ())],
-                                    candidate.scope.keep)
+            is_kept = _placing.is_kept([candidate.twin.kind, *called], candidate.scope.keep)
             made.offer = candidate.offer("it was named in keep" if is_kept else "")
         described.append(made)
     for wanted in registry.open_scopes[-1].keep if registry.open_scopes else ():
-        if not names.is_kept(set(known), [wanted]):
+        if not _placing.is_kept(list(known), [wanted]):
             say(f"keep has {wanted}, which names no twin and no block here")
     return described
 

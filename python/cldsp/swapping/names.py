@@ -2,10 +2,9 @@
 """What Python calls each block: the attributes that hold it and the hierarchical ones around it."""
 
 import functools
-import re
 import weakref
 from dataclasses import dataclass
-from typing import Any, Callable, Iterable, Optional
+from typing import Any, Callable, Optional
 
 from gnuradio import gr
 
@@ -64,13 +63,6 @@ class Members:
 
 
 _BLOCK_CLASSES = gr.gr_python.basic_block, gr.hier_block2, gr.gateway.gateway_block
-
-
-def is_kept(names: Iterable[str], keep: Iterable[str]) -> bool:
-    """`keep` may name a class with or without its module, and the letters of its types."""
-    wanted = {each.lower().rpartition(".")[2] for each in keep}
-    return bool(wanted) and any(
-        wanted & {name, re.sub(r"_v?[bcdfis]{1,3}$", "", name)} for name in map(str.lower, names))
 
 
 def watch_connections() -> None:

@@ -17,13 +17,13 @@ from ..cldsp_python import _placing
 from . import flowgraphs, reports
 
 
-def write_json(name: str) -> None:
+def json_writer(name: str) -> reports.Teller:
     out = sys.stdout if name == "-" else open(name, "w", encoding="ascii")
-    reports.at_exit(lambda every: print(
-        json.dumps({"flowgraphs": list(map(json.loads, every))}, indent=2), file=out, flush=True))
+    return lambda every: print(
+        json.dumps({"flowgraphs": list(map(json.loads, every))}, indent=2), file=out, flush=True)
 
 
-def draw_graph(path: Path) -> None:
+def graph_drawer(path: Path) -> reports.Teller:
     """Of the flowgraph that ran longest. The file's ending names its format."""
     form = path.suffix[1:].lower()
     is_source = form in ("", "dot", "gv")
@@ -40,7 +40,7 @@ def draw_graph(path: Path) -> None:
                 source = _placing.report_as_graph(longest)
                 out.write(source.encode() if is_source else _run_dot(form, source).stdout)
 
-    reports.at_exit(draw)
+    return draw
 
 
 def _run_dot(form: str, source: str) -> "subprocess.CompletedProcess[bytes]":
@@ -48,14 +48,17 @@ def _run_dot(form: str, source: str) -> "subprocess.CompletedProcess[bytes]":
                           check=False)
 
 
-def end_with_plan(printed: bool) -> None:
+def print_plan(every: list[str]) -> None:
+    print(_placing.reports_as_text(every), flush=True)
+
+
+def end_with_plan() -> None:
     """The program ends where its first flowgraph would start."""
     def end(graph: Any) -> None:
         reports.tell_now()
         sys.stdout.flush()
         os._exit(0)
 
-    reports.at_exit(lambda every: print(reports.as_text(every)) if printed else None)
     flowgraphs.before_start.append(end)
     _divert(blocks.file_sink, 1)
     _divert(blocks.file_meta_sink, 1)

@@ -15,9 +15,9 @@ from gnuradio import gr
 
 from ..cldsp_python import _placing
 from . import notes
-from .candidates import SETTERS, Candidate, Scope, Twin
+from .candidates import SETTERS, Candidate, Twin
 
-open_scopes: list[Scope] = []
+open_scopes: list[Any] = []  # What each accelerate() asks for, as a _placing.scope
 twins: dict[type, Twin] = {}
 
 _KEY = "_cldsp_candidate"
@@ -48,9 +48,15 @@ def register(stock_class: Any, twin: Twin) -> None:
     twins[stock_class] = twin
 
 
+def share_scope() -> None:
+    """Blocks that C++ makes are seen too, if the library of stand-ins has been loaded."""
+    _placing.set_compiled_scope(open_scopes[-1] if open_scopes else None)
+
+
 def forget_all() -> None:
     """Python never frees GNU Radio's classes, and so nothing that their wrappers know."""
     open_scopes.clear()
+    share_scope()
     twins.clear()
     notes.forget_all()
 

@@ -38,12 +38,8 @@ def tell_now() -> None:
         tell(list(_reports.values()))
 
 
-def as_text(every: list[str]) -> str:
-    return "\n\n".join(map(_placing.report_as_text, every)) or "cldsp: no flowgraph was started"
-
-
 def print_text(every: list[str]) -> None:
-    print(as_text(every), file=sys.stderr, flush=True)
+    print(_placing.reports_as_text(every), file=sys.stderr, flush=True)
 
 
 def _note_start(graph: Any) -> None:

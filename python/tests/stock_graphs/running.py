@@ -10,6 +10,7 @@ from gnuradio import blocks, gr
 
 import support
 from ways import accelerate_on_any_device
+from . import preloaded
 from .description import SIZES
 from .vocabulary import make_block
 
@@ -36,7 +37,9 @@ def run(graph, accelerated, patience):
     def size(kind, vlen):
         return SIZES[kind] * vlen
 
-    with accelerate_on_any_device() if accelerated else contextlib.nullcontext() as acceleration:
+    scope = (contextlib.nullcontext if not accelerated
+             else preloaded.as_compiled if preloaded.PRESENT else accelerate_on_any_device)
+    with scope() as acceleration:
         for node in graph.nodes:
             block = make_block(node.text)
             for _ in range(node.nested):
@@ -49,7 +52,8 @@ def run(graph, accelerated, patience):
         kind, vlen = graph.nodes[writer].types[output]
         sinks.append(getattr(blocks, f"vector_sink_{kind}")(vlen))
         top.connect((made[writer], output), sinks[-1])
-    top.start(graph.largest_call)
+    with scope() if preloaded.PRESENT else contextlib.nullcontext():
+        top.start(graph.largest_call)
     waiter = threading.Thread(target=top.wait, daemon=True)
     waiter.start()
     seen, since, hung = None, time.monotonic(), False
@@ -59,7 +63,7 @@ def run(graph, accelerated, patience):
         if time.monotonic() - since > patience and not hung:
             hung = True
             top.stop()
-    entries = acceleration.report(top)["blocks"] if accelerated else []
+    entries = (acceleration or preloaded).report(top)["blocks"] if accelerated else []
     for each in entries:
         if each["error"]:
             raise RuntimeError(f"{each['name']}: {each['error']}")

@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+add_library(stock-scenes OBJECT stock_program.cc)
+target_compile_options(stock-scenes PRIVATE -O0)
+target_link_libraries(stock-scenes PUBLIC ${stock_libraries})
+add_library(one-call OBJECT one_call.cc)
+target_link_libraries(one-call PRIVATE gnuradio-cldsp)
+
+add_executable(stock-program)
+target_link_libraries(stock-program PRIVATE stock-scenes)
+add_executable(linked-program)
+target_link_libraries(linked-program PRIVATE stock-scenes one-call ${stock_libraries} ${target})
+# As a makefile might link it, with our library last
+add_executable(mislinked-program)
+add_dependencies(mislinked-program ${target})
+target_link_libraries(mislinked-program PRIVATE
+    stock-scenes one-call ${stock_libraries} gnuradio-cldsp $<TARGET_FILE:${target}>)
+
+add_library(older-runtime SHARED older_runtime.cc)
+set_target_properties(older-runtime PROPERTIES OUTPUT_NAME gnuradio-runtime SOVERSION 3.8)
+file(CONFIGURE OUTPUT nothing.cc CONTENT "")
+add_executable(older-program "${CMAKE_CURRENT_BINARY_DIR}/nothing.cc")
+target_link_libraries(older-program PRIVATE older-runtime)
+
+set_target_properties(stock-program linked-program mislinked-program older-program PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+
+set(here "${CMAKE_CURRENT_SOURCE_DIR}")
+cldsp_add_test(NAME compiled FLAVOURS mapped staged in_place
+               COMMAND "${PYTHON_EXECUTABLE}" "${here}/qa_compiled.py" "${CMAKE_CURRENT_BINARY_DIR}")
+cldsp_add_test(NAME gqrx FLAVOURS in_place QUICK none
+               COMMAND "${PYTHON_EXECUTABLE}" "${here}/qa_gqrx.py")
+
+set(preloaded env "LD_PRELOAD=$<TARGET_FILE:${target}>" "${PYTHON_EXECUTABLE}")
+cldsp_add_test(NAME stand_ins QUICK none COMMAND ${preloaded} "${here}/qa_stand_ins.py")
+cldsp_add_test(NAME preloaded_graphs FLAVOURS staged QUICK none
+               COMMAND ${preloaded} "${PROJECT_SOURCE_DIR}/python/tests/qa_stock_graphs.py")

@@ -1,0 +1,165 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The stand-ins for stock's make() functions and methods. lib/preload/stand_in.h explains them.
+
+The table says which classes have twins, and the installed headers say what each declares. So a
+method that a row does not list is watched too, and a call of it keeps the block stock.
+"""
+
+import re
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Iterator
+
+from . import BLOCKS
+from .costs import COSTS, Cost
+from .stock_headers import Class, Function, Headers, Inexpressible
+from .write_cpp import includes, our_header, stock_twin
+
+# Stock's classes that are not named as their twins are
+NOT_NAMESAKES = {f"fft_v{letter}c": [f"fft_v<{sample}, {way}>" for way in ("true", "false")]
+                 for letter, sample in (("c", "gr_complex"), ("f", "float"))}
+# Those whose lengths lib/preload/lengths.h follows, with or without a twin
+ENDING = ["head", "wavfile_source", *(f"vector_source_{letter}" for letter in "bsifc")]
+# The place of the file's name among each one's arguments
+FILE_SINKS = {"file_sink": 1, "file_meta_sink": 1, "wavfile_sink": 0}
+# These give an answer, and still change the block.
+ANSWERING_SETTERS = ("set_", "seek", "open")
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A stock class that gets a stand-in."""
+
+    stock: str  # In C++
+    declared: Class
+    row: str  # Its `table_row`
+    twin: str = ""
+    twin_header: str = ""
+
+
+def is_setter(method: Function) -> bool:
+    return method.name.startswith(ANSWERING_SETTERS) or (
+        method.returns_nothing and not method.is_const and not method.name.startswith("print_"))
+
+
+def parameters(function: str, count: int) -> str:
+    return ", ".join(f"parameter_of<decltype(&{function}), {index}> a{index}"
+                     for index in range(count))
+
+
+def arguments(count: int) -> str:
+    return "".join(f", a{index}" for index in range(count))
+
+
+def make_of(declared: Class) -> Function:
+    found = [each for each in declared.functions if each.name == "make"]
+    if len(found) != 1:
+        raise Inexpressible(f"it has {len(found)} make() functions")
+    return found[0]
+
+
+def methods_of(subject: Subject, headers: Headers) -> Iterator[tuple[str, Function]]:
+    """Each with the C++ name of the class that declares it. An inline one cannot be watched."""
+    for owner in (subject.declared, *headers.bases_of(subject.declared)):
+        names = [each.name for each in owner.functions]
+        for method in owner.functions:
+            if names.count(method.name) > 1:
+                raise Inexpressible(f"its {method.name}() is overloaded")
+            if any(re.search(r"[&*]", each) and "const" not in each for each in method.parameters):
+                raise Inexpressible(f"its {method.name}() may write to an argument")
+            if method.name == "make" or (method.is_inline and not method.is_virtual):
+                continue
+            if not method.is_virtual and owner.is_template:
+                raise Inexpressible(f"its {method.name}() is neither virtual nor in a library")
+            yield subject.stock if owner is subject.declared else owner.qualified, method
+
+
+def call(subject: Subject, owner: str, method: Function) -> str:
+    twin = subject.twin or "no_twin"
+    return (f'stock_call<{subject.stock}, {twin}, &{owner}::{method.name}>("{method.name}", '
+            f"{str(is_setter(method)).lower()}, CLDSP_TWINS({method.name})"
+            f"{arguments(len(method.parameters))})")
+
+
+def head_of_make(stock: str, declared: Class) -> str:
+    count = len(make_of(declared).parameters)
+    return (f"{'template <> ' * declared.is_template}auto {stock}::make("
+            f"{parameters(f'{stock}::make', count)}) -> sptr\n")
+
+
+def make_stand_in(subject: Subject, headers: Headers) -> str:
+    hooks = "".join(
+        f"\n            && virtual_hook<{subject.stock}, &{owner}::{method.name}>::install(made, "
+        f"[]({parameters(f'{owner}::{method.name}', len(method.parameters))}) "
+        f"{{ return {call(subject, owner, method)}; }})"
+        for owner, method in methods_of(subject, headers) if method.is_virtual)
+    maker = f"CLDSP_MAKER({subject.twin})" if subject.twin else "nullptr"
+    return (f"{head_of_make(subject.stock, subject.declared)}{{\n"
+            f"    return make_noted<{subject.stock}>({subject.row}, {maker},\n"
+            f"        []([[maybe_unused]] const {subject.stock}& made) {{ return true{hooks}; }}"
+            f"{arguments(len(make_of(subject.declared).parameters))});\n}}\n\n")
+
+
+def method_stand_ins(subjects: list[Subject], headers: Headers) -> Iterator[str]:
+    """For the methods that are not virtual. Several classes may have one from a common base."""
+    users: dict[tuple[str, Function], list[Subject]] = {}
+    for subject in subjects:
+        for owner, method in methods_of(subject, headers):
+            if not method.is_virtual:
+                users.setdefault((owner, method), []).append(subject)
+    for (owner, method), derived in users.items():
+        name, count = f"{owner}::{method.name}", len(method.parameters)
+        cases = "".join(f"        if (dynamic_cast<const {each.stock}*>(this) != nullptr) "
+                        f"{{ return {call(each, owner, method)}; }}\n" for each in derived)
+        yield (f"auto {name}({parameters(name, count)}){' const' * method.is_const} "
+               f"-> result_of<&{name}>\n{{\n    return pass_on(stocks<&{name}>(), this, [&] {{\n"
+               f'{cases}        return gr::cldsp::method_call{{ "{method.name}", true }};\n'
+               f"    }}{arguments(count)});\n}}\n\n")
+
+
+def sink_stand_in(declared: Class) -> str:
+    given = [f"a{index}" for index in range(len(make_of(declared).parameters))]
+    place = FILE_SINKS[declared.name]
+    given[place] = f"sink_file({given[place]})"
+    return (f"{head_of_make(declared.qualified, declared)}"
+            f"{{\n    return stocks<&make>()({', '.join(given)});\n}}\n\n")
+
+
+def subjects_in(headers: Headers, modules: list[str]) -> Iterator[Subject]:
+    """It tells of each twin that compiled programs cannot have."""
+    rows = [(block.stock.module, name, COSTS[block.name], block.stock.remark, our_header(block))
+            for block in BLOCKS if block.stock for name in block.classes()]
+    rows += [("blocks", name, Cost(), "", "") for name in ENDING
+             if name not in (row[1] for row in rows)]
+    for module, name, cost, remark, twin_header in rows:
+        for stock_name in NOT_NAMESAKES.get(name, [name]):
+            try:
+                if (declared := headers.find(module, stock_name)) is None:
+                    raise Inexpressible("this GNU Radio has no such class in C++")
+                if any(each.endswith("hier_block2") for each in declared.bases):
+                    continue  # The blocks inside it move by themselves.
+                if module not in modules:
+                    raise Inexpressible(f"lib/preload/CMakeLists.txt does not list {module}")
+                subject = Subject(f"gr::{module}::{stock_name}", declared,
+                                  stock_twin(module, name, cost, remark).strip(" ,\n"),
+                                  twin_header and f"gr::cldsp::{name}", twin_header)
+                make_stand_in(subject, headers)
+                yield subject
+            except Inexpressible as cause:
+                print(f"In compiled programs {module}::{stock_name} will stay stock: {cause}",
+                      file=sys.stderr)
+
+
+def stand_ins(folder: Path, modules: list[str]) -> str:
+    headers = Headers(folder)
+    subjects = list(subjects_in(headers, modules))
+    sinks = [found for name in FILE_SINKS if (found := headers.find("blocks", name))]
+    paths = [*(each.declared.header for each in subjects), *(each.header for each in sinks),
+             *(each.twin_header for each in subjects if each.twin)]
+    return ("// SPDX-License-Identifier: GPL-3.0-or-later\n"
+            "// Made from table/ by table/write_stand_ins.py.\n"
+            f'#include "preload/stand_in.h"\n\n{includes(paths)}\n'
+            "using namespace gr::cldsp::preload;\nusing gr::cldsp::twin_cost;\n\n"
+            + "".join([*(make_stand_in(each, headers) for each in subjects),
+                       *method_stand_ins(subjects, headers), *map(sink_stand_in, sinks)]))
