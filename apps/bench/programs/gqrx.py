@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Runs gqrx, unmodified and without hardware, on a band of made-up stations.
 
-As a program it prints the cores that gqrx needs, by itself and under cldsp-run. It needs gqrx and
-pulseaudio, and runs both in a network namespace of its own, where gqrx can find no radios.
+As a program it prints the cores that gqrx needs and the length of its pauses, by itself and under
+cldsp-run. It needs gqrx and pulseaudio, and runs both in a network namespace of its own, where gqrx
+can find no radios.
 """
 
 import argparse
@@ -27,6 +28,9 @@ PERIOD = 0.1  # The band repeats after so many seconds.
 # Each station's distance from the centre, and the tones that it sends, in Hz
 STATIONS = {"FM": (200_000, (500, 1300)), "AM": (-300_000, (700, 1900)),
             "USB": (450_000, (600, 2100)), "WFM": (-600_000, (1000, 6000))}
+# The remote commands that make gqrx pause its flowgraph
+PAUSES = {"stop() and start() for another mode": ("M FM 10000", "M AM 10000"),
+          "lock() and unlock() for a recording": ("U RECORD 1", "U RECORD 0")}
 
 SETTINGS = """[General]
 configversion=2
@@ -63,7 +67,7 @@ def band(rate: int) -> Any:
     for mode, (offset, tones) in STATIONS.items():
         turns = [np.exp(2j * np.pi * each * t) for each in tones]
         if mode.endswith("FM"):
-            deviation = 25_000 if mode == "WFM" else 1500
+            deviation = 25_000 if mode == "WFM" else 400
             signal = np.exp(1j * sum(deviation / hz * each.imag for hz, each in zip(tones, turns)))
         else:
             signal = 1 + 0.4 * np.real(sum(turns)) if mode == "AM" else sum(turns)
@@ -109,6 +113,18 @@ class Gqrx:
             samples = np.frombuffer(file.readframes(file.getnframes()), "<i2")[::2]
         path.unlink()
         return samples / 32768
+
+    def seconds_to_obey(self, commands: Sequence[str]) -> list[float]:
+        """For each of ten turns through the commands, after one that may compile."""
+        times = []
+        for command in list(commands) * 11:
+            time.sleep(0.2)
+            began = time.monotonic()
+            self.say(command)
+            times.append(time.monotonic() - began)
+        for path in self._folder.glob("*.wav"):
+            path.unlink()
+        return times[len(commands):]
 
     def core_seconds(self) -> float:
         fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
@@ -168,6 +184,10 @@ def main() -> None:
                         print(f"{' '.join([*launcher, 'gqrx']):15}{station:4}"
                               f"{(gqrx.core_seconds() - used) / took:.2f} cores at "
                               f"{audio / took * asked.rate / 1e6:.1f} MS/s", flush=True)
+                    for what, commands in PAUSES.items():
+                        times = np.array(gqrx.seconds_to_obey(commands)) * 1000
+                        print(f"{'':15}{what}: median {np.median(times):.0f} ms, "
+                              f"at most {times.max():.0f} ms", flush=True)
             finally:
                 log.seek(0)
                 sys.stderr.buffer.writelines(

@@ -3,7 +3,8 @@
 filter are changed.
 
 No two runs begin a recording at the same sample. But the band repeats, so the magnitudes of the
-audio's spectrum do not depend on that.
+audio's spectrum do not depend on that. They are taken in bands of 10 Hz, since stock's tuner keeps
+its frequency as a float, and is a hundredth of a hertz off.
 """
 
 import json
@@ -23,7 +24,7 @@ LENGTH = round(5 * gqrx.PERIOD * gqrx.AUDIO_RATE)
 # The station, the filter's width, the distance from the station, and the tones that get through
 STEPS = [("FM", 10_000, 0, (500, 1300)), ("AM", 10_000, 0, (700, 1900)), ("AM", 2400, 0, (700,)),
          ("USB", 2700, 0, (600, 2100)), ("USB", 2700, -200, (800, 2300)), ("USB", 1200, 0, (600,)),
-         ("WFM", 160_000, 0, (1000, 6000)), ("FM", 14_000, 1000, (500, 1300))]
+         ("WFM", 160_000, 0, (1000, 6000)), ("FM", 14_000, 200, (500, 1300))]
 
 
 class qa_gqrx(AcceleratedTest):
@@ -33,7 +34,9 @@ class qa_gqrx(AcceleratedTest):
             for *step, _ in STEPS:
                 radio.tune(*step)
                 audio = radio.record(2)[-LENGTH:] * np.hanning(LENGTH)
-                found.append(np.abs(np.fft.rfft(audio)) * 4 / LENGTH)
+                power = np.abs(np.fft.rfft(audio)) ** 2
+                bands = np.convolve(power, np.ones(5), "same")[::5]
+                found.append(np.sqrt(bands / 1.5) * 4 / LENGTH)  # A tone gives its amplitude.
         self.assertIn(radio.process.returncode, (0, -signal.SIGTERM))
         return found
 
@@ -43,11 +46,11 @@ class qa_gqrx(AcceleratedTest):
         self.assertNotIn("take over", said)
         for step, expected, actual in zip(STEPS, stock, ours):
             with self.subTest(step):
-                tones = np.array(step[-1]) * LENGTH // gqrx.AUDIO_RATE
-                rest = np.delete(expected, [*range(10), *(tones - 1), *tones, *(tones + 1)])
+                tones = np.array(step[-1]) // 10
+                rest = np.delete(expected, [0, *tones])
                 print(step, f"tones {expected[tones]}, the rest {rest.max():.2g}, "
                             f"difference {np.abs(actual - expected).max():.2g}")
-                self.assertGreater(expected[tones].min(), max(0.01, 3 * rest.max()))
+                self.assertGreater(expected[tones].min(), max(0.01, 100 * rest.max()))
                 self.assert_close(actual, expected, 1e-3)
 
         [report] = json.loads((self.folder / "report").read_text())["flowgraphs"]
