@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "opencl/buffer.h"
 
+#include "opencl/spares.h"
 #include "opencl/status.h"
 
 #include <algorithm>
@@ -79,6 +80,9 @@ buffer::~buffer()
 {
     if (d_allocated) {
         d_queue->d_allocated_bytes -= size();
+        if (d_memory.use_count() == 1 && &d_memory->whole() == d_memory.get()) {
+            offer_spare(*d_queue, d_memory->handle());
+        }
     }
 }
 

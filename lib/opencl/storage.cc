@@ -2,12 +2,16 @@
 #include "opencl/storage.h"
 
 #include "opencl/buffer.h"
+#include "opencl/spares.h"
 
 namespace gr::cldsp::opencl {
 
 storage::storage(const queue& owner, size_t bytes, cl_mem_flags flags, void* memory)
     : d_context(owner.context().shared_from_this()), d_bytes(bytes), d_movable(memory == nullptr)
 {
+    if (memory == nullptr && (d_handle = take_spare(*d_context, bytes, flags))() != nullptr) {
+        return;
+    }
     cl_int status = CL_SUCCESS;
     d_handle = cl::Buffer(d_context->handle(), flags, bytes, memory, &status);
     owner.check_handle(d_handle(), status, "clCreateBuffer of " + std::to_string(bytes) + " bytes");

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "runtime/execution.h"
 
+#include "opencl/spares.h"
+
 #include <malloc.h>
 
 #include <algorithm>
@@ -210,6 +212,7 @@ void execution::build()
             d_pacer.emplace(shape, chosen.marks);
         } catch (const std::exception&) { // Drivers have many ways to say that memory is short.
             d_regions.clear();
+            opencl::drop_spares();
             for (runner* each : d_runners) {
                 if (each != nullptr) {
                     each->ops().shrink();

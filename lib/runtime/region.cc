@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "runtime/region.h"
 
+#include "opencl/spares.h"
 #include "runtime/contexts.h"
 #include "runtime/execution.h"
 #include "runtime/failures.h"
@@ -509,8 +510,9 @@ void region::stop(size_t index)
             fail(error.what());
         }
     }
+    const opencl::sparing resumes_soon;
     d_pipeline.reset();
-    for (size_t place = 0; place < d_members.size(); ++place) {
+    for (size_t place = 0; place < d_members.size() && !resumes_soon; ++place) {
         member(place).ops().shrink();
     }
     d_has_work = false;
