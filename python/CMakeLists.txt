@@ -17,15 +17,27 @@ function(cldsp_add_package package place)
     endforeach()
 endfunction()
 
-# Makes the program `name`, in the build tree and installed, which runs the Python `module`.
+# Makes the program `name`, in the build tree and installed, which runs the Python `module`. With
+# STAND_INS it first loads that library.
 function(cldsp_add_python_program name module summary)
+    cmake_parse_arguments(program "" STAND_INS "" ${ARGN})
+    if(program_STAND_INS)
+        get_target_property(soversion ${program_STAND_INS} SOVERSION)
+        set(library "lib${program_STAND_INS}.so.${soversion}")
+        set(to_stand_ins "../lib/${library}")
+    endif()
     set(template "${PROJECT_SOURCE_DIR}/cmake/python_program.py.in")
     file(RELATIVE_PATH to_packages "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" "${site_folder}")
     configure_file("${template}" "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name}" @ONLY)
     file(RELATIVE_PATH to_packages "${CMAKE_INSTALL_FULL_BINDIR}" "${installed_packages}")
+    if(program_STAND_INS)
+        file(RELATIVE_PATH to_stand_ins "${CMAKE_INSTALL_FULL_BINDIR}"
+             "${CMAKE_INSTALL_FULL_LIBDIR}/${library}")
+    endif()
     configure_file("${template}" "installed/${name}" @ONLY)
     install(PROGRAMS "${CMAKE_CURRENT_BINARY_DIR}/installed/${name}" TYPE BIN)
-    cldsp_add_man_page(${name} "${summary}" cldsp_python INTERPRETER "${PYTHON_EXECUTABLE}")
+    cldsp_add_man_page(${name} "${summary}" cldsp_python ${program_STAND_INS}
+                       INTERPRETER "${PYTHON_EXECUTABLE}")
 endfunction()
 
 # Builds the module `name` from the C++ files in `folder`, at `place` under site/, and installs it.
@@ -53,7 +65,8 @@ target_compile_definitions(cldsp_python PRIVATE CLDSP_VERSION="${PROJECT_VERSION
 cldsp_add_python_program(cldsp-survey gnuradio.cldsp.survey
                          "Draws the spectrum of a recording and lists its signals")
 cldsp_add_python_program(cldsp-run gnuradio.cldsp.swapping
-                         "Runs a GNU Radio flowgraph, unedited, on an OpenCL device")
+                         "Runs a GNU Radio flowgraph or program, unedited, on an OpenCL device"
+                         STAND_INS gnuradio-cldsp-accelerate)
 
 if(ENABLE_CLENABLED)
     cldsp_add_package(clenabled clenabled)

@@ -59,16 +59,26 @@ def _flattened(text: str, opening: str, closing: str, filler: str) -> str:
     return kept
 
 
+def _parameters(text: str) -> tuple[str, ...]:
+    """Each as it is written, without its default."""
+    found = [""]
+    for piece in text.split(","):
+        found[-1] += piece
+        if sum(map(found[-1].count, "<([{")) == sum(map(found[-1].count, ">)]}")):
+            found.append("")
+        else:
+            found[-1] += ","
+    written = (" ".join(each.partition("=")[0].split()) for each in found)
+    return tuple(each for each in written if each not in ("", "void"))
+
+
 def _function(statement: str) -> Optional[Function]:
     found = re.match(r"([^(=]*[\s&*])(\w+)\s*\((.*)\)([^)]*)$", statement, re.DOTALL)
     if not found or re.search(r"\b(typedef|using|friend|template|explicit)\b", found[1]):
         return None
     before, name, inside, after = found.groups()
-    parameters = [each.partition("=")[0].strip()
-                  for each in _flattened(inside, "<([{", ">)]}", " ").split(",")]
-    return Function(name, tuple(each for each in parameters if each not in ("", "void")),
-                    "virtual" in before.split() or "override" in after, "const" in after,
-                    "{}" in after, before.split()[-1:] == ["void"])
+    return Function(name, _parameters(inside), "virtual" in before.split() or "override" in after,
+                    "const" in after, "{}" in after, before.split()[-1:] == ["void"])
 
 
 def _public_functions(name: str, body: str) -> Iterator[Function]:

@@ -23,8 +23,6 @@ NOT_NAMESAKES = {f"fft_v{letter}c": [f"fft_v<{sample}, {way}>" for way in ("true
 ENDING = ["head", "wavfile_source", *(f"vector_source_{letter}" for letter in "bsifc")]
 # The place of the file's name among each one's arguments
 FILE_SINKS = {"file_sink": 1, "file_meta_sink": 1, "wavfile_sink": 0}
-# These give an answer, and still change the block.
-ANSWERING_SETTERS = ("set_", "seek", "open")
 
 
 @dataclass(frozen=True)
@@ -39,8 +37,9 @@ class Subject:
 
 
 def is_setter(method: Function) -> bool:
-    return method.name.startswith(ANSWERING_SETTERS) or (
-        method.returns_nothing and not method.is_const and not method.name.startswith("print_"))
+    """Whether it may change the block. To take a getter for a setter does no harm."""
+    return not method.is_const and not method.name.startswith("print_") and (
+        method.returns_nothing or bool(method.parameters))
 
 
 def parameters(function: str, count: int) -> str:
@@ -52,19 +51,12 @@ def arguments(count: int) -> str:
     return "".join(f", a{index}" for index in range(count))
 
 
-def make_of(declared: Class) -> Function:
-    found = [each for each in declared.functions if each.name == "make"]
-    if len(found) != 1:
-        raise Inexpressible(f"it has {len(found)} make() functions")
-    return found[0]
-
-
 def methods_of(subject: Subject, headers: Headers) -> Iterator[tuple[str, Function]]:
     """Each with the C++ name of the class that declares it. An inline one cannot be watched."""
     for owner in (subject.declared, *headers.bases_of(subject.declared)):
         names = [each.name for each in owner.functions]
         for method in owner.functions:
-            if names.count(method.name) > 1:
+            if method.name != "make" and names.count(method.name) > 1:
                 raise Inexpressible(f"its {method.name}() is overloaded")
             if any(re.search(r"[&*]", each) and "const" not in each for each in method.parameters):
                 raise Inexpressible(f"its {method.name}() may write to an argument")
@@ -82,10 +74,18 @@ def call(subject: Subject, owner: str, method: Function) -> str:
             f"{arguments(len(method.parameters))})")
 
 
-def head_of_make(stock: str, declared: Class) -> str:
-    count = len(make_of(declared).parameters)
-    return (f"{'template <> ' * declared.is_template}auto {stock}::make("
-            f"{parameters(f'{stock}::make', count)}) -> sptr\n")
+def makes_of(stock: str, declared: Class) -> Iterator[tuple[str, str, int]]:
+    """For each make(), the head of its definition, GNU Radio's function, and its arguments' count."""
+    found = [each for each in declared.functions if each.name == "make"]
+    if not found or (len(found) > 1 and declared.is_template):
+        raise Inexpressible(f"it has {len(found)} make() functions")
+    for make in found:
+        count = len(make.parameters)
+        # One of several cannot be named to the compiler but by its types, so they are written out.
+        listed = parameters(f"{stock}::make", count) if len(found) == 1 else ", ".join(
+            re.sub(r"\w+$", f"a{index}", each) for index, each in enumerate(make.parameters))
+        yield (f"{'template <> ' * declared.is_template}auto {stock}::make({listed}) -> sptr",
+               f"stocks<static_cast<sptr (*)({listed})>(&make)>()", count)
 
 
 def make_stand_in(subject: Subject, headers: Headers) -> str:
@@ -95,10 +95,11 @@ def make_stand_in(subject: Subject, headers: Headers) -> str:
         f"{{ return {call(subject, owner, method)}; }})"
         for owner, method in methods_of(subject, headers) if method.is_virtual)
     maker = f"CLDSP_MAKER({subject.twin})" if subject.twin else "nullptr"
-    return (f"{head_of_make(subject.stock, subject.declared)}{{\n"
-            f"    return make_noted<{subject.stock}>({subject.row}, {maker},\n"
-            f"        []([[maybe_unused]] const {subject.stock}& made) {{ return true{hooks}; }}"
-            f"{arguments(len(make_of(subject.declared).parameters))});\n}}\n\n")
+    return "".join(
+        f"{head}\n{{\n    return make_noted<{subject.stock}>({original}, {subject.row}, {maker},\n"
+        f"        []([[maybe_unused]] const {subject.stock}& made) {{ return true{hooks}; }}"
+        f"{arguments(count)});\n}}\n\n"
+        for head, original, count in makes_of(subject.stock, subject.declared))
 
 
 def method_stand_ins(subjects: list[Subject], headers: Headers) -> Iterator[str]:
@@ -118,12 +119,11 @@ def method_stand_ins(subjects: list[Subject], headers: Headers) -> Iterator[str]
                f"    }}{arguments(count)});\n}}\n\n")
 
 
-def sink_stand_in(declared: Class) -> str:
-    given = [f"a{index}" for index in range(len(make_of(declared).parameters))]
-    place = FILE_SINKS[declared.name]
-    given[place] = f"sink_file({given[place]})"
-    return (f"{head_of_make(declared.qualified, declared)}"
-            f"{{\n    return stocks<&make>()({', '.join(given)});\n}}\n\n")
+def sink_stand_ins(declared: Class) -> Iterator[str]:
+    for head, original, count in makes_of(declared.qualified, declared):
+        given = (f"sink_file(a{index})" if index == FILE_SINKS[declared.name] else f"a{index}"
+                 for index in range(count))
+        yield f"{head}\n{{\n    return {original}({', '.join(given)});\n}}\n\n"
 
 
 def subjects_in(headers: Headers, modules: list[str]) -> Iterator[Subject]:
@@ -162,4 +162,5 @@ def stand_ins(folder: Path, modules: list[str]) -> str:
             f'#include "preload/stand_in.h"\n\n{includes(paths)}\n'
             "using namespace gr::cldsp::preload;\nusing gr::cldsp::twin_cost;\n\n"
             + "".join([*(make_stand_in(each, headers) for each in subjects),
-                       *method_stand_ins(subjects, headers), *map(sink_stand_in, sinks)]))
+                       *method_stand_ins(subjects, headers),
+                       *(text for each in sinks for text in sink_stand_ins(each))]))

@@ -143,7 +143,10 @@ std::string candidate::pass_on(const method_call& setter, std::any& answer)
     } catch (const std::exception& error) {
         return first_line(error.what());
     }
-    if (const bool* const taken = std::any_cast<bool>(&answer); taken != nullptr && !*taken) {
+    // These return false for a value that they leave aside.
+    const bool may_refuse = setter.name.rfind("set_", 0) == 0 || setter.name == "seek";
+    if (const bool* const taken = std::any_cast<bool>(&answer);
+        may_refuse && taken != nullptr && !*taken) {
         return "";
     }
     if (setter.name == "open" && !twin) { // The name may stand for another file by then.

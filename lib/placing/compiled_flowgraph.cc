@@ -140,14 +140,28 @@ void compiled_flowgraph::start(gr::top_block& graph, const step& stocks)
     }
 }
 
+void compiled_flowgraph::lock(gr::top_block& graph, const step& stocks)
+{
+    if (const std::shared_ptr<compiled_flowgraph> self = of(graph, false)) {
+        self->d_placer.pause();
+    }
+    stocks();
+}
+
 void compiled_flowgraph::unlock(gr::top_block& graph, const step& stocks)
 {
     const scheduling_scope scheduling;
-    if (const std::shared_ptr<compiled_flowgraph> self = of(graph, false)) {
-        self->placing_in(stocks);
-    } else {
-        stocks();
+    const std::shared_ptr<compiled_flowgraph> self = of(graph, false);
+    if (!self) {
+        return stocks();
     }
+    try {
+        self->placing_in(stocks);
+    } catch (...) {
+        self->d_placer.resume();
+        throw;
+    }
+    self->d_placer.resume();
 }
 
 void compiled_flowgraph::wait(gr::top_block& graph, const step& stocks)

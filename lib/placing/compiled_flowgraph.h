@@ -24,6 +24,7 @@ public:
 
     // Each calls GNU Radio's method of that name, which is `stocks`.
     static void start(gr::top_block& graph, const step& stocks);
+    static void lock(gr::top_block& graph, const step& stocks);
     static void unlock(gr::top_block& graph, const step& stocks);
     static void wait(gr::top_block& graph, const step& stocks);
 

@@ -89,6 +89,7 @@ void placed_top_block::after_wait()
 void placed_top_block::lock()
 {
     const std::lock_guard lock(d_placing_mutex);
+    d_placer.pause();
     gr::top_block::lock();
     ++d_locks;
 }
@@ -104,9 +105,11 @@ void placed_top_block::unlock()
         }
     } catch (const std::exception&) {
         gr::top_block::unlock(); // It goes on as it was.
+        d_placer.resume();
         throw;
     }
     gr::top_block::unlock();
+    d_placer.resume();
     if (restarts) {
         d_placer.show_counts();
     }

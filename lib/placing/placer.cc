@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "placing/placer.h"
 
+#include "opencl/spares.h"
 #include "placing/compiled_blocks.h"
 #include "placing/plan.h"
 #include "placing/report.h"
@@ -43,6 +44,20 @@ void placer::end_run()
 {
     const std::lock_guard lock(d_mutex);
     d_ended = d_ended.value_or(clock::now());
+}
+
+void placer::pause()
+{
+    const std::lock_guard lock(d_mutex);
+    d_pauses.push_back(std::make_shared<opencl::intermission>());
+}
+
+void placer::resume()
+{
+    const std::lock_guard lock(d_mutex);
+    if (!d_pauses.empty()) {
+        d_pauses.pop_back();
+    }
 }
 
 void placer::show_counts() const

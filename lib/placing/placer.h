@@ -10,8 +10,12 @@ namespace gr::cldsp {
 
 class plan;
 
-//! Plans one flowgraph each time that it starts or is unlocked, and keeps its report. Only
-//! report() may be called beside the other methods.
+namespace opencl {
+class intermission;
+}
+
+//! Plans one flowgraph each time that it starts or is unlocked, and keeps its report. Calls of
+//! place() and release() must not overlap.
 class placer
 {
 public:
@@ -23,6 +27,11 @@ public:
     //! The report's time counts from the first of these to the second.
     void begin_run();
     void end_run();
+
+    //! Call the first before each lock(), and the second after each unlock(). Meanwhile the twins'
+    //! buffers are kept.
+    void pause();
+    void resume();
 
     //! Call it once the flowgraph's threads have been started.
     void show_counts() const;
@@ -48,6 +57,7 @@ private:
     mutable std::mutex d_mutex; //!< Guards the rest, and is never held for long
     std::shared_ptr<const plan> d_plan;
     std::string d_last_report;
+    std::vector<std::shared_ptr<opencl::intermission>> d_pauses;
     clock::time_point d_began;
     std::optional<clock::time_point> d_ended;
 };

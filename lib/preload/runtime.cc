@@ -25,6 +25,12 @@ void set_scheduling(gr::block* object, const char* name, const Method& on_twin,
         [&] { return call_of<gr::block, void>(name, true, on_twin, arguments...); }, arguments...);
 }
 
+//! A pointer to a virtual method holds no address, from which its symbol could be found.
+auto virtual_method(const char* symbol)
+{
+    return reinterpret_cast<void (*)(gr::top_block*)>(hidden_by_name(symbol));
+}
+
 template <class... Parameters>
 using block_setter = void (gr::block::*)(Parameters...);
 
@@ -69,10 +75,15 @@ void top_block::run(int max_noutput_items)
     wait();
 }
 
+void top_block::lock()
+{
+    static const auto original = virtual_method("_ZN2gr9top_block4lockEv");
+    compiled_flowgraph::lock(*this, [&] { original(this); });
+}
+
 void top_block::unlock()
 {
-    static const auto original =
-        reinterpret_cast<void (*)(top_block*)>(hidden_by_name("_ZN2gr9top_block6unlockEv"));
+    static const auto original = virtual_method("_ZN2gr9top_block6unlockEv");
     compiled_flowgraph::unlock(*this, [&] { original(this); });
 }
 

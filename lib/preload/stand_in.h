@@ -107,11 +107,11 @@ std::pair<double, double> taps_of(gr::block& block)
 }
 
 //! `hook` redirects the class's virtual methods, and returns whether it could.
-template <class Stock, class Make, class... Arguments>
-typename Stock::sptr make_noted(const table_row& row, const Make& make, bool (*hook)(const Stock&),
+template <class Stock, class Original, class Make, class... Arguments>
+typename Stock::sptr make_noted(Original original, const table_row& row, const Make& make, bool (*hook)(const Stock&),
                                 const Arguments&... arguments)
 {
-    typename Stock::sptr made = stocks<&Stock::make>()(arguments...);
+    typename Stock::sptr made = original(arguments...);
     if (!compiled_scope()) {
         return made;
     }

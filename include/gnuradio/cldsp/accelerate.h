@@ -13,7 +13,7 @@
 namespace gr::cldsp {
 
 //! \brief The options of accelerate().
-struct acceleration {
+struct CLDSP_API acceleration {
     //! As a block's `device` argument.
     std::string device;
 
@@ -26,6 +26,9 @@ struct acceleration {
 
     //! Whether a missing or failed device is an error. Otherwise stock blocks do the work.
     bool require_device = false;
+
+    //! As JSON, where each block of a flowgraph runs and why, or before its start where it would.
+    static std::string report_of(gr::top_block& graph);
 };
 
 /*!
@@ -34,8 +37,5 @@ struct acceleration {
  * The program's blocks stay stock's own objects. No driver is loaded until a flowgraph starts.
  */
 CLDSP_API void accelerate(const acceleration& options = {});
-
-//! \brief As JSON, where each block of a flowgraph runs and why, or before its start where it would.
-CLDSP_API std::string placing_report(gr::top_block& graph);
 
 } // namespace gr::cldsp

@@ -31,6 +31,7 @@ cldsp_add_test(NAME gqrx FLAVOURS in_place QUICK none
                COMMAND "${PYTHON_EXECUTABLE}" "${here}/qa_gqrx.py")
 
 set(preloaded env "LD_PRELOAD=$<TARGET_FILE:${target}>" "${PYTHON_EXECUTABLE}")
-cldsp_add_test(NAME stand_ins QUICK none COMMAND ${preloaded} "${here}/qa_stand_ins.py")
+cldsp_add_test(NAME stand_ins FLAVOURS staged QUICK none
+               COMMAND ${preloaded} "${here}/qa_stand_ins.py")
 cldsp_add_test(NAME preloaded_graphs FLAVOURS staged QUICK none
                COMMAND ${preloaded} "${PROJECT_SOURCE_DIR}/python/tests/qa_stock_graphs.py")

@@ -6,15 +6,19 @@ GNU Radio's bindings call make() and the methods as any C++ does, and the librar
 
 import contextlib
 import io
+import itertools
 import tempfile
+import time
 from pathlib import Path
 from unittest import mock
 
-from gnuradio import gr
+from gnuradio import blocks, cldsp, filter as filters, gr
 
 import cases
+import layer
 import qa_twins
 import support
+from accelerated import needs_layer
 from stock_graphs import preloaded
 from table import write_stand_ins
 
@@ -22,13 +26,6 @@ TWINS = [each for each in qa_twins.TWINS if each.name != "channel_model"]
 
 
 class qa_stand_ins(support.TestCase):
-    def setUp(self):
-        self.graphs, make = [], gr.top_block
-        patch = mock.patch.object(gr, "top_block",
-                                  lambda: self.graphs.append(make()) or self.graphs[-1])
-        patch.start()
-        self.addCleanup(patch.stop)
-
     def stock(self, twin, arguments):
         given = list(arguments.values())
         if twin.block.workload and twin.block.workload.newer_arguments:
@@ -36,9 +33,10 @@ class qa_stand_ins(support.TestCase):
         return twin.stock(*given)
 
     def moved_run(self, twin, made):
-        with preloaded.as_compiled():
+        graph = gr.top_block()
+        with preloaded.as_compiled(), mock.patch.object(gr, "top_block", lambda: graph):
             outputs = twin.run(made)
-        entry = next(each for each in preloaded.report(self.graphs[-1])["blocks"]
+        entry = next(each for each in preloaded.report(graph)["blocks"]
                      if each["name"].endswith(f"({made.unique_id()})"))
         self.assertTrue(entry["swapped"] and not entry["error"], entry)
         return outputs
@@ -78,13 +76,44 @@ class qa_stand_ins(support.TestCase):
                 for name, value in twin.readings(made).items():
                     self.assert_close(value, expected[name])
 
+    @needs_layer
+    def test_unlock_builds_nothing_and_makes_no_buffer(self):
+        for scope, function in itertools.product((preloaded.as_compiled, cldsp.accelerate),
+                                                 ("clCreateBuffer", "clCreateProgramWithSource")):
+            with self.subTest(function, way=scope.__name__), scope():
+                graph, sink = gr.top_block(), blocks.null_sink(4)
+                graph.connect(blocks.null_source(8), blocks.throttle(8, 1e6),
+                              filters.fft_filter_ccf(1, [0.01] * 300),
+                              blocks.multiply_const_cc(2), blocks.complex_to_mag(), sink)
+                graph.start()
+                try:
+                    self.await_items(sink)
+                    alive = layer.count("buffers")
+                    self.assertGreater(alive, 0)
+                    layer.configure("fault", f"error:1:{function}")
+                    for _ in range(3):
+                        graph.lock()
+                        graph.unlock()
+                        self.await_items(sink)
+                    self.assertEqual((layer.struck(), layer.count("buffers")), ("", alive))
+                finally:
+                    layer.configure("fault", "")
+                    graph.stop()
+                    graph.wait()
+                self.assertLess(layer.count("buffers"), alive)
+
+    def await_items(self, sink):
+        wanted, deadline = sink.nitems_read(0) + 100_000, time.monotonic() + 120
+        while sink.nitems_read(0) < wanted:
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.01)
+
     def test_a_class_that_cannot_be_expressed_stays_stock_and_the_build_says_why(self):
         header = """class BLOCKS_API conjugate_cc : virtual public sync_block {{
                     public: static sptr make(); {} }};"""
         for methods, cause in (("virtual void set_k(int k) = 0;", None),
                                ("virtual void k(int) = 0; virtual int k() = 0;", "overloaded"),
-                               ("virtual void read(int& k) = 0;", "may write"),
-                               ("static sptr make(int k);", "make.. is overloaded")):
+                               ("virtual void read(int& k) = 0;", "may write")):
             with tempfile.TemporaryDirectory() as folder, self.subTest(methods), \
                     contextlib.redirect_stderr(io.StringIO()) as said:
                 Path(folder, "blocks").mkdir()

@@ -72,7 +72,6 @@ def main() -> None:
         except ValueError as error:
             parser.exit(2, f"cldsp-run: {error}\n")
 
-    programs.load_stand_ins()
     cldsp.accelerate(options.device, keep, require_device=options.require_device)
     for each in tellers:
         reports.at_exit(each)

@@ -4,7 +4,6 @@
 cldsp-run becomes the program, so that has its process id, its signals and its status.
 """
 
-import ctypes
 import errno
 import json
 import os
@@ -46,14 +45,6 @@ def is_program(file: Path) -> bool:
     return line.startswith(b"\x7fELF") or (
         line.startswith(b"#!") and b"python" not in line and file.suffix != ".py"
         and os.access(file, os.X_OK))
-
-
-def load_stand_ins() -> None:
-    """For a Python script. The libraries that it loads from now on call them."""
-    try:
-        ctypes.CDLL(_placing.stand_ins_library(), os.RTLD_GLOBAL)
-    except OSError as error:
-        flowgraphs.say(f"blocks that C++ makes stay stock: {error}")
 
 
 def become(file: Path, arguments: list[str], request: Request,
