@@ -186,7 +186,8 @@ void measure(const settings& asked)
 {
     tally sum;
     const gr::top_block_sptr graph = gr::make_top_block("trunked");
-    gr::basic_block_sptr source = gr::blocks::vector_source_c::make(make_band(asked.channels), true);
+    gr::basic_block_sptr source =
+        gr::blocks::vector_source_c::make(make_band(asked.channels), true);
     if (asked.real_time) {
         const auto pace = gr::blocks::throttle::make(sizeof(gr_complex), sample_rate);
         graph->connect(source, 0, pace, 0);

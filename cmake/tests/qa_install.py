@@ -84,6 +84,9 @@ class qa_install(unittest.TestCase):
     def test_cpp_consumer(self):
         self.install(PREFIX)
         self.check_consumer("-DAT_LEAST=0.1")
+        self.environment["CLDSP_PLACE"] = "all"
+        self.assertRegex(self.call("consumer/accelerated"),
+                         r'^7\n14\n21\n.*"kind":"multiply_const_ff","swapped":true')
         with self.assertRaisesRegex(AssertionError, r'requested\s+version\s+"99"'):
             self.configure_consumer("-DAT_LEAST=99")
 

@@ -179,7 +179,7 @@ std::variant<std::string, std::vector<gr::block_sptr>> candidate::make_twin()
     }
 }
 
-void candidate::describe(block_notes& notes, std::vector<std::string> names,
+void candidate::describe(block_notes& notes, const std::vector<std::string>& names,
                          const std::weak_ptr<gr::top_block>& flowgraph)
 {
     {
@@ -192,7 +192,6 @@ void candidate::describe(block_notes& notes, std::vector<std::string> names,
     }
     const call_scope calling(this);
     const auto [taps, print] = d_recipe.taps(d_block);
-    names.push_back(d_recipe.kind);
     notes.offer = { d_stock,
                     d_scope->device,
                     d_recipe.kind,

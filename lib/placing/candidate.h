@@ -64,9 +64,9 @@ public:
     //! Returns the twin's answer if there is one, and otherwise that of `on_stock`.
     std::any call(const method_call& made, const std::function<std::any()>& on_stock);
 
-    //! Adds the offer and the length. `names` are what `keep` may call the block, apart from its
-    //! class. `flowgraph` is locked and unlocked if the block needs that to take the work back.
-    void describe(block_notes& notes, std::vector<std::string> names,
+    //! Adds the offer and the length. `names` are what `keep` may call the block.
+    //! `flowgraph` is locked and unlocked if the block needs that to take the work back.
+    void describe(block_notes& notes, const std::vector<std::string>& names,
                   const std::weak_ptr<gr::top_block>& flowgraph);
 
     const std::string& kind() const { return d_recipe.kind; }

@@ -53,6 +53,13 @@ compiled_note& note_of(gr::basic_block& block)
     return found->second;
 }
 
+std::shared_ptr<candidate> candidate_numbered(long id)
+{
+    const std::shared_lock lock(all_notes().mutex);
+    const auto found = all_notes().by_id.find(id);
+    return found != all_notes().by_id.end() ? found->second.made : nullptr;
+}
+
 thread_local int open_scheduling_scopes = 0;
 
 } // namespace
@@ -128,22 +135,29 @@ std::vector<enclosing_block> blocks_around(long id)
     return around;
 }
 
+std::vector<std::string> names_of_compiled(long id)
+{
+    std::vector<std::string> names;
+    for (const auto& [whole, name] : blocks_around(id)) {
+        names.push_back(name);
+    }
+    if (const std::shared_ptr<candidate> made = candidate_numbered(id)) {
+        names.insert(names.end(), { made->kind(), made->kind() + "(" + std::to_string(id) + ")" });
+    }
+    return names;
+}
+
 block_notes describe_compiled(long id, std::vector<std::string> names,
                               const gr::top_block_sptr& flowgraph)
 {
     block_notes notes;
     for (const auto& [whole, name] : blocks_around(id)) {
         notes.name.insert(0, name + "/");
-        names.push_back(name);
     }
-    std::shared_lock lock(all_notes().mutex);
-    const auto found = all_notes().by_id.find(id);
-    const std::shared_ptr<candidate> made =
-        found != all_notes().by_id.end() ? found->second.made : nullptr;
-    lock.unlock();
-    if (made) {
-        names.push_back(made->kind() + "(" + std::to_string(id) + ")"); // As the report has it
-        made->describe(notes, std::move(names), flowgraph);
+    if (const std::shared_ptr<candidate> made = candidate_numbered(id)) {
+        const std::vector<std::string> own = names_of_compiled(id);
+        names.insert(names.end(), own.begin(), own.end());
+        made->describe(notes, names, flowgraph);
     }
     return notes;
 }

@@ -32,6 +32,9 @@ using enclosing_block = std::pair<long, std::string>;
 //! Those around the block with that unique_id(), from the inside out.
 CLDSP_API std::vector<enclosing_block> blocks_around(long id);
 
+//! All that `keep` may call it: its class, its name in the report, and the blocks around it.
+std::vector<std::string> names_of_compiled(long id);
+
 //! `names` are further ones that `keep` may call the block.
 CLDSP_API block_notes describe_compiled(long id, std::vector<std::string> names,
                                         const gr::top_block_sptr& flowgraph);

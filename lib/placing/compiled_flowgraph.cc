@@ -100,6 +100,13 @@ std::vector<block_notes> compiled_flowgraph::describe(const std::vector<long>& i
     for (const long id : ids) {
         notes.push_back(describe_compiled(id, {}, d_graph.lock()));
     }
+    const std::shared_ptr<const acceleration_scope> scope = compiled_scope();
+    for (const std::string& wanted : scope ? scope->keep : std::vector<std::string>()) {
+        if (std::none_of(ids.begin(), ids.end(),
+                         [&](long id) { return is_kept(names_of_compiled(id), { wanted }); })) {
+            say_once("keep has " + wanted + ", which names no block with a twin here");
+        }
+    }
     return notes;
 }
 
@@ -208,11 +215,10 @@ void compiled_flowgraph::place(gr::flowgraph& flat)
     const auto wire = [&](const scheduler::flat_graph& next) {
         scheduler::replace_edges(flat, next);
         gr::msg_edge_vector_t to_twins;
-        scheduler::for_each_missing(next.messages, programs.messages,
-                                    [&](auto from, auto output, auto to, auto input) {
-                                        to_twins.emplace_back(gr::msg_endpoint(from, output),
-                                                              gr::msg_endpoint(to, input));
-                                    });
+        scheduler::for_each_missing(
+            next.messages, programs.messages, [&](auto from, auto output, auto to, auto input) {
+                to_twins.emplace_back(gr::msg_endpoint(from, output), gr::msg_endpoint(to, input));
+            });
         subscribe(to_twins);
     };
     try {

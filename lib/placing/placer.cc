@@ -5,6 +5,7 @@
 #include "placing/compiled_blocks.h"
 #include "placing/plan.h"
 #include "placing/report.h"
+#include "placing/signal_keeper.h"
 
 namespace gr::cldsp {
 
@@ -23,7 +24,8 @@ void placer::place(scheduler::flat_graph flat,
                    const std::function<void(scheduler::flat_graph)>& wire)
 {
     const scheduling_scope scheduling;
-    wait_for_twins(); // lock() only asks the threads to stop.
+    const signal_keeper signals;
+    wait_for_twins();                 // lock() only asks the threads to stop.
     std::shared_ptr<const plan> last; // Its blocks end outside the lock.
     const auto next = std::make_shared<plan>(std::move(flat), d_program);
     next->carry_out();
@@ -94,6 +96,7 @@ std::string placer::report(const std::function<scheduler::flat_graph()>& flatten
     }
     lock.unlock();
     const scheduling_scope scheduling;
+    const signal_keeper signals;
     return made ? report_of(*made, d_flowgraph, seconds.count())
                 : report_of(plan(flatten(), d_program), d_flowgraph, 0);
 }

@@ -33,7 +33,7 @@ target_link_options(${target} PRIVATE
     "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 # In a program it comes first, however the program lists its libraries.
 target_link_options(${target} INTERFACE
-    LINKER:--push-state,--no-as-needed "$<TARGET_FILE:${target}>" LINKER:--pop-state)
+    LINKER:--push-state,--no-as-needed "$<TARGET_FILE:$<TARGET_NAME:${target}>>" LINKER:--pop-state)
 get_target_property(soversion gnuradio-cldsp SOVERSION)
 set_target_properties(${target} PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${soversion} LIBRARY_OUTPUT_DIRECTORY ..

@@ -48,6 +48,9 @@ void accelerate(const acceleration& options)
     }
 }
 
-std::string acceleration::report_of(gr::top_block& graph) { return compiled_flowgraph::report(graph); }
+std::string acceleration::report_of(gr::top_block& graph)
+{
+    return compiled_flowgraph::report(graph);
+}
 
 } // namespace gr::cldsp

@@ -38,9 +38,9 @@ Result unboxed(std::any&& box)
 }
 
 //! Names a method for `call_of`, which asks whether the twin has one that takes stock's arguments.
-#define CLDSP_TWINS(method)                                                   \
-    [](auto& twin, const auto&... each) -> decltype(twin.method(each...)) { \
-        return twin.method(each...);                                          \
+#define CLDSP_TWINS(method)                                                                        \
+    [](auto& twin, const auto&... each) -> decltype(twin.method(each...)) {                        \
+        return twin.method(each...);                                                               \
     }
 
 //! In place of the twin's class, for a block that has none.
@@ -54,11 +54,10 @@ method_call call_of(const char* name, bool is_setter, const Method& method,
     method_call made{ name, is_setter };
     if constexpr (std::is_invocable_v<Method, Twin&, kept<Arguments>...>) {
         using answer = std::invoke_result_t<Method, Twin&, kept<Arguments>...>;
-        using passed =
-            std::conditional_t<std::is_convertible_v<answer, Result> && !std::is_reference_v<Result>,
-                               Result, void>;
-        made.on_twin = [method, copies = std::tuple<kept<Arguments>...>(arguments...)](
-                           gr::block& twin) {
+        using passed = std::conditional_t<
+            std::is_convertible_v<answer, Result> && !std::is_reference_v<Result>, Result, void>;
+        made.on_twin = [method,
+                        copies = std::tuple<kept<Arguments>...>(arguments...)](gr::block& twin) {
             return boxed<passed>([&] {
                 return std::apply(
                     [&](const auto&... each) { return method(dynamic_cast<Twin&>(twin), each...); },
@@ -93,7 +92,8 @@ Result pass_on(Result (*original)(const Owner*, Parameters...), const Owner* obj
 
 //! Has a virtual method of one stock class go through `pass_on`. The table's own entry is changed,
 //! so the objects stay what GNU Radio made, and so do their types.
-template <class Stock, auto Method, class Parameters = typename signature<decltype(Method)>::parameters>
+template <class Stock, auto Method,
+          class Parameters = typename signature<decltype(Method)>::parameters>
 class virtual_hook;
 
 template <class Stock, auto Method, class... Parameters>
@@ -105,8 +105,8 @@ public:
     static bool install(const Stock& object, describer describe)
     {
         static const bool is_set = (s_describe = describe, true);
-        return is_set && redirect(slot_of(Method, object), reinterpret_cast<void*>(&hook),
-                                  &s_original);
+        return is_set &&
+               redirect(slot_of(Method, object), reinterpret_cast<void*>(&hook), &s_original);
     }
 
 private:

@@ -12,11 +12,13 @@ namespace gr::cldsp::preload {
 twin_maker file_source_maker(size_t itemsize, const char* filename, bool repeat, uint64_t offset,
                              uint64_t len)
 {
-    struct stat opened {};
+    struct stat opened {
+    };
     stat(filename, &opened);
     std::error_code no_folder;
     return [=, path = std::filesystem::absolute(filename, no_folder)]() -> gr::block_sptr {
-        struct stat now {};
+        struct stat now {
+        };
         if (!S_ISREG(opened.st_mode)) {
             throw std::invalid_argument(
                 "it reads a pipe or a device, which can be opened only once");

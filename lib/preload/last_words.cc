@@ -68,13 +68,15 @@ void listen_for_signals()
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     std::thread([] {
-        while (sem_wait(&the_end().signalled) != 0) {}
+        while (sem_wait(&the_end().signalled) != 0) {
+        }
         tell_of_all();
     }).detach();
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
 
     for (const int number : { SIGINT, SIGTERM }) {
-        struct sigaction present {};
+        struct sigaction present {
+        };
         if (sigaction(number, nullptr, &present) == 0 && present.sa_handler == SIG_DFL) {
             std::signal(number, on_signal);
         }

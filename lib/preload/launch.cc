@@ -25,7 +25,8 @@ bool plans_only = false;
 
 ino_t inode_of(int descriptor)
 {
-    struct stat facts {};
+    struct stat facts {
+    };
     return fstat(descriptor, &facts) == 0 && S_ISSOCK(facts.st_mode) ? facts.st_ino : 0;
 }
 
@@ -41,7 +42,8 @@ void send_reports(int socket, const std::vector<std::string>& reports)
         sent += size_t(std::max<ssize_t>(more, 0));
     }
     shutdown(socket, SHUT_WR);
-    for (char unused = 0; read(socket, &unused, 1) < 0 && errno == EINTR;) {}
+    for (char unused = 0; read(socket, &unused, 1) < 0 && errno == EINTR;) {
+    }
 }
 
 void obey(const nlohmann::json& request)

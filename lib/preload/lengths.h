@@ -42,7 +42,8 @@ inline double bytes_in(const char* filename)
 
 inline length_changer length_change(class_tag<gr::blocks::head> /*of*/, uint64_t nitems)
 {
-    return [=](const gr::block& /*stock*/, stream_length& length) { length.items = double(nitems); };
+    return
+        [=](const gr::block& /*stock*/, stream_length& length) { length.items = double(nitems); };
 }
 
 inline length_changer length_change(class_tag<gr::blocks::head> of, size_t /*itemsize*/,
@@ -61,15 +62,16 @@ template <class T>
 length_changer length_change(class_tag<gr::blocks::vector_source<T>> /*of*/,
                              const std::vector<T>& data, const std::vector<gr::tag_t>& /*tags*/)
 {
-    return [bytes = double(data.size() * sizeof(T))](const gr::block& stock, stream_length& length) {
-        length.items = bytes / item_size_of(stock);
-    };
+    return
+        [bytes = double(data.size() * sizeof(T))](const gr::block& stock, stream_length& length) {
+            length.items = bytes / item_size_of(stock);
+        };
 }
 
 template <class T>
 length_changer length_change(class_tag<gr::blocks::vector_source<T>> /*of*/,
-                             const std::vector<T>& data, const bool& repeat,
-                             const unsigned& vlen, const std::vector<gr::tag_t>& /*tags*/)
+                             const std::vector<T>& data, const bool& repeat, const unsigned& vlen,
+                             const std::vector<gr::tag_t>& /*tags*/)
 {
     return [made = stream_length{ double(data.size()) / vlen, repeat }](
                const gr::block& /*stock*/, stream_length& length) { length = made; };
@@ -97,7 +99,8 @@ inline length_changer length_change(class_tag<gr::blocks::wavfile_source> /*of*/
 {
     return [=, bytes = bytes_in(filename)](const gr::block& stock, stream_length& length) {
         const auto& source = dynamic_cast<const gr::blocks::wavfile_source&>(stock);
-        length = { bytes / (std::max(source.bits_per_sample() / 8, 1) * source.channels()), repeat };
+        length = { bytes / (std::max(source.bits_per_sample() / 8, 1) * source.channels()),
+                   repeat };
     };
 }
 

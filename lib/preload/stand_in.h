@@ -28,10 +28,8 @@ struct table_row {
     const char* remark;
 };
 
-#define CLDSP_MAKER(Twin)                                                  \
-    [](const auto&... each) -> decltype(Twin::make(each...)) { \
-        return Twin::make(each...);                                        \
-    }
+#define CLDSP_MAKER(Twin)                                                                          \
+    [](const auto&... each) -> decltype(Twin::make(each...)) { return Twin::make(each...); }
 
 using twin_maker = decltype(twin_recipe::make);
 
@@ -108,8 +106,8 @@ std::pair<double, double> taps_of(gr::block& block)
 
 //! `hook` redirects the class's virtual methods, and returns whether it could.
 template <class Stock, class Original, class Make, class... Arguments>
-typename Stock::sptr make_noted(Original original, const table_row& row, const Make& make, bool (*hook)(const Stock&),
-                                const Arguments&... arguments)
+typename Stock::sptr make_noted(Original original, const table_row& row, const Make& make,
+                                bool (*hook)(const Stock&), const Arguments&... arguments)
 {
     typename Stock::sptr made = original(arguments...);
     if (!compiled_scope()) {

@@ -29,8 +29,8 @@ gr::flowgraph& flowgraph_in(const gr::flat_flowgraph_sptr& flat)
 
 void replace_edges(gr::flowgraph& flat, const flat_graph& edges)
 {
-    flat.*&edge_access::d_edges = edges.streams;
-    flat.*&edge_access::d_msg_edges = edges.messages;
+    flat.*& edge_access::d_edges = edges.streams;
+    flat.*& edge_access::d_msg_edges = edges.messages;
 }
 
 } // namespace gr::cldsp::scheduler

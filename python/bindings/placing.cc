@@ -82,9 +82,8 @@ void bind_compiled(py::module& module)
         .def_readonly("device", &acceleration_scope::device)
         .def_readonly("keep", &acceleration_scope::keep)
         .def_readonly("require_device", &acceleration_scope::require_device);
-    module.def("set_compiled_scope", [](const std::shared_ptr<acceleration_scope>& scope) {
-        set_compiled_scope(scope);
-    });
+    module.def("set_compiled_scope",
+               [](const std::shared_ptr<acceleration_scope>& scope) { set_compiled_scope(scope); });
     module.def("stand_ins_library", &stand_ins_library);
     module.def("blocks_around", &blocks_around);
     module.def("describe_compiled", &describe_compiled, released());

@@ -9,3 +9,9 @@ string(REPLACE "gnuradio-" "" module ${PACKAGE})
 find_package(${PACKAGE} ${AT_LEAST} REQUIRED)
 add_executable(consumer main.cc)
 target_link_libraries(consumer PRIVATE gnuradio::gnuradio-${module} gnuradio::gnuradio-blocks)
+
+if(PACKAGE STREQUAL gnuradio-cldsp)
+    add_executable(accelerated accelerated.cc)
+    target_link_libraries(accelerated PRIVATE
+        gnuradio::gnuradio-blocks gnuradio::gnuradio-cldsp-accelerate)
+endif()

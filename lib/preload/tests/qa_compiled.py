@@ -93,8 +93,9 @@ class qa_compiled(AcceleratedTest):
     def test_files_keep_and_the_plan(self):
         self.write("in", X.tobytes())
         self.call(PROGRAM, "convert", "in", "stock")
-        _, report = self.accelerated("--keep", "receiver", "--graph", "drawing.dot",
-                                     PROGRAM, "convert", "in", "ours")
+        done, report = self.accelerated("--keep", "receiver,typo", "--graph", "drawing.dot",
+                                        PROGRAM, "convert", "in", "ours")
+        self.assertEqual(re.findall(r"keep has (\w+)", done.stderr), ["typo"])
         self.assertEqual([(each["name"].partition("(")[0], each["reason"])
                           for each in report["blocks"] if each["kind"] == "multiply_const_cc"],
                          [("receiver/multiply_const_cc", "it was named in keep"),
@@ -120,15 +121,20 @@ class qa_compiled(AcceleratedTest):
         self.assertRegex(ours.stderr, r"^cldsp: 2 blocks moved.*\ncldsp: endless ran for ")
 
     def test_signals_are_its_own(self):
-        for scene, number, status in (("wait", signal.SIGINT, -signal.SIGINT),
-                                      ("wait", signal.SIGTERM, -signal.SIGTERM),
-                                      ("handle", signal.SIGTERM, 9))[support.QUICK:]:
-            with subprocess.Popen(["cldsp-run", "--report", PROGRAM, scene], text=True,
-                                  stdout=subprocess.PIPE, stderr=subprocess.PIPE,
-                                  preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)) as child:
+        # A driver's LLVM would swallow SIGUSR1.
+        for scene, number, status in support.by_size(
+                [("wait", signal.SIGTERM, -signal.SIGTERM), ("handle", signal.SIGUSR1, 9)], full=[
+                    ("wait", signal.SIGINT, -signal.SIGINT), ("handle", signal.SIGTERM, 9)]):
+            with subprocess.Popen(
+                    ["cldsp-run", "--report", PROGRAM, scene], text=True, stdout=subprocess.PIPE,
+                    stderr=subprocess.PIPE,
+                    preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)) as child:
                 self.assertEqual(child.stdout.readline(), "running\n")
                 child.send_signal(number)
-                said = child.communicate(timeout=60)[1]
+                try:
+                    said = child.communicate(timeout=60)[1]
+                finally:
+                    child.kill()
             self.assertEqual(child.returncode, status, said)
             self.assertIn("endless ran for" if status < 0 else "without calling exit()", said)
 
@@ -153,7 +159,7 @@ class qa_compiled(AcceleratedTest):
             with self.subTest(cause):
                 ours = self.call(*command, "rewire", **settings)
                 self.assert_as_stock(ours, "rewire")
-                self.assertRegex(ours.stderr, f"^cldsp: (0 blocks moved|no block).*{cause}")
+                self.assertRegex(ours.stderr, f"(?m)^cldsp: (0 blocks moved|no block).*{cause}")
 
     def test_a_program_that_cannot_take_the_library_gets_none(self):
         script = self.write("wrapper", "#!/bin/sh\necho $0 $1 $LD_PRELOAD; exit 5")

@@ -90,12 +90,15 @@ class qa_stand_ins(support.TestCase):
                     self.await_items(sink)
                     alive = layer.count("buffers")
                     self.assertGreater(alive, 0)
-                    layer.configure("fault", f"error:1:{function}")
+                    # Each of the two inner edges may yet need a buffer, if its reader is held up.
+                    allowed = 2 if function == "clCreateBuffer" else 0
+                    layer.configure("fault", f"error:{allowed + 1}:{function}")
                     for _ in range(3):
                         graph.lock()
                         graph.unlock()
                         self.await_items(sink)
-                    self.assertEqual((layer.struck(), layer.count("buffers")), ("", alive))
+                    self.assertEqual(layer.struck(), "")
+                    self.assertIn(layer.count("buffers") - alive, range(3))
                 finally:
                     layer.configure("fault", "")
                     graph.stop()

@@ -240,7 +240,9 @@ int show_process(const words& given)
 void await_signal(bool handles)
 {
     if (handles) {
-        std::signal(SIGTERM, [](int /*number*/) { _exit(9); });
+        for (const int number : { SIGTERM, SIGUSR1 }) {
+            std::signal(number, [](int /*number*/) { _exit(9); });
+        }
     }
     start_endless();
     std::cout << "running" << std::endl;
