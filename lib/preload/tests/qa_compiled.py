@@ -164,8 +164,11 @@ class qa_compiled(AcceleratedTest):
     def test_a_program_that_cannot_take_the_library_gets_none(self):
         script = self.write("wrapper", "#!/bin/sh\necho $0 $1 $LD_PRELOAD; exit 5")
         script.chmod(0o755)
+        privileged = Path(shutil.copy(BUILT / "older-program", self.folder))
+        privileged.chmod(0o4755)
         for command, cause in (
                 ([script, "word"], "it is a script"),
+                ([privileged], "it runs with privileges"),
                 (["sh", script, "word"], "it is linked statically, or without GNU Radio"),
                 ([BUILT / "older-program"], "it uses .*libgnuradio-runtime.so.3.8, and gr-cldsp")):
             with self.subTest(cause):

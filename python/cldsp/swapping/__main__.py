@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""python3 -m gnuradio.cldsp.swapping is cldsp-run."""
+"""The body of cldsp-run, which loads the library of stand-ins first."""
 
 from gnuradio.cldsp.swapping.command import main
 
