@@ -100,8 +100,8 @@ class Headers:
         """By their names, and by those of their typedefs."""
         classes, aliases = {}, {}
         for path in sorted((self._folder / module).glob("*.h")):
-            text = re.sub(r"/\*.*?\*/|//[^\n]*|^\s*#[^\n]*", " ", path.read_text("utf-8", "replace"),
-                          flags=re.DOTALL | re.MULTILINE)
+            text = re.sub(r"/\*.*?\*/|//[^\n]*|^\s*#[^\n]*", " ",
+                          path.read_text("utf-8", "replace"), flags=re.DOTALL | re.MULTILINE)
             if re.search(r"\bnamespace kernel\b", text):
                 continue
             for found in re.finditer(r"(>\s*)?\bclass\s+(?:\w+_API\s+)?(\w+)\s*(:[^{;]*)?\{", text):

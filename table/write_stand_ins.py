@@ -34,6 +34,8 @@ class Subject:
     row: str  # Its `table_row`
     twin: str = ""
     twin_header: str = ""
+    # Getters whose values are noise. Stock's answer is as good, and work() calls them per sample.
+    unwatched: tuple[str, ...] = ()
 
 
 def is_setter(method: Function) -> bool:
@@ -60,7 +62,8 @@ def methods_of(subject: Subject, headers: Headers) -> Iterator[tuple[str, Functi
                 raise Inexpressible(f"its {method.name}() is overloaded")
             if any(re.search(r"[&*]", each) and "const" not in each for each in method.parameters):
                 raise Inexpressible(f"its {method.name}() may write to an argument")
-            if method.name == "make" or (method.is_inline and not method.is_virtual):
+            if method.name in ("make", *subject.unwatched) or (
+                    method.is_inline and not method.is_virtual):
                 continue
             if not method.is_virtual and owner.is_template:
                 raise Inexpressible(f"its {method.name}() is neither virtual nor in a library")
@@ -75,7 +78,7 @@ def call(subject: Subject, owner: str, method: Function) -> str:
 
 
 def makes_of(stock: str, declared: Class) -> Iterator[tuple[str, str, int]]:
-    """For each make(), the head of its definition, GNU Radio's function, and its arguments' count."""
+    """For each make(): the head of its definition, GNU Radio's function, and its arity."""
     found = [each for each in declared.functions if each.name == "make"]
     if not found or (len(found) > 1 and declared.is_template):
         raise Inexpressible(f"it has {len(found)} make() functions")
@@ -128,11 +131,12 @@ def sink_stand_ins(declared: Class) -> Iterator[str]:
 
 def subjects_in(headers: Headers, modules: list[str]) -> Iterator[Subject]:
     """It tells of each twin that compiled programs cannot have."""
-    rows = [(block.stock.module, name, COSTS[block.name], block.stock.remark, our_header(block))
+    rows = [(block.stock.module, name, COSTS[block.name], block.stock.remark, our_header(block),
+             tuple(each.name for each in block.methods if each.random))
             for block in BLOCKS if block.stock for name in block.classes()]
-    rows += [("blocks", name, Cost(), "", "") for name in ENDING
+    rows += [("blocks", name, Cost(), "", "", ()) for name in ENDING
              if name not in (row[1] for row in rows)]
-    for module, name, cost, remark, twin_header in rows:
+    for module, name, cost, remark, twin_header, unwatched in rows:
         for stock_name in NOT_NAMESAKES.get(name, [name]):
             try:
                 if (declared := headers.find(module, stock_name)) is None:
@@ -143,7 +147,7 @@ def subjects_in(headers: Headers, modules: list[str]) -> Iterator[Subject]:
                     raise Inexpressible(f"lib/preload/CMakeLists.txt does not list {module}")
                 subject = Subject(f"gr::{module}::{stock_name}", declared,
                                   stock_twin(module, name, cost, remark).strip(" ,\n"),
-                                  twin_header and f"gr::cldsp::{name}", twin_header)
+                                  twin_header and f"gr::cldsp::{name}", twin_header, unwatched)
                 make_stand_in(subject, headers)
                 yield subject
             except Inexpressible as cause:

@@ -88,7 +88,7 @@ candidate::candidate(const gr::block_sptr& stock, twin_recipe recipe,
 {
 }
 
-bool candidate::wants_calls() const { return in_call != this && !d_stock->stays_stock(); }
+bool candidate::is_in_call() const { return in_call == this; }
 
 std::any candidate::call(const method_call& made, const std::function<std::any()>& on_stock)
 {
@@ -97,9 +97,16 @@ std::any candidate::call(const method_call& made, const std::function<std::any()
         std::any answer = ask(made);
         return answer.has_value() ? answer : on_stock();
     }
-    std::unique_lock lock(d_mutex);
-    d_stock->catch_up();
+    // A stock block that is at work may call a setter while it holds a lock that `on_stock` needs.
+    std::unique_lock lock(d_mutex, std::defer_lock);
+    if (d_stock->uses_twin()) {
+        lock.lock();
+        d_stock->catch_up();
+    }
     std::any answer = on_stock();
+    if (!lock) {
+        lock.lock();
+    }
     if (made.on_length) {
         made.on_length(d_block, d_length);
     }
@@ -112,7 +119,6 @@ std::any candidate::call(const method_call& made, const std::function<std::any()
     return answer;
 }
 
-//! It takes no lock while the stock block works, whose thread may be the caller.
 std::any candidate::ask(const method_call& getter)
 {
     if (!d_stock->uses_twin()) {

@@ -57,9 +57,8 @@ public:
     candidate(const gr::block_sptr& stock, twin_recipe recipe,
               std::shared_ptr<const acceleration_scope> scope);
 
-    //! Whether a call on this thread concerns the twin. One that the block makes from within
-    //! another of its methods does not.
-    bool wants_calls() const;
+    //! Whether this thread is within call(), which then stands for any call that the block makes.
+    bool is_in_call() const;
 
     //! Returns the twin's answer if there is one, and otherwise that of `on_stock`.
     std::any call(const method_call& made, const std::function<std::any()>& on_stock);
@@ -83,7 +82,7 @@ private:
     const twin_recipe d_recipe;
     const std::shared_ptr<const acceleration_scope> d_scope;
 
-    std::mutex d_mutex; //!< Guards the rest, and is held throughout a setter
+    std::mutex d_mutex; //!< Guards the rest
     std::weak_ptr<gr::block> d_twin;
     std::weak_ptr<gr::top_block> d_flowgraph;
     std::vector<method_call> d_changes; //!< The last call of each setter, in their order

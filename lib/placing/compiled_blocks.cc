@@ -5,6 +5,7 @@
 
 #include <dlfcn.h>
 
+#include <atomic>
 #include <filesystem>
 #include <shared_mutex>
 #include <unordered_map>
@@ -60,6 +61,8 @@ std::shared_ptr<candidate> candidate_numbered(long id)
     return found != all_notes().by_id.end() ? found->second.made : nullptr;
 }
 
+std::atomic<uint64_t> blocks_noted{ 0 };
+
 thread_local int open_scheduling_scopes = 0;
 
 } // namespace
@@ -94,6 +97,7 @@ void note_made(const gr::block_sptr& stock, twin_recipe recipe)
     compiled_note& note = note_of(*stock);
     note.object = dynamic_cast<const void*>(stock.get());
     note.made = all_notes().by_object[note.object] = made;
+    ++blocks_noted;
 }
 
 void note_member(const gr::hier_block2& whole, gr::basic_block& member)
@@ -104,11 +108,35 @@ void note_member(const gr::hier_block2& whole, gr::basic_block& member)
     }
 }
 
-std::shared_ptr<candidate> candidate_at(const void* object)
+std::shared_ptr<candidate> candidate_called(const void* object)
 {
-    const std::shared_lock lock(all_notes().mutex);
+    // The last object that this thread found to be stock for good, unless another has its address
+    static thread_local std::pair<const void*, uint64_t> last_stock;
+    const std::pair asked(object, blocks_noted.load());
+    if (asked == last_stock) {
+        return nullptr;
+    }
+    std::shared_lock lock(all_notes().mutex);
     const auto found = all_notes().by_object.find(object);
-    return found != all_notes().by_object.end() ? found->second : nullptr;
+    std::shared_ptr<candidate> made =
+        found != all_notes().by_object.end() ? found->second : nullptr;
+    lock.unlock();
+    if (made && made->is_in_call()) {
+        return nullptr;
+    }
+    if (!made || made->stock().stays_stock()) {
+        last_stock = asked;
+        return nullptr;
+    }
+    return made;
+}
+
+void leave_stock(long id, const std::string& reason)
+{
+    if (const std::shared_ptr<candidate> made = candidate_numbered(id)) {
+        made->stock().give_way(reason);
+        made->stock().settle(false, true);
+    }
 }
 
 std::vector<std::shared_ptr<candidate>> all_candidates()

@@ -21,8 +21,12 @@ CLDSP_API void note_made(const gr::block_sptr& stock, twin_recipe recipe);
 //! The hierarchical block `whole` has connected `member`.
 CLDSP_API void note_member(const gr::hier_block2& whole, gr::basic_block& member);
 
-//! By the address of the complete object. It is null for a block that has not been noted.
-CLDSP_API std::shared_ptr<candidate> candidate_at(const void* object);
+//! The candidate that a call on the complete object at that address concerns, if any. Some stock
+//! blocks call their own methods for each sample, so it is quick for a block that stays stock.
+CLDSP_API std::shared_ptr<candidate> candidate_called(const void* object);
+
+//! From now on the block with that unique_id() gets no twin through its stand-in.
+CLDSP_API void leave_stock(long id, const std::string& reason);
 
 std::vector<std::shared_ptr<candidate>> all_candidates();
 

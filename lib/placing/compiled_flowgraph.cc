@@ -87,7 +87,7 @@ std::shared_ptr<compiled_flowgraph> compiled_flowgraph::of(gr::top_block& graph,
     if (!is_wanted) {
         return nullptr;
     }
-    const auto made = std::make_shared<compiled_flowgraph>(graph);
+    auto made = std::make_shared<compiled_flowgraph>(graph);
     scheduler::attach(graph, made);
     flowgraphs().alive[graph.unique_id()] = made;
     return made;
@@ -140,11 +140,14 @@ void compiled_flowgraph::start(gr::top_block& graph, const step& stocks)
     ++self->d_starts;
     lock.unlock();
     if (self->placing_in(stocks)) {
-        self->d_placer.begin_run();
-    } else {
-        say_once("0 blocks moved to a device: this GNU Radio's libraries bind their own symbols, "
-                 "as -Bsymbolic makes them, so twins cannot be put into its flowgraphs");
+        return self->d_placer.begin_run();
     }
+    const std::string cause = "this GNU Radio's libraries bind their own symbols, as -Bsymbolic "
+                              "makes them, so twins cannot be put into its flowgraphs";
+    for (const std::shared_ptr<candidate>& each : all_candidates()) {
+        each->stock().give_way(cause);
+    }
+    say_once("0 blocks moved to a device: " + cause);
 }
 
 void compiled_flowgraph::lock(gr::top_block& graph, const step& stocks)
@@ -231,10 +234,7 @@ void compiled_flowgraph::place(gr::flowgraph& flat)
         const std::string cause = first_line(error.what());
         d_placer.release();
         for (const gr::basic_block_sptr& each : flat.calc_used_blocks()) {
-            if (const auto made = candidate_at(dynamic_cast<const void*>(each.get()))) {
-                made->stock().give_way(cause);
-                made->stock().settle(false, true);
-            }
+            leave_stock(each->unique_id(), cause);
         }
         wire(programs);
         say_once("0 blocks moved to a device: " + cause);

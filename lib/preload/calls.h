@@ -68,20 +68,12 @@ method_call call_of(const char* name, bool is_setter, const Method& method,
     return made;
 }
 
-//! The candidate that a call on `object` concerns, if any.
-template <class Owner>
-std::shared_ptr<candidate> concerned(const Owner* object)
-{
-    std::shared_ptr<candidate> found = candidate_at(dynamic_cast<const void*>(object));
-    return found && found->wants_calls() ? found : nullptr;
-}
-
 //! Calls `original` and the twin, as the object's candidate sees fit. `describe` gives the call.
 template <class Result, class Owner, class... Parameters, class Describe, class... Arguments>
 Result pass_on(Result (*original)(const Owner*, Parameters...), const Owner* object,
                const Describe& describe, const Arguments&... arguments)
 {
-    const std::shared_ptr<candidate> found = concerned(object);
+    const std::shared_ptr<candidate> found = candidate_called(dynamic_cast<const void*>(object));
     if (!found) {
         return original(object, arguments...);
     }

@@ -92,7 +92,7 @@ std::string library_ahead()
     Dl_info ours{};
     dladdr(reinterpret_cast<void*>(&library_ahead), &ours);
     for (const dl_phdr_info& object : loaded_objects()) {
-        const std::string file = std::filesystem::path(object.dlpi_name).filename();
+        std::string file = std::filesystem::path(object.dlpi_name).filename();
         if (std::strcmp(object.dlpi_name, ours.dli_fname) == 0) {
             break;
         }

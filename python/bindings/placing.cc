@@ -85,6 +85,7 @@ void bind_compiled(py::module& module)
     module.def("set_compiled_scope",
                [](const std::shared_ptr<acceleration_scope>& scope) { set_compiled_scope(scope); });
     module.def("stand_ins_library", &stand_ins_library);
+    module.def("leave_stock", &leave_stock);
     module.def("blocks_around", &blocks_around);
     module.def("describe_compiled", &describe_compiled, released());
     module.def("report_of_compiled", &compiled_flowgraph::report, released());

@@ -171,7 +171,8 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=10, help="of audio, for each figure")
     asked = parser.parse_args()
     enter_own_network()
-    for launcher in [], ["cldsp-run"]:
+    launchers: list[list[str]] = [[], ["cldsp-run"]]
+    for launcher in launchers:
         with tempfile.TemporaryFile() as log:
             try:
                 with receiving(int(asked.rate), launcher, log) as gqrx:

@@ -24,14 +24,21 @@ target_link_libraries(older-program PRIVATE older-runtime)
 set_target_properties(stock-program linked-program mislinked-program older-program PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
+# Where GNU Radio's runtime calls its own flatten() directly, no compiled program is accelerated.
+get_target_property(runtime gnuradio::gnuradio-runtime LOCATION)
+execute_process(COMMAND "${CMAKE_OBJDUMP}" --dynamic-reloc "${runtime}" OUTPUT_VARIABLE relocations)
+if(relocations AND NOT relocations MATCHES "hier_block27flattenEv")
+    set(CLDSP_LACKS_interposing "GNU Radio is linked with -Bsymbolic")
+endif()
+
 set(here "${CMAKE_CURRENT_SOURCE_DIR}")
-cldsp_add_test(NAME compiled FLAVOURS mapped staged in_place
+cldsp_add_test(NAME compiled FLAVOURS mapped staged in_place NEEDS interposing
                COMMAND "${PYTHON_EXECUTABLE}" "${here}/qa_compiled.py" "${CMAKE_CURRENT_BINARY_DIR}")
-cldsp_add_test(NAME gqrx FLAVOURS in_place QUICK none
+cldsp_add_test(NAME gqrx FLAVOURS in_place QUICK none NEEDS interposing
                COMMAND "${PYTHON_EXECUTABLE}" "${here}/qa_gqrx.py")
 
 set(preloaded env "LD_PRELOAD=$<TARGET_FILE:${target}>" "${PYTHON_EXECUTABLE}")
-cldsp_add_test(NAME stand_ins FLAVOURS staged QUICK none
+cldsp_add_test(NAME stand_ins FLAVOURS staged QUICK none NEEDS interposing
                COMMAND ${preloaded} "${here}/qa_stand_ins.py")
-cldsp_add_test(NAME preloaded_graphs FLAVOURS staged QUICK none
+cldsp_add_test(NAME preloaded_graphs FLAVOURS staged QUICK none NEEDS interposing
                COMMAND ${preloaded} "${PROJECT_SOURCE_DIR}/python/tests/qa_stock_graphs.py")

@@ -124,7 +124,7 @@ class qa_stand_ins(support.TestCase):
                 code = write_stand_ins.stand_ins(Path(folder), ["blocks"])
                 self.assertEqual("conjugate_cc::make" in code, cause is None)
                 if cause:
-                    self.assertRegex(said.getvalue(), f"blocks::conjugate_cc will stay stock: .*{cause}")
+                    self.assertRegex(said.getvalue(), f"conjugate_cc will stay stock: .*{cause}")
                 else:
                     self.assertIn("conjugate_cc::set_k", code)
 

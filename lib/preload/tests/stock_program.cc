@@ -171,7 +171,7 @@ void rewire()
     const auto replace = [&](float k) {
         graph->disconnect(first, 0, second, 0);
         graph->disconnect(second, 0, sink, 0);
-        const std::weak_ptr<gr::block> old =
+        std::weak_ptr<gr::block> old =
             std::exchange(second, gr::blocks::multiply_const_cc::make(k));
         join(*graph, { first, second, sink });
         return old;

@@ -34,7 +34,7 @@ class accelerate:
                  report: bool = False, require_device: bool = False) -> None:
         _watch_gnu_radio()
         kept = list(keep.replace(",", " ").split() if isinstance(keep, str) else keep)
-        outer = registry.open_scopes[-1] if registry.open_scopes else _placing.scope(None, [], False)
+        outer = (registry.open_scopes or [_placing.scope(None, [], False)])[-1]
         chosen = _placing.twin_device(device) if device or not outer.device else outer.device
         self._scope = _placing.scope(chosen, kept + outer.keep,
                                      bool(require_device or outer.require_device))

@@ -65,7 +65,7 @@ def become(file: Path, arguments: list[str], request: Request,
         environment.update(changes, CLDSP_RUN=json.dumps({
             **asdict(request), "environment": restored,
             "reports": _start_teller(tellers) if tellers else -1}))
-    for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores them, which would be inherited.
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):  # It would inherit Python's SIG_IGN.
         signal.signal(number, signal.SIG_DFL)
     os.execve(file, arguments, environment)
 

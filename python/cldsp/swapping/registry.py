@@ -78,7 +78,10 @@ def _note_candidate(stock_class: type, block: Any, /, *args: Any, **kwargs: Any)
     candidate = Candidate(block, twins[stock_class], open_scopes[-1], (args, kwargs))
     if type(block) is not stock_class:
         candidate.stock.give_way(f"its class is {type(block).__name__}, a subclass")
-    found = notes.make(block, *candidate.stock.member_ids())
+    members = candidate.stock.member_ids()
+    for each in members:
+        _placing.leave_stock(each, "Python has a twin for it")
+    found = notes.make(block, *members)
     if isinstance(block, gr.gateway.gateway_block):
         # Its arguments may lead back to it, and only Python can free such a cycle.
         vars(block)[_KEY] = candidate
