@@ -13,6 +13,7 @@ from typing import Iterator
 
 from . import BLOCKS
 from .costs import COSTS, Cost
+from .model import Block
 from .stock_headers import Class, Function, Headers, Inexpressible
 from .write_cpp import includes, our_header, stock_twin
 
@@ -42,6 +43,11 @@ def is_setter(method: Function) -> bool:
     """Whether it may change the block. To take a getter for a setter does no harm."""
     return not method.is_const and not method.name.startswith("print_") and (
         method.returns_nothing or bool(method.parameters))
+
+
+def noise_getters(block: Block) -> tuple[str, ...]:
+    return tuple(each.name for each in block.methods
+                 if block.stock and block.stock.random and not (each.reads or each.arguments))
 
 
 def parameters(function: str, count: int) -> str:
@@ -132,7 +138,7 @@ def sink_stand_ins(declared: Class) -> Iterator[str]:
 def subjects_in(headers: Headers, modules: list[str]) -> Iterator[Subject]:
     """It tells of each twin that compiled programs cannot have."""
     rows = [(block.stock.module, name, COSTS[block.name], block.stock.remark, our_header(block),
-             tuple(each.name for each in block.methods if each.random))
+             noise_getters(block))
             for block in BLOCKS if block.stock for name in block.classes()]
     rows += [("blocks", name, Cost(), "", "", ()) for name in ENDING
              if name not in (row[1] for row in rows)]
