@@ -3,6 +3,7 @@
 
 #include "preload/calls.h"
 
+#include <gnuradio/digital/ofdm_cyclic_prefixer.h>
 #include <gnuradio/fft/fft_v.h>
 
 /*!
@@ -53,6 +54,14 @@ twin_maker maker_of(class_tag<gr::fft::fft_v<T, Forward>> /*of*/, const Make& ma
                     const int& fft_size, const Arguments&... rest)
 {
     return maker_of(class_tag<void>(), make, fft_size, Forward, rest...);
+}
+
+//! The twin takes one length or many in one argument, to which a size_t does not convert.
+template <class Make, class... Arguments>
+twin_maker maker_of(class_tag<gr::digital::ofdm_cyclic_prefixer> /*of*/, const Make& make,
+                    const size_t& input_size, const size_t& output_size, const Arguments&... rest)
+{
+    return maker_of(class_tag<void>(), make, input_size, int(output_size), rest...);
 }
 
 //! The twin opens the file much later than stock's block, so it makes sure of which it is.

@@ -9,11 +9,11 @@ add_executable(stock-program)
 target_link_libraries(stock-program PRIVATE stock-scenes)
 add_executable(linked-program)
 target_link_libraries(linked-program PRIVATE stock-scenes one-call ${stock_libraries} ${target})
-# As a makefile might link it, with our library last
+# As a makefile might link it, with one of GNU Radio's libraries first
 add_executable(mislinked-program)
-add_dependencies(mislinked-program ${target})
-target_link_libraries(mislinked-program PRIVATE
-    stock-scenes one-call ${stock_libraries} gnuradio-cldsp $<TARGET_FILE:${target}>)
+target_link_options(mislinked-program PRIVATE
+    LINKER:--no-as-needed $<TARGET_FILE:gnuradio::gnuradio-blocks>)
+target_link_libraries(mislinked-program PRIVATE stock-scenes one-call ${target})
 
 add_library(older-runtime SHARED older_runtime.cc)
 set_target_properties(older-runtime PROPERTIES OUTPUT_NAME gnuradio-runtime SOVERSION 3.8)

@@ -118,7 +118,7 @@ class qa_compiled(AcceleratedTest):
         stock = self.call(*given, **settings)
         ours = self.call("cldsp-run", "--report", *given, **settings)
         self.assertEqual((ours.returncode, ours.stdout), (7, stock.stdout), ours.stderr)
-        self.assertRegex(ours.stderr, r"^cldsp: 2 blocks moved.*\ncldsp: endless ran for ")
+        self.assertRegex(ours.stderr, r"^cldsp: 3 blocks moved.*\ncldsp: endless ran for ")
 
     def test_signals_are_its_own(self):
         # A driver's LLVM would swallow SIGUSR1.
@@ -193,7 +193,7 @@ class qa_compiled(AcceleratedTest):
         settings = {"LD_LIBRARY_PATH": str(self.folder / "my radio"), **LEFT_RUNNING}
         ours = self.call("cldsp-run", PROGRAM, "process", **settings)
         self.assertEqual(ours.stdout, self.call(PROGRAM, "process", **settings).stdout)
-        self.assertRegex(ours.stderr, r"^cldsp: 2 blocks moved.*\n$")
+        self.assertRegex(ours.stderr, r"^cldsp: 3 blocks moved.*\n$")
 
     @needs_layer
     @support.not_quick

@@ -41,6 +41,16 @@ class qa_stand_ins(support.TestCase):
         self.assertTrue(entry["swapped"] and not entry["error"], entry)
         return outputs
 
+    def call(self, method, plain, made, by_name):
+        """What a `plain` stock block refuses, the one with a stand-in must refuse too."""
+        try:
+            cases.call(plain, method)
+        except (AttributeError, IndexError, ValueError) as error:
+            self.assertRaises(type(error), cases.call, made, method)
+        else:
+            cases.call(made, method)
+            cases.call(by_name, method)
+
     def assert_as_twin(self, outputs, expected):
         for (values, _), (wanted, _) in zip(outputs, expected, strict=True):
             self.assert_close(values, wanted, 0)
@@ -54,10 +64,8 @@ class qa_stand_ins(support.TestCase):
                     by_name = twin.pair(arguments)[0]
                     with preloaded.as_compiled():
                         made = self.stock(twin, arguments)
-                    if method and not hasattr(made, method.name):
-                        continue
-                    for each in (made, by_name) if method else ():
-                        cases.call(each, method)
+                    if method:
+                        self.call(method, self.stock(twin, arguments), made, by_name)
                     self.assert_as_twin(self.moved_run(twin, made), twin.run(by_name))
 
     def test_setters_and_getters_reach_a_twin_that_has_run(self):
@@ -67,10 +75,10 @@ class qa_stand_ins(support.TestCase):
                 by_name = twin.pair(arguments)[0]
                 with preloaded.as_compiled():
                     made = self.stock(twin, arguments)
-                self.moved_run(twin, made), twin.run(by_name)
+                plain = self.stock(twin, arguments)
+                self.moved_run(twin, made), twin.run(by_name), twin.run(plain)
                 for method in twin.block.setters():
-                    for each in (made, by_name) if hasattr(made, method.name) else ():
-                        cases.call(each, method)
+                    self.call(method, plain, made, by_name)
                 self.assert_as_twin(self.moved_run(twin, made), twin.run(by_name))
                 expected = twin.readings(by_name)
                 for name, value in twin.readings(made).items():
