@@ -48,14 +48,15 @@ rec_dir={folder}
 enabled=true
 """
 
+UNSHARE = ["unshare", "--net", *["--map-root-user"] * (os.getuid() != 0)]
+
 T = TypeVar("T")
 
 
 def enter_own_network() -> None:
     """Starts this program again in a namespace that has only a loopback interface."""
     if [name for _, name in socket.if_nameindex()] != ["lo"] or "CLDSP_OFFLINE" not in os.environ:
-        as_root = ["--map-root-user"] * (os.getuid() != 0)
-        os.execvpe("unshare", ["unshare", "--net", *as_root, sys.executable, *sys.argv],
+        os.execvpe("unshare", [*UNSHARE, sys.executable, *sys.argv],
                    {**os.environ, "CLDSP_OFFLINE": "1"})
     with socket.socket() as any_socket:
         fcntl.ioctl(any_socket, 0x8914, struct.pack("16sH22x", b"lo", 1))  # SIOCSIFFLAGS: up

@@ -35,18 +35,19 @@ def numbers(done, word):
 
 
 def other_lines(done):
-    return [line for line in done.stdout.splitlines() if not line.startswith(("sample", "values"))]
+    return [line for line in done.stdout.splitlines() if line.startswith(("tag ", "type "))]
 
 
-def with_own_symbols_bound(library):
-    """The bytes of a 64-bit library, with the flag that the linker's -Bsymbolic sets."""
+def with_own_functions_bound(library):
+    """The bytes of a 64-bit library that calls its own functions, as after -Bsymbolic-functions."""
     data = bytearray(library.read_bytes())
-    (first,), (size, count) = struct.unpack_from("Q", data, 32), struct.unpack_from("HH", data, 54)
-    headers = (struct.unpack_from("IIQ", data, first + size * index) for index in range(count))
-    entry = next(offset for kind, _, offset in headers if kind == 2)  # PT_DYNAMIC
-    while struct.unpack_from("Q", data, entry)[0] not in (30, 0):  # DT_FLAGS, or the spare end
-        entry += 16
-    struct.pack_into("QQ", data, entry, 30, struct.unpack_from("Q", data, entry + 8)[0] | 2)
+    (first,), (size, count) = struct.unpack_from("Q", data, 40), struct.unpack_from("HH", data, 58)
+    sections = (struct.unpack_from("IIQQQQ", data, first + size * index) for index in range(count))
+    start, length = next(each[4:] for each in sections if each[1] == 11)  # SHT_DYNSYM
+    for symbol in range(start, start + length, 24):
+        _, kind, _, section = struct.unpack_from("IBBH", data, symbol)
+        if kind & 15 == 2 and section != 0:  # A function that it defines
+            data[symbol + 5] = 3  # STV_PROTECTED
     return bytes(data)
 
 
@@ -148,13 +149,13 @@ class qa_compiled(AcceleratedTest):
         runtime = Path(re.search(r"libgnuradio-runtime\S* => (\S+)",
                                  self.call("ldd", PROGRAM).stdout)[1])
         (self.folder / "bound").mkdir()
-        self.write(f"bound/{runtime.name}", with_own_symbols_bound(runtime))
+        bound = self.write(f"bound/{runtime.name}", with_own_functions_bound(runtime))
         no_driver = {"OCL_ICD_VENDORS": str(self.folder / "none"), "OPENCL_LAYERS": ""}
         for command, settings, cause in (
                 ([BUILT / "linked-program"], no_driver, "OpenCL"),
                 ([BUILT / "mislinked-program"], {}, "which must come first"),
                 (["cldsp-run", PROGRAM], {"CLDSP_PLACE": "some"}, "must be gains or all"),
-                (["cldsp-run", PROGRAM], {"LD_LIBRARY_PATH": str(self.folder / "bound")},
+                ([PROGRAM], {"LD_PRELOAD": f"{_placing.stand_ins_library()}:{bound}"},
                  "bind their own symbols")):
             with self.subTest(cause):
                 ours = self.call(*command, "rewire", **settings)

@@ -61,7 +61,7 @@ class qa_gqrx(AcceleratedTest):
 
 if __name__ == "__main__":
     if not (shutil.which("gqrx") and shutil.which("pulseaudio")) or subprocess.call(
-            ["unshare", "--net", "--map-root-user", "true"]):
+            [*gqrx.UNSHARE, "true"]):
         print("Skipped: it needs gqrx, pulseaudio and network namespaces")
         sys.exit(77)
     gqrx.enter_own_network()
