@@ -19,7 +19,7 @@ from gnuradio.filter import firdes, pfb
 LIVE_RATE = 20e6
 
 
-class HostSink(blocks.null_sink):
+class HostSink(blocks.null_sink):  # type: ignore[misc]
     """A subclass has no twin, so its items are downloaded as they would be for a real sink."""
 
 

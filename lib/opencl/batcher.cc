@@ -170,29 +170,38 @@ void batcher::gather_buffers(const batch& like)
         return (each.size() + alignment - 1) / alignment * alignment;
     };
     const launch& first = *like.members.front();
+    std::vector<std::set<const storage*>> slabs(first.arguments);
     for (size_t index = 0; index < first.arguments; ++index) {
-        if (!d_arguments[first.first_argument + index].is_buffer()) {
-            continue;
-        }
-        std::vector<const storage*> slabs;
         for (const launch* each : like.members) {
             const storage* const memory = memory_of(*each, index);
-            if (memory != nullptr && memory->movable() && slabs.size() <= most_slabs &&
-                std::find(slabs.begin(), slabs.end(), &memory->whole()) == slabs.end()) {
-                slabs.push_back(&memory->whole());
+            if (memory != nullptr && memory->movable() && slabs[index].size() <= most_slabs) {
+                slabs[index].insert(&memory->whole());
             }
         }
-        if (slabs.size() <= most_slabs) {
+    }
+    for (size_t index = 0; index < first.arguments; ++index) {
+        // Ops that swap two buffers in each launch fall out of step when one sits out a round. With
+        // both buffers in one slab, that no longer splits their batch.
+        std::vector<size_t> parameters{ index };
+        for (size_t other = index + 1; other < first.arguments; ++other) {
+            if (slabs[index].size() == 2 && slabs[other] == slabs[index]) {
+                parameters.push_back(other);
+                slabs[other].clear();
+            }
+        }
+        if (slabs[index].size() <= most_slabs && parameters.size() == 1) {
             continue;
         }
         std::set<const storage*> seen;
         std::vector<storage*> moving;
         size_t bytes = 0;
-        for (const launch* each : like.members) {
-            storage* const memory = memory_of(*each, index);
-            if (memory != nullptr && memory->movable() && seen.insert(memory).second) {
-                moving.push_back(memory);
-                bytes += room_for(*memory);
+        for (const size_t parameter : parameters) {
+            for (const launch* each : like.members) {
+                storage* const memory = memory_of(*each, parameter);
+                if (memory != nullptr && memory->movable() && seen.insert(memory).second) {
+                    moving.push_back(memory);
+                    bytes += room_for(*memory);
+                }
             }
         }
         // For a moment the memory is needed twice.

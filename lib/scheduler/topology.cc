@@ -65,7 +65,8 @@ graph::role stock_role_of(gr::block& block)
     }
     const std::string name = opencl::normalised(block.name() + " " + typeid(block).name());
     for (const char* word :
-         { "audio", "usrp", "soapy", "osmosdr", "hackrf", "bladerf", "lime", "iio", "throttle" }) {
+         { "audio", "usrp", "soapy", "osmosdr", "hackrf", "bladerf", "lime", "iio", "throttle",
+           "rtl_source", "rtl_tcp", "airspy", "sdrplay", "pa_sink", "pa_source" }) {
         if (name.find(word) != std::string::npos) {
             return graph::role::hardware;
         }

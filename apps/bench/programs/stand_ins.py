@@ -16,7 +16,7 @@ _DISPLAYS = "sink", "freq_sink", "time_sink", "waterfall_sink"
 _COMPLEX = gr.sizeof_gr_complex
 
 
-class _HostSink(blocks.null_sink):
+class _HostSink(blocks.null_sink):  # type: ignore[misc]
     """It needs its items, as the display or the sound card does. A subclass has no twin."""
 
 
