@@ -138,7 +138,7 @@ BLOCKS = [
            setter("set_gain_mu(gain_mu)", "Changes the gain of the place.", 0.01, field="gain_mu"),
            setter("set_gain_omega(gain_omega)", "Changes the gain of the period.", 3e-4,
                   field="gain_omega"),
-           Method("set_verbose(verbose)", "Takes only False.")],
+           Method("set_verbose(verbose)", "Refuses any value but False.")],
           clock("digital_clock_recovery_mm_xx", 8),
           ports="1 in, 1 out; for `_cc`, optional error out"),
     Block("pfb_clock_sync", "Polyphase Clock Sync", "Synchronizers",

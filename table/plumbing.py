@@ -40,7 +40,7 @@ BLOCKS = [
            ODD_VLEN],
           [*VALVE, getter("input_index", "The input in use."),
            getter("output_index", "The output in use."),
-           Method("set_input_index(input_index)", "Chooses another input.", (2,), "input_index",
+           Method("set_input_index(input_index)", "Chooses another input.", (1,), "input_index",
                   stock_shifts=True),
            Method("set_output_index(output_index)", "Chooses another output.", (0,),
                   "output_index", stock_shifts=True)],

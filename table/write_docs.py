@@ -20,17 +20,19 @@ def quoted(names: Iterable[str]) -> str:
     return ", ".join(f"`{name}`" for name in names if name)
 
 
-def cells(block: Block) -> list[str]:
-    return [quoted([block.signature or "", block.later]),
-            quoted(each.name for each in block.setters()), block.ports]
+def cells(block: Block, name: str) -> list[str]:
+    renamed = block.renamed.get(name, {})
+    signature = re.sub(r"\w+", lambda word: renamed.get(word[0], word[0]), block.signature or "")
+    return [quoted([signature, block.later]), quoted(each.name for each in block.setters()),
+            block.ports]
 
 
 def reference(part: str) -> str:
     """Neighbours that differ only in name share a row."""
     text = "| Block | Arguments | Setters | Ports |\n|---|---|---|---|\n"
-    for rest, alike in groupby((each for each in BLOCKS if each.classes() and PARTS[part](each)),
-                               cells):
-        row = [quoted(name for block in alike for name in block.classes()), *rest]
+    classes = [(block, name) for block in BLOCKS if PARTS[part](block) for name in block.classes()]
+    for rest, alike in groupby(classes, lambda each: cells(*each)):
+        row = [quoted(name for _, name in alike), *rest]
         text += "|" + "".join(f" {cell} |" if cell else " |" for cell in row) + "\n"
     return text
 

@@ -111,6 +111,15 @@ public:
         }
         choice moved = network.inside();
         for (size_t node = 0; node < d_blocks.size(); ++node) {
+            if (d_blocks[node].allowed == side::either && is_idle_sink(node)) {
+                const std::vector<graph::input>& inputs = d_shape.nodes[node].inputs;
+                moved[node] =
+                    moved[node] &&
+                    std::any_of(inputs.begin(), inputs.end(), [&](const graph::input& each) {
+                        const size_t writer = d_shape.edges[each.edge].writer;
+                        return moved[writer] && !is_reader(writer);
+                    });
+            }
             if (is_reader(node) && d_blocks[node].allowed != side::host) {
                 const graph::edge& edge = d_shape.edges[d_shape.nodes[node].outputs.front()];
                 moved[node] = d_blocks[node].allowed == side::device ||
@@ -189,6 +198,13 @@ public:
     double largest_batch;
 
 private:
+    //! Such a sink moves only to spare a download.
+    bool is_idle_sink(size_t node) const
+    {
+        const std::optional<twin_cost>& kind = d_blocks[node].cost;
+        return d_shape.nodes[node].outputs.empty() && kind && kind->launches == 0;
+    }
+
     price launches(size_t node) const { return d_merged.launches[node] * caution; }
 
     //! A stock block beside a region is called in each round, however little that brings it.

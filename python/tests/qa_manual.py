@@ -174,7 +174,8 @@ class qa_block_reference(support.TestCase):
                                  [each for each in defaults(signature)
                                   if each[0] not in ("self", "device", "max_batch")])
                 self.assertEqual(set(manual.quoted(setters)),
-                                 {each for each in vars(bound[name]) if each.startswith("set_")
+                                 {each for each in vars(bound[name])
+                                  if each.startswith(("set_", "update_"))
                                   and "Refuses any" not in getattr(bound[name], each).__doc__})
 
 
