@@ -136,7 +136,10 @@ void device_pipeline::pass_through(member_state& each, const std::vector<offer>&
         ops::strided_view view = ops::port_of(own, port);
         if (!route.takes(port)) {
             size_t& owed = each.ports[port].discarding;
-            const size_t dropped = std::min(owed + inputs, held.size() + edge.fresh);
+            // Nothing is dropped while the chosen input is silent: this one may be about to take
+            // over.
+            const size_t dropped =
+                inputs > 0 ? std::min(owed + inputs, held.size() + edge.fresh) : 0;
             held.step(edge.place, edge.fresh, view, 0, dropped, d_copies);
             owed = owed + inputs - dropped;
             continue;

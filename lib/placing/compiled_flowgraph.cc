@@ -242,7 +242,8 @@ void compiled_flowgraph::place(gr::flowgraph& flat)
     // A driver registers its own handlers as it loads, and the last one registered runs first.
     static std::once_flag registered;
     d_uses_device = std::any_of(flat.edges().begin(), flat.edges().end(), [](const gr::edge& each) {
-        return dynamic_cast<block*>(each.src().block().get()) != nullptr;
+        return dynamic_cast<block*>(each.src().block().get()) != nullptr ||
+               dynamic_cast<block*>(each.dst().block().get()) != nullptr;
     });
     if (d_uses_device) {
         std::call_once(registered, [] { std::atexit(leave_devices); });

@@ -39,7 +39,7 @@ bool wants_all_moved()
 bool knows_stock_loops()
 {
     constexpr int newest_tried = 12;
-    return std::atoi(gr::minor_version().c_str()) <= newest_tried;
+    return gr::api_version() == "10" && std::atoi(gr::minor_version().c_str()) <= newest_tried;
 }
 
 std::vector<bool> reached_from(size_t first, const std::vector<std::vector<size_t>>& next)

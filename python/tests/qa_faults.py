@@ -126,6 +126,8 @@ def stream(chain, items, shares_input=False):
     for writer, reader in zip(chain, chain[1:]):
         graph.connect(writer, reader)
     ports = 2 if outputs.max_streams() < 0 else outputs.min_streams() or outputs.max_streams()
+    if inputs.min_streams() == outputs.max_streams():  # A bank's tags need all its outputs.
+        ports = outputs.max_streams()
     sinks = [support.sink(np.uint8, outputs.sizeof_stream_item(port)) for port in range(ports)]
     for port, sink in enumerate(sinks):
         graph.connect((chain[-1], port), sink)

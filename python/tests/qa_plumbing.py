@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Blocks that decide whether and where items go on, and sinks that need no download."""
 
+import time
+
 import numpy as np
 import pmt
 from gnuradio import analog, blocks, cldsp, gr
@@ -95,29 +97,57 @@ class qa_plumbing(support.TestCase):
                 self.assertEqual([each[0] for each in tags], [5, 105, 205])
 
     def test_a_selector_keeps_its_inputs_in_step_and_its_outputs_apart(self):
-        for module in cldsp, blocks:  # Those of its neighbours
+        graph, selector = gr.top_block(), cldsp.selector(8, 0, 0)
+        source, first = hand_fed_source(tags=range(5, 400, 100)), cldsp.copy(8)
+        sinks = [support.sink(np.complex64) for _ in range(2)]
+        graph.connect(source, first)
+        for port, sink in enumerate(sinks):
+            graph.connect(first, cldsp.multiply_const_cc(port + 1), (selector, port))
+            graph.connect((selector, port), (cldsp, blocks)[port].copy(8), sink)
+        x, routes = noise(400), [(0, 0), (1, 0), (1, 1), (0, 0)]
+        with support.running(graph):
+            for index, (chosen, output) in enumerate(routes):
+                selector.set_input_index(chosen)
+                selector.set_output_index(output)
+                end = 100 * index + 100
+                source.given.put(x[end - 100:end])
+                wait_until(lambda: sum(each.nitems_read(0) for each in sinks) == end
+                           and selector.nitems_read(1 - chosen) == end)
+            self.assert_refused("input_index is 2", selector.set_input_index, 2)
+        self.assert_close(values_of(sinks[0]), np.r_[x[:100], 2 * x[100:200], x[300:]], 0)
+        self.assert_close(values_of(sinks[1]), 2 * x[200:300], 0)
+        self.assertEqual([[(each[0], int(each[2])) for each in support.tags_of(sink)]
+                          for sink in sinks], [[(5, 5), (105, 105), (205, 305)], [(5, 205)]])
+
+    def test_a_bypass_of_two_selectors_loses_nothing_between_their_switches(self):
+        for module in cldsp, blocks:  # That of the two paths
             with self.subTest(module.__name__):
-                graph, selector = gr.top_block(), cldsp.selector(8, 0, 0)
-                source = hand_fed_source(tags=range(5, 400, 100))
-                sinks = [support.sink(np.complex64) for _ in range(2)]
-                for port, sink in enumerate(sinks):
-                    graph.connect(source, module.multiply_const_cc(port + 1), (selector, port))
-                    graph.connect((selector, port), module.copy(8), sink)
-                x, routes = noise(400), [(0, 0), (1, 0), (1, 1), (0, 0)]
+                graph, source, sink = gr.top_block(), hand_fed_source(), support.sink(np.complex64)
+                fork, join = cldsp.selector(8, 0, 0), cldsp.selector(8, 0, 0)
+                paths, x = [module.multiply_const_cc(1) for _ in range(2)], noise(200)
+                graph.connect(source, fork)
+                graph.connect(join, sink)
+                for port, path in enumerate(paths):
+                    graph.connect((fork, port), path, (join, port))
                 with support.running(graph):
-                    for index, (chosen, output) in enumerate(routes):
-                        selector.set_input_index(chosen)
-                        selector.set_output_index(output)
-                        end = 100 * index + 100
-                        source.given.put(x[end - 100:end])
-                        wait_until(lambda: sum(each.nitems_read(0) for each in sinks) == end
-                                   and selector.nitems_read(1 - chosen) == end)
-                    self.assert_refused("input_index is 2", selector.set_input_index, 2)
-                self.assert_close(values_of(sinks[0]), np.r_[x[:100], 2 * x[100:200], x[300:]], 0)
-                self.assert_close(values_of(sinks[1]), 2 * x[200:300], 0)
-                self.assertEqual([[(each[0], int(each[2])) for each in support.tags_of(sink)]
-                                  for sink in sinks],
-                                 [[(5, 5), (105, 105), (205, 305)], [(5, 205)]])
+                    source.given.put(x[:100])
+                    wait_until(lambda: sink.nitems_read(0) == 100)
+                    fork.set_output_index(1)
+                    source.given.put(x[100:])
+                    wait_until(lambda: fork.nitems_read(0) == 200)
+                    time.sleep(0.05)  # In which they could be lost
+                    join.set_input_index(1)
+                    wait_until(lambda: sink.nitems_read(0) == 200)
+                self.assert_close(values_of(sink), x, 0)
+
+    def test_a_selector_whose_idle_input_lags_does_not_hold_up_the_source(self):
+        x = noise(20 * COUNT)
+        graph, selector, source = gr.top_block(), cldsp.selector(8, 0, 0), support.source(x)
+        sink = support.sink(np.complex64)
+        graph.connect(source, selector, sink)
+        graph.connect(source, *(blocks.copy(8) for _ in range(4)), (selector, 1))
+        graph.run()
+        self.assert_close(values_of(sink), x, 0)
 
     def test_a_selector_does_not_wait_for_an_idle_input(self):
         x = noise(COUNT)
