@@ -19,7 +19,8 @@ def made_up_band(sent: Samples, random: np.random.Generator) -> Samples:
     channels, symbols = sent.shape
     period = SPS * channels
     time = np.arange(symbols * period)
-    pulse = np.fft.fft(firdes.root_raised_cosine(period, period, 1, ROLLOFF, 15 * period), len(time))
+    pulse = np.fft.fft(firdes.root_raised_cosine(period, period, 1, ROLLOFF, 15 * period),
+                       len(time))
     band = random.normal(0, 0.02 * np.sqrt(channels), 2 * len(time)).view(complex)
     for channel, row in enumerate(sent):
         shaped = np.fft.ifft(np.tile(np.fft.fft(row), period) * pulse)

@@ -39,8 +39,8 @@ BLOCKS = [
            ATTENUATION, DELAY],
           [*BANK, *INTERPOLATOR], Stock("filter", "pfb_interpolator_ccf"),
           Workload("Polyphase interpolator by 4", "4U, low_pass_taps(64, 4)"),
-          editor_doc="A polyphase interpolator. The taps are at the output rate. Without taps, they "
-          "are designed for the attenuation, in dB." + DELAY_NOTE, imports=[FIRDES, PFB],
+          editor_doc="A polyphase interpolator. The taps are at the output rate. Without taps, "
+          "they are designed for the attenuation, in dB." + DELAY_NOTE, imports=[FIRDES, PFB],
           after_make=DECLARE_DELAY),
     Block("pfb_channelizer_ccf", "Polyphase Channelizer (Dealt Input)", "Channelizers",
           "numchans, taps, oversample_rate",
@@ -79,7 +79,8 @@ BLOCKS = [
           "symbols, sps, mark_delay, threshold=0.9, threshold_method=1",
           "Finds a known run of samples, and tags it with estimates of phase, time and amplitude. "
           "The output is the input, as many samples late as the run is long. The threshold is a "
-          "share of a perfect match's power.", C, [*C, port("complex", label="corr", optional=True)],
+          "share of a perfect match's power.", C,
+          [*C, port("complex", label="corr", optional=True)],
           [Field("symbols", "Symbols", "complex_vector", None, [1, 1j, -1, 1, 1, -1j, -1],
                  "len(symbols) > 0"),
            Field("sps", "Samples per Symbol", "float", None, 2, "sps >= 0.5"),
@@ -92,7 +93,8 @@ BLOCKS = [
            getter("threshold", "The threshold, as a power."),
            setter("set_symbols(symbols)", "Changes the matched filter's taps.",
                   [1, -1j, -1, 1, 1j, 1j, 1]),
-           setter("set_mark_delay(mark_delay)", "Moves the estimates' tags.", 5, field="mark_delay"),
+           setter("set_mark_delay(mark_delay)", "Moves the estimates' tags.", 5,
+                  field="mark_delay"),
            setter("set_threshold(threshold)", "Changes the share.", 0.3, field="threshold")],
           Stock("digital", "digital_corr_est_cc", tail=10, own_tags=True),
           Workload("Correlation estimator, 64 samples",

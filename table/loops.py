@@ -10,8 +10,8 @@ from .fields import C, F, TYPED, Entry, Field, count, menu, message, port, switc
 from .model import ROUGH, Block, Method, Stock, getter, setter
 from .recurrences import TYPE
 
-SERIAL = ("\n\nThe loop is serial in time, so one alone is no faster than stock's. Many side by side "
-          "in a shared context run as one launch.")
+SERIAL = ("\n\nThe loop is serial in time, so one alone is no faster than stock's. Many side by "
+          "side in a shared context run as one launch.")
 DIGITAL = ["from gnuradio import digital"]
 
 
@@ -107,7 +107,8 @@ BLOCKS = [
           [types("Type", {"cc": "Complex->Complex"}),
            Field("samps_per_sym", "Samples Per Symbol", "real", "4", 4, "samps_per_sym > 0"),
            Field("rolloff", "Filter Rolloff Factor", "real", "0.35", 0.35, "0 <= rolloff <= 1"),
-           Field("filter_size", "Prototype Filter Size", "int", "44", 11, "0 < filter_size <= 1024"),
+           Field("filter_size", "Prototype Filter Size", "int", "44", 11,
+                 "0 < filter_size <= 1024"),
            bandwidth("w", "0.0628", 0.002, "bandwidth")],
           [*control_loop(), getter("samples_per_symbol", "The samples in a symbol."),
            getter("rolloff", "The pulses' excess bandwidth."),
@@ -143,8 +144,8 @@ BLOCKS = [
           ports="1 in, 1 out; for `_cc`, optional error out"),
     Block("pfb_clock_sync", "Polyphase Clock Sync", "Synchronizers",
           "sps, loop_bw, taps, filter_size=32, init_phase=0, max_rate_deviation=1.5, osps=1",
-          "Clock recovery with a bank of matched filters, whose prototype is the taps, with optional "
-          "outputs for error, rate and phase." + SERIAL, [port("${ type.io }")],
+          "Clock recovery with a bank of matched filters, whose prototype is the taps, with "
+          "optional outputs for error, rate and phase." + SERIAL, [port("${ type.io }")],
           [port("${ type.io }"), *traces("error", "rate", "phase")],
           [types("Type", {"ccf": "Complex->Complex (Real Taps)", "fff": "Float->Float (Real Taps)"},
                  fcn=["ccf", "fff"], io=["complex", "float"]),
@@ -189,7 +190,8 @@ BLOCKS = [
            Field("sps", "Samples per Symbol", "real", "sps", 4.3, "sps >= 1"),
            Field("ted_gain", "Expected Detector Gain", "real", "1.0", 2, "ted_gain > 0"),
            bandwidth("loop_bw", "0.045", 0.005, "loop_bw"),
-           Field("damping", "Damping Factor", "real", "1.0", 0.75, "damping >= 0", "damping_factor"),
+           Field("damping", "Damping Factor", "real", "1.0", 0.75, "damping >= 0",
+                 "damping_factor"),
            Field("max_dev", "Maximum Deviation", "real", "1.5", 0.002, "max_dev >= 0",
                  "max_deviation"), OSPS,
            menu("resamp_type", "Interpolator",
@@ -197,7 +199,8 @@ BLOCKS = [
                 argument="interp_type"),
            Field("nfilters", "Filterbank Arms", "int", "128", 6, "nfilters > 1", "n_filters"),
            Field("pfb_mf_taps", "Matched Filter's Taps", "real_vector", "[]", PULSE,
-                 "len(pfb_mf_taps) >= nfilters or str(resamp_type) != 'digital.IR_PFB_MF'", "taps")],
+                 "len(pfb_mf_taps) >= nfilters or str(resamp_type) != 'digital.IR_PFB_MF'",
+                 "taps")],
           [*GAINS, getter("ted_gain", "The detector's expected gain."),
            getter("sps", "The nominal samples in a symbol."),
            setter("set_loop_bandwidth(omega_n_norm)",

@@ -30,7 +30,8 @@ def transmitted(sent, level=1.0, snr_db=25, radians=0.0, clock_error=0.0, seed=0
     dense[::fine] = sent
     dense = support.convolve(dense, shape)
     times = np.arange(seed % fine, len(dense) - 1, fine / SPS * (1 + clock_error))
-    x = np.interp(times, np.arange(len(dense)), dense) * np.exp(1j * radians * np.arange(len(times)))
+    x = np.interp(times, np.arange(len(dense)), dense)
+    x = x * np.exp(1j * radians * np.arange(len(times)))
     parts = np.random.default_rng([1, seed]).normal(size=(2, len(x)))
     noise = (parts[0] + 1j * parts[1]) * np.sqrt(SPS / 2) * 10 ** (-snr_db / 20)
     return (level * (x + (support.convolve(noise, pulse()) if matched else noise))).astype("c8")
@@ -42,7 +43,7 @@ def decided(y):
 
 
 def error_rate(received, sent):
-    """Of the symbols in `received`, at the delay and the quarter turn that fit those `sent` best."""
+    """Of the symbols in `received`, at the delay and the quarter turn that best fit `sent`."""
     size = 1 << (len(received) + len(sent)).bit_length()
     fit = np.fft.ifft(np.fft.fft(sent, size) * np.fft.fft(received, size).conj())
     delay = np.argmax(np.abs(fit[:len(sent)]))

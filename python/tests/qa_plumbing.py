@@ -25,8 +25,8 @@ class qa_plumbing(support.TestCase):
 
     def test_a_chain_of_plumbing_downloads_nothing(self):
         x, graph, probe = noise(COUNT), gr.top_block(), cldsp.probe_signal_c()
-        chain = [cldsp.multiply_const_cc(2), cldsp.copy(8), cldsp.mute_cc(), cldsp.selector(8, 0, 0),
-                 cldsp.head(8, COUNT - 7), cldsp.add_const_cc(1)]
+        chain = [cldsp.multiply_const_cc(2), cldsp.copy(8), cldsp.mute_cc(),
+                 cldsp.selector(8, 0, 0), cldsp.head(8, COUNT - 7), cldsp.add_const_cc(1)]
         drain = cldsp.null_sink(8)
         graph.connect(support.source(x), *chain, drain)
         graph.connect(chain[-1], probe)
@@ -58,7 +58,7 @@ class qa_plumbing(support.TestCase):
         self.assertEqual(head.nitems_read(0), COUNT)
 
     def switched(self, block, phases, before=(), after=()):
-        """Feeds 100 items with a tag after each of `phases`. Gives those, the output and its tags."""
+        """Feeds 100 items with a tag after each of `phases`. Gives those, the output and tags."""
         source = hand_fed_source(tags=range(5, 100 * len(phases), 100))
         graph, sink = gr.top_block(), support.sink(np.complex64)
         graph.connect(source, *before, block, *after, sink)

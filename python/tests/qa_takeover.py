@@ -67,7 +67,8 @@ def one_channel(graph, source):
 
 def switched(graph, source):
     """The selector's idle ports lead from and to other twins."""
-    selector, head, probe = blocks.selector(8, 1, 1), blocks.head(8, 80_000), blocks.probe_signal_c()
+    selector, head = blocks.selector(8, 1, 1), blocks.head(8, 80_000)
+    probe = blocks.probe_signal_c()
     graph.connect(source, blocks.conjugate_cc(), (selector, 0), blocks.null_sink(8))
     graph.connect(source, blocks.multiply_const_cc(2), (selector, 1))
     last = filters.fir_filter_ccf(2, TAPS)
