@@ -60,6 +60,15 @@ class qa_freq_xlating(support.TestCase):
         self.assert_close(*(sink.data() for sink in results))
         self.assertEqual(*map(support.tags_of, results))
 
+    def test_new_taps_are_tagged_as_stock_tags_them(self):
+        tags = []
+        for module in (cldsp, stock):
+            block = module.freq_xlating_fir_filter_ccf(4, [1, 1], 10e3, RATE)
+            block.set_taps([1, 2])
+            tags += map(support.tags_of, support.run_to_sinks(block, noise(200)))
+        self.assertEqual([len(each) for each in tags], [1, 1])
+        self.assertEqual(*tags)
+
     def test_messages_retune(self):
         key = pmt.intern("freq")
         for message in (pmt.cons(key, pmt.from_double(5e3)),

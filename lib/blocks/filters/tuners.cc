@@ -121,6 +121,13 @@ public:
         this->tune(0, center_freq, tag);
     }
 
+    //! Stock tags new taps as it tags a retune.
+    void set_taps(const std::vector<Tap>& taps) override
+    {
+        tuner_block<freq_xlating_fir_filter<Tap, Sample>, Tap>::set_taps(taps);
+        set_center_freq(center_freq());
+    }
+
 private:
     void handle(const pmt::pmt_t& message)
     {

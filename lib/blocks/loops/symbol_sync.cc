@@ -43,7 +43,7 @@ std::vector<gr_complex> points_of(const digital::constellation_sptr& slicer, boo
     if (!slicer || slicer->dimensionality() != 1) {
         throw std::invalid_argument("this detector needs a slicer, of one dimension");
     }
-    const std::vector<gr_complex> points = slicer->points();
+    std::vector<gr_complex> points = slicer->points();
     ops::count_in_range("the number of the slicer's points", points.size(), 1, 1024);
     const auto nearest_to = [&](gr_complex sample) {
         return *std::min_element(points.begin(), points.end(), [&](gr_complex a, gr_complex b) {
