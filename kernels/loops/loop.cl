@@ -98,11 +98,13 @@ INLINE void run_tile(loop* with, carried* all, INPUT const IN* window, int first
 // history. `states` begins with the number of outputs, and has the loop before and after the launch
 // at `places`. `given` has new values for the state, or NaN. A clock loop needs `reach` inputs
 // from its position on, and begins at `start` unless that is positive.
-kernel void run_loop(global const IN* NO_ALIAS in, int history, int count, global OUT* out, uint room,
-                     global float* traces, uint pitch, global int* marks,
-                     global float* states, uint2 places, float4 given,
-                     float4 rule, float4 more_rule, global const float* NO_ALIAS table,
-                     global const cue* NO_ALIAS cues, int reach, int start, float2 pace)
+kernel MANY_REGISTERS void run_loop(global const IN* NO_ALIAS in, int history, int count,
+                                    global OUT* out, uint room, global float* traces, uint pitch,
+                                    global int* marks, global float* states, uint2 places,
+                                    float4 given, float4 rule, float4 more_rule,
+                                    global const float* NO_ALIAS table,
+                                    global const cue* NO_ALIAS cues, int reach, int start,
+                                    float2 pace)
 {
     local float2 memory[MEMORY + 1];
 #if STAGED
