@@ -6,7 +6,11 @@
 // differ by 4 Im(A conj B). The work-group sums over the outputs from before a run, side by side,
 // and each step adds only those of the run.
 
+#ifdef CLDSP_LEAST_SUB_GROUP // Intel's GPUs lack the registers for a longer run.
+#define RUN 4
+#else
 #define RUN 8
+#endif
 
 // The last SIZE outputs, twice over so that they lie in a row from any start, and a run's sums
 #define MEMORY (2 * SIZE + 2 * RUN)

@@ -64,14 +64,16 @@ INLINE void give(loop* with, OUT y, int mark)
 // Takes the first cue from input `first` to just before `end`, if there is one.
 INLINE bool find_cue(loop* with, int first, int end, cue* found)
 {
-    while (with->cue_at < end) {
-        *found = *with->next_cue++;
-        with->cue_at = with->next_cue->at;
-        if (found->at >= first) {
-            return true;
-        }
+    // The loop has one exit, since Intel's compiler of 2022 can crash on a return from within it.
+    while (with->cue_at < min(first, end)) {
+        with->cue_at = (++with->next_cue)->at;
     }
-    return false;
+    if (with->cue_at >= end) {
+        return false;
+    }
+    *found = *with->next_cue++;
+    with->cue_at = with->next_cue->at;
+    return true;
 }
 
 // A loop goes on through a sample that is not finite.
