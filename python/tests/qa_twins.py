@@ -304,6 +304,8 @@ class qa_twins(support.TestCase):
                     cases.call(ours, method)
                     if method.stock_shifts:
                         theirs = twin.stock(*cases.shifted(twin.block, arguments, method).values())
+                        if twin.block.retunes and method.name == "set_taps":
+                            cases.call(theirs, method)  # The same taps again, for the tag
                     else:
                         cases.call(theirs, method)
                     after = twin.readings(ours)
