@@ -23,15 +23,6 @@ double stages_of(const block_shape& shape, const twin_cost& kind)
                                                : 2 * samples * std::log2(4 * shape.taps + 4);
 }
 
-//! In nanoseconds, without the scheduler's part.
-double stock_work(const block_shape& shape, const twin_cost& kind)
-{
-    const bool has_taps = kind.method == twin_cost::filter || kind.method == twin_cost::sums;
-    return ((has_taps ? 0 : shape.input_bytes) + shape.output_bytes) * kind.stock_byte +
-           products_of(shape) * kind.stock_product + stages_of(shape, kind) * kind.stock_stage +
-           kind.stock_group / shape.group;
-}
-
 } // namespace
 
 double stock_seconds(const block_shape& shape, const twin_cost* kind, const machine_costs& on)
@@ -40,7 +31,12 @@ double stock_seconds(const block_shape& shape, const twin_cost* kind, const mach
     if (kind == nullptr) {
         return bytes * (on.scheduler_byte + unknown_byte_seconds * on.host_slowness);
     }
-    return bytes * on.scheduler_byte + 1e-9 * stock_work(shape, *kind) * on.host_slowness;
+    const bool has_taps = kind->method == twin_cost::filter || kind->method == twin_cost::sums;
+    const double nanoseconds =
+        ((has_taps ? 0 : shape.input_bytes) + shape.output_bytes) * kind->stock_byte +
+        products_of(shape) * kind->stock_product + stages_of(shape, *kind) * kind->stock_stage +
+        kind->stock_group / shape.group;
+    return bytes * on.scheduler_byte + 1e-9 * nanoseconds * on.host_slowness;
 }
 
 price device_price(const block_shape& shape, const twin_cost& kind, const machine_costs& on)

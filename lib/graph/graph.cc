@@ -123,24 +123,15 @@ std::vector<std::vector<size_t>> find_rows(const graph& shape)
     for (const graph::edge& each : shape.edges) {
         widest = std::max(widest, each.width());
     }
-    const std::vector<size_t> depths = shape.depths();
-    std::map<std::tuple<size_t, size_t, size_t>, std::vector<size_t>> alike;
+    std::vector<graph::row_member> members;
     for (size_t index = 0; index < shape.nodes.size(); ++index) {
-        const graph::node& each = shape.nodes[index];
-        if (shape.ours(index) && !each.inputs.empty()) {
+        if (const graph::node& each = shape.nodes[index];
+            shape.ours(index) && !each.inputs.empty()) {
             const graph::edge& input = shape.edges[each.inputs.front().edge];
-            if (input.width() <= merging::widest_in_batch * widest) {
-                alike[{ each.context, depths[index], input.item_size }].push_back(index);
-            }
+            members.push_back({ index, input.width(), { each.context, input.item_size } });
         }
     }
-    std::vector<std::vector<size_t>> rows;
-    for (auto& [key, row] : alike) {
-        if (row.size() >= merging::least_batch) {
-            rows.push_back(std::move(row));
-        }
-    }
-    return rows;
+    return shape.rows_of(members, widest);
 }
 
 void find_regions(graph& shape)
@@ -222,6 +213,25 @@ bool graph::on_host(size_t edge) const
 {
     return !std::all_of(edges[edge].readers.begin(), edges[edge].readers.end(),
                         [&](size_t reader) { return linked(edge, reader); });
+}
+
+std::vector<std::vector<size_t>> graph::rows_of(const std::vector<row_member>& members,
+                                                double widest) const
+{
+    const std::vector<size_t> depth_of = depths();
+    std::map<std::pair<size_t, std::pair<size_t, size_t>>, std::vector<size_t>> alike;
+    for (const row_member& each : members) {
+        if (each.width <= merging::widest_in_batch * widest) {
+            alike[{ depth_of[each.node], each.kind }].push_back(each.node);
+        }
+    }
+    std::vector<std::vector<size_t>> rows;
+    for (auto& [key, row] : alike) {
+        if (row.size() >= merging::least_batch) {
+            rows.push_back(std::move(row));
+        }
+    }
+    return rows;
 }
 
 std::vector<bool> graph::downstream_of(size_t index) const

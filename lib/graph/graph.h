@@ -73,6 +73,18 @@ struct graph {
     //! For each node, the most edges on a path from a source.
     std::vector<size_t> depths() const;
 
+    //! A node that may be batched with others of its `kind`.
+    struct row_member {
+        size_t node;
+        double width; //!< As an edge's
+        std::pair<size_t, size_t> kind;
+    };
+
+    //! The sets of those that are alike, at one depth, thin beside the `widest`, and enough for a
+    //! batch.
+    std::vector<std::vector<size_t>> rows_of(const std::vector<row_member>& members,
+                                             double widest) const;
+
     //! For each node, whether a path of streams leads to it from `index`.
     std::vector<bool> downstream_of(size_t index) const;
 

@@ -119,17 +119,14 @@ void price_batches(const graph& shape, const block_list& blocks, const machine_c
     for (size_t node = 0; node < blocks.size(); ++node) {
         widest = std::max(widest, blocks[node].allowed != placing::side::host ? width_of(node) : 0);
     }
-    const std::vector<size_t> depths = shape.depths();
-    std::map<std::pair<size_t, size_t>, std::vector<size_t>> alike;
+    std::vector<graph::row_member> members;
     for (const size_t node : shape.order) {
-        if (blocks[node].cost && blocks[node].allowed != placing::side::host && !served[node] &&
-            width_of(node) <= merging::widest_in_batch * widest) {
-            alike[{ depths[node], blocks[node].kind }].push_back(node);
+        if (blocks[node].cost && blocks[node].allowed != placing::side::host && !served[node]) {
+            members.push_back({ node, width_of(node), { blocks[node].kind, 0 } });
         }
     }
-    for (const auto& [key, nodes] : alike) {
-        for (const size_t node :
-             nodes.size() >= merging::least_batch ? nodes : std::vector<size_t>()) {
+    for (const std::vector<size_t>& nodes : shape.rows_of(members, widest)) {
+        for (const size_t node : nodes) {
             share_out(found.launches[node], blocks[node].cost.value().launches, nodes.size());
             for (const size_t edge : shape.nodes[node].outputs) {
                 share_out(found.transfers[edge] = costs.transfer, 1, nodes.size());

@@ -67,7 +67,7 @@ kernel* batcher::batch_form(const kernel& plain, size_t group_size, const Argume
 
 void batcher::expect(const kernel& which, size_t group_size, const std::vector<argument>& arguments)
 {
-    if (d_lane_count >= least_lanes) {
+    if (d_lane_count >= d_least_lanes) {
         batch_form(which, group_size, [&] { return arguments; });
     }
 }
@@ -113,7 +113,7 @@ void batcher::flush()
 
     // All buffers move before any offset goes into the table.
     for (batch& each : like) {
-        const bool many = each.members.size() >= least_lanes;
+        const bool many = each.members.size() >= d_least_lanes;
         if (many || std::any_of(each.members.begin(), each.members.end(),
                                 [&](const launch* one) { return has_slices(*one); })) {
             const launch& first = *each.members.front();
@@ -163,6 +163,24 @@ void batcher::zip(size_t first_lane, size_t end_lane, std::vector<batch>& batche
     }
 }
 
+//! In order. It stops counting at one more than most_slabs.
+std::vector<const storage*> batcher::slabs_of(const batch& like, size_t parameter) const
+{
+    std::vector<const storage*> found;
+    if (!d_arguments[like.members.front()->first_argument + parameter].is_buffer()) {
+        return found;
+    }
+    for (size_t lane = 0; lane < like.members.size() && found.size() <= most_slabs; ++lane) {
+        const storage* const memory = memory_of(*like.members[lane], parameter);
+        if (memory != nullptr && memory->movable() &&
+            std::find(found.begin(), found.end(), &memory->whole()) == found.end()) {
+            found.push_back(&memory->whole());
+        }
+    }
+    std::sort(found.begin(), found.end(), std::less());
+    return found;
+}
+
 void batcher::gather_buffers(const batch& like)
 {
     const size_t alignment = d_queue.device().base_alignment;
@@ -170,14 +188,9 @@ void batcher::gather_buffers(const batch& like)
         return (each.size() + alignment - 1) / alignment * alignment;
     };
     const launch& first = *like.members.front();
-    std::vector<std::set<const storage*>> slabs(first.arguments);
+    std::vector<std::vector<const storage*>> slabs(first.arguments);
     for (size_t index = 0; index < first.arguments; ++index) {
-        for (const launch* each : like.members) {
-            const storage* const memory = memory_of(*each, index);
-            if (memory != nullptr && memory->movable() && slabs[index].size() <= most_slabs) {
-                slabs[index].insert(&memory->whole());
-            }
-        }
+        slabs[index] = slabs_of(like, index);
     }
     for (size_t index = 0; index < first.arguments; ++index) {
         // Ops that swap two buffers in each launch fall out of step when one sits out a round. With

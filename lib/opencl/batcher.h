@@ -14,14 +14,23 @@ namespace gr::cldsp::opencl {
  * launches become one of the kernel's batch form (batch_source.h). That needs each parameter's
  * buffers in one slab, so buffers that are scattered are moved into a new one. A launch on slices
  * takes the batch form even if it is alone. Until that has been compiled, it works on copies.
+ *
+ * Say that four lanes each launch a demodulator and a filter, and that the second has had to copy
+ * its history first. The lanes are zipped from the longest on, and nine launches become three:
+ *
+ *     lane 0:        demodulate  filter
+ *     lane 1:  copy  demodulate  filter    ==>    copy, demodulate x 4, filter x 4
+ *     lane 2:        demodulate  filter
+ *     lane 3:        demodulate  filter
  */
 class batcher
 {
 public:
-    //! Fewer launches than this stay as they are.
-    static constexpr size_t least_lanes = 4;
-
-    batcher(const queue& owner, merged_kernels& kernels) : d_queue(owner), d_kernels(kernels) {}
+    //! Fewer launches than `least_lanes` stay as they are.
+    batcher(const queue& owner, merged_kernels& kernels, size_t least_lanes)
+        : d_queue(owner), d_kernels(kernels), d_least_lanes(least_lanes)
+    {
+    }
 
     //! Records while it lives, and drops whatever has not been flushed by its end.
     class recording
@@ -76,6 +85,7 @@ private:
     void zip(size_t first_lane, size_t end_lane, std::vector<batch>& batches) const;
     template <class Arguments>
     kernel* batch_form(const kernel& plain, size_t group_size, const Arguments& give_arguments);
+    std::vector<const storage*> slabs_of(const batch& like, size_t parameter) const;
     void gather_buffers(const batch& like);
     void split_by_slabs(const batch& like, std::vector<batch>& batches) const;
     void write_table(std::vector<batch>& batches);
@@ -91,6 +101,7 @@ private:
 
     const queue& d_queue;
     merged_kernels& d_kernels;
+    const size_t d_least_lanes;
     scratch* d_scratch = nullptr;
     std::map<std::tuple<cl_program, std::string, size_t>, merged_kernels::entry*> d_forms;
     buffer d_table;

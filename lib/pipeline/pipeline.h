@@ -361,7 +361,7 @@ private:
     const std::shared_ptr<launch_lock> d_lock = std::make_shared<launch_lock>();
     const opencl::queue d_kernels;
     opencl::merged_kernels d_merged{ d_kernels };
-    opencl::batcher d_batcher{ d_kernels, d_merged };
+    opencl::batcher d_batcher{ d_kernels, d_merged, merging::least_batch };
     bool d_batches = false; //!< Whether that records the rounds
     std::optional<ops::copier> d_copier;
     opencl::strategy d_strategy = opencl::strategy::staged;

@@ -155,17 +155,7 @@ std::string candidate::pass_on(const method_call& setter, std::any& answer)
         may_refuse && taken != nullptr && !*taken) {
         return "";
     }
-    if (setter.name == "open" && !twin) { // The name may stand for another file by then.
-        return "it has opened another file";
-    }
-    const bool adds_up = setter.name == "seek" && !twin;
-    const auto is_outdated = [&](const method_call& each) {
-        return each.name == setter.name && !adds_up;
-    };
-    d_changes.erase(std::remove_if(d_changes.begin(), d_changes.end(), is_outdated),
-                    d_changes.end());
-    d_changes.push_back(setter);
-    return "";
+    return d_changes.note({ setter.name, "", setter }, twin != nullptr);
 }
 
 std::variant<std::string, std::vector<gr::block_sptr>> candidate::make_twin()
@@ -173,8 +163,8 @@ std::variant<std::string, std::vector<gr::block_sptr>> candidate::make_twin()
     try {
         const gr::block_sptr twin = d_recipe.make();
         const std::lock_guard lock(d_mutex);
-        for (const method_call& each : d_changes) {
-            apply_to(*twin, each);
+        for (const auto& each : d_changes.entries()) {
+            apply_to(*twin, each.call);
         }
         d_twin = twin;
         return std::vector{ twin };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "placing/front_end.h"
+#include "placing/setter_log.h"
 
 #include <gnuradio/top_block.h>
 
@@ -85,7 +86,7 @@ private:
     std::mutex d_mutex; //!< Guards the rest
     std::weak_ptr<gr::block> d_twin;
     std::weak_ptr<gr::top_block> d_flowgraph;
-    std::vector<method_call> d_changes; //!< The last call of each setter, in their order
+    setter_log<method_call> d_changes;
     stream_length d_length;
 };
 

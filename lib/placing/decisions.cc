@@ -2,7 +2,6 @@
 // Puts each part of a flowgraph to the placing pass, and words its verdict.
 #include "placing/plan.h"
 
-#include "opencl/text.h"
 #include "placing/calibration.h"
 #include "runtime/contexts.h"
 #include "runtime/failures.h"
@@ -137,7 +136,7 @@ placing::job plan::job_of(const part& whole, const graph& shape) const
         if (const double pace = throttle != nullptr ? throttle->sample_rate() : each.notes.pace;
             pace > 0) {
             told = std::min(told, pace / share);
-        } else if (opencl::normalised(block.name()).find("audio") != std::string::npos) {
+        } else if (scheduler::is_sound_card(block)) {
             assumed = std::min(assumed, usual_audio_rate / share);
         }
     }

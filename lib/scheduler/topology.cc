@@ -56,22 +56,29 @@ std::vector<gr::block_sptr> listeners_of(const gr::block_sptr& sender)
     return found;
 }
 
+bool is_called(gr::block& block, std::initializer_list<const char*> words)
+{
+    const std::string name = opencl::normalised(block.name() + " " + typeid(block).name());
+    return std::any_of(words.begin(), words.end(),
+                       [&](const char* word) { return name.find(word) != std::string::npos; });
+}
+
 } // namespace
+
+bool is_sound_card(gr::block& block)
+{
+    return is_called(block, { "audio", "pa_sink", "pa_source" });
+}
 
 graph::role stock_role_of(gr::block& block)
 {
     if (is_one_of<gr::blocks::throttle>(block)) {
         return graph::role::throttle;
     }
-    const std::string name = opencl::normalised(block.name() + " " + typeid(block).name());
-    for (const char* word :
-         { "audio", "usrp", "soapy", "osmosdr", "hackrf", "bladerf", "lime", "iio", "throttle",
-           "rtl_source", "rtl_tcp", "airspy", "sdrplay", "pa_sink", "pa_source" }) {
-        if (name.find(word) != std::string::npos) {
-            return graph::role::hardware;
-        }
-    }
-    return graph::role::stock;
+    const bool is_radio =
+        is_called(block, { "usrp", "soapy", "osmosdr", "hackrf", "bladerf", "lime", "iio",
+                           "throttle", "rtl_source", "rtl_tcp", "airspy", "sdrplay" });
+    return is_radio || is_sound_card(block) ? graph::role::hardware : graph::role::stock;
 }
 
 double rate_of(gr::block& block)

@@ -9,6 +9,9 @@ namespace gr::cldsp::scheduler {
 //! Whether a block that is not ours is a throttle, a radio or a sound card.
 graph::role stock_role_of(gr::block& block);
 
+//! By its name, as GNU Radio and gqrx call theirs.
+bool is_sound_card(gr::block& block);
+
 //! Its outputs for each item on one input. Stock's polyphase decimator declares that for all
 //! inputs.
 double rate_of(gr::block& block);

@@ -38,6 +38,43 @@ private:
     }
 };
 
+using python_log = setter_log<py::object>;
+
+//! A call's arguments may lead back to its block, so Python's collector must see them.
+void let_collector_see_calls(PyHeapTypeObject* type)
+{
+    type->ht_type.tp_flags |= Py_TPFLAGS_HAVE_GC;
+    type->ht_type.tp_traverse = [](PyObject* self, visitproc visit, void* arg) {
+        Py_VISIT(Py_TYPE(self));
+        if (reinterpret_cast<py::detail::instance*>(self)->simple_holder_constructed) {
+            for (const auto& each : py::handle(self).cast<python_log&>().entries()) {
+                Py_VISIT(each.call.ptr());
+            }
+        }
+        return 0;
+    };
+}
+
+void bind_setter_log(py::module& module)
+{
+    py::class_<python_log>(module, "setter_log", py::custom_type_setup(let_collector_see_calls))
+        .def(py::init())
+        .def("note",
+             [](python_log& self, std::string name, std::string port, py::object arguments,
+                bool twin_has_it) {
+                 const python_log earlier = self; // Freeing a call may start the collector.
+                 return self.note({ std::move(name), std::move(port), std::move(arguments) },
+                                  twin_has_it);
+             })
+        .def("calls", [](const python_log& self) {
+            py::list calls;
+            for (const auto& each : self.entries()) {
+                calls.append(py::make_tuple(each.name, each.call));
+            }
+            return calls;
+        });
+}
+
 void bind_notes(py::module& module)
 {
     py::class_<twin_cost>(module, "twin_cost").def(py::init());
@@ -97,6 +134,7 @@ void bind_compiled(py::module& module)
 void bind_placing(py::module& package)
 {
     py::module module = package.def_submodule("_placing");
+    bind_setter_log(module);
     bind_notes(module);
     bind_compiled(module);
     using released = py::call_guard<py::gil_scoped_release>;

@@ -154,6 +154,17 @@ class qa_decisions(AcceleratedTest):
         self.assertEqual(self.moved(CARD, long_filter(100), blocks.throttle(8, 480)), [False] * 2)
         self.assertIn("stock keeps up", self.entries[0]["reason"])
 
+    def test_radios_and_sound_cards_are_known_by_their_names(self):
+        for name in ("rtl_source_c", "rtl_tcp_source_c", "airspy_source_c", "sdrplay_source_c",
+                     "pa_sink", "pa_source", "audio_alsa_sink", "decoder"):
+            with self.subTest(name):
+                named = gr.sync_block(name, [np.complex64], [np.complex64])
+                moved = self.moved(CARD, named, long_filter())
+                self.assertEqual(self.entries[0]["sets_pace"], name != "decoder")
+                if name.startswith(("pa_", "audio")):  # Stock keeps up with a sound card.
+                    self.assertEqual(moved, [False, False])
+                    self.assertIn("stock keeps up", self.entries[1]["reason"])
+
     def test_a_finite_job_must_repay_the_start(self):
         def file_of(items, *rest):
             with open(self.folder / "zeros", "wb") as file:

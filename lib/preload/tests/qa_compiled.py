@@ -235,6 +235,32 @@ class qa_compiled(AcceleratedTest):
         if not support.QUICK:
             self.assertEqual(self.moved(self.accelerated("--keep", "sync", script)[1]), [])
 
+    def test_blocks_get_stocks_names_and_messages_find_them(self):
+        script = self.write("names.py", textwrap.dedent("""
+            import pmt
+            from gnuradio import blocks
+            made = [blocks.message_debug() for _ in range(5)]
+            del made[3], made[1]
+            made += [blocks.message_debug() for _ in range(3)]
+            for alias in "first", "second", "second", "message_debug2":
+                try:
+                    made[0].set_block_alias(alias)
+                except RuntimeError as error:
+                    print(alias, error)
+            made[1].set_block_alias("first")
+            sender, port = blocks.message_strobe(pmt.PMT_T, 1), pmt.intern("strobe")
+            for name in "first", "second", "message_debug5", "nobody":
+                sender.message_port_sub(port, pmt.cons(pmt.intern(name), pmt.intern("store")))
+                try:
+                    sender.message_port_pub(port, pmt.PMT_T)
+                except RuntimeError as error:
+                    print(name, error)
+            print([(each.symbol_name(), each.alias(), each.nmsgs(pmt.intern("store")))
+                   for each in made])"""))
+        stock = self.call(sys.executable, script).stdout
+        self.assertIn("('message_debug3', 'message_debug3', 0)", stock)
+        self.assertEqual(self.call("cldsp-run", script).stdout, stock)
+
     @unittest.skipUnless(shutil.which("cldsp-bench-trunked"), "ENABLE_APPS is off")
     @support.not_quick
     def test_channels_that_are_switched_on_and_off(self):

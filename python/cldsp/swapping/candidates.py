@@ -3,7 +3,6 @@
 
 import copy
 import numbers
-import os
 import threading
 from dataclasses import dataclass
 from typing import Any, Callable, Optional, Union
@@ -61,7 +60,7 @@ class Candidate:
         self.replan: Callable[[], None] = lambda: None  # Has its flowgraph placed again
         self._arguments = twin.arguments(block, given)
         self._taps = twin.taps(twin.speaker(block) if twin.speaker else block)
-        self._changes: dict[Any, tuple[str, Arguments]] = {}
+        self._changes = _placing.setter_log()
         self._chain: list[Any] = []
         self._lock = threading.RLock()
         self._in_call = False
@@ -115,13 +114,11 @@ class Candidate:
 
     def _change(self, name: str, given: Arguments) -> tuple[Any, str]:
         """The twin's answer, and why it has refused if it has."""
-        is_relative = name == "seek" and given[0][1:] != (os.SEEK_SET,) and not self._chain
-        key = object() if is_relative else (name, *given[0][:-1]) if name in _FOR_A_PORT else name
-        self._changes.pop(key, None)  # The order of the last calls matters.
-        self._changes[key] = name, frozen(given)
+        port = repr(given[0][:-1]) if name in _FOR_A_PORT else ""
         try:
             self.live_method(name)
-            return _apply(self._chain, name, given) if self._chain else None, ""
+            refusal = self._changes.note(name, port, frozen(given), bool(self._chain))
+            return _apply(self._chain, name, given) if self._chain else None, refusal
         except _REFUSALS as error:
             return None, _words(error)
 
@@ -133,9 +130,7 @@ class Candidate:
                                     for each in chain):
                 return f"its make_twin gave {made!r}, which is no block of cldsp or list of them"
             with self._lock:
-                for name, given in self._changes.values():
-                    if name == "open":  # The name may stand for another file by now.
-                        return "it has opened another file"
+                for name, given in self._changes.calls():
                     _apply(chain, name, given)
                 self._chain = chain
             return chain
