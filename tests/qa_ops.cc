@@ -19,6 +19,7 @@ class qa_ops : public CppUnit::TestFixture
     CPPUNIT_TEST(cheaper_method_follows_the_taps_for_each_output);
     CPPUNIT_TEST(tuner_keeps_its_phase_after_2_to_the_32_samples);
     CPPUNIT_TEST(long_transforms);
+    CPPUNIT_TEST(a_transform_that_local_memory_takes_in_pieces);
     CPPUNIT_TEST(cpu_fuses_only_what_its_vector_form_holds);
     CPPUNIT_TEST(phases_of_turns);
     CPPUNIT_TEST_SUITE_END();
@@ -162,6 +163,44 @@ class qa_ops : public CppUnit::TestFixture
         }
     }
 
+    static void check_transform(const opencl::queue& queue, size_t size)
+    {
+        // A few impulses have a spectrum that is known in every bin.
+        const std::vector<size_t> places{ 1, size / 3, size - 7 };
+        std::vector<ops::complex> x(size);
+        for (const size_t place : places) {
+            x[place] = 1;
+        }
+        ops::fft transform(queue, ops::samples::complex, int(size), true, {}, false);
+        const std::vector<ops::complex> y = run_op(queue, transform, x, 1);
+
+        std::vector<ops::complex> actual;
+        std::vector<wide> expected;
+        for (size_t bin = 0; bin < size; bin += size / 20000 * 2 + 1) {
+            actual.push_back(y.at(bin));
+            expected.emplace_back();
+            for (const size_t place : places) {
+                expected.back() += phasor(-double(bin * place % size) / double(size));
+            }
+        }
+        assert_close(actual, expected);
+    }
+
+    void a_transform_that_local_memory_takes_in_pieces()
+    {
+        opencl::device target = test_queue().device();
+        target.platform_name = "NVIDIA CUDA";
+        target.local_memory = 48 << 10;
+        const opencl::queue queue(
+            std::make_shared<opencl::context>(target, opencl::kernel_style::gpu));
+        const auto layout =
+            ops::fft_layout::choose(queue.context(), { 16384, false, false, true }, 256);
+        CPPUNIT_ASSERT_EQUAL(size_t{ 2 }, layout.value().pieces);
+        if (full_size()) {
+            check_transform(queue, 16384);
+        }
+    }
+
     void long_transforms()
     {
         std::vector<size_t> sizes{ 30 };
@@ -173,25 +212,7 @@ class qa_ops : public CppUnit::TestFixture
         }
         const opencl::queue queue = test_queue();
         for (const size_t size : sizes) {
-            // A few impulses have a spectrum that is known in every bin.
-            const std::vector<size_t> places{ 1, size / 3, size - 7 };
-            std::vector<ops::complex> x(size);
-            for (const size_t place : places) {
-                x[place] = 1;
-            }
-            ops::fft transform(queue, ops::samples::complex, int(size), true, {}, false);
-            const std::vector<ops::complex> y = run_op(queue, transform, x, 1);
-
-            std::vector<ops::complex> actual;
-            std::vector<wide> expected;
-            for (size_t bin = 0; bin < size; bin += size / 20000 * 2 + 1) {
-                actual.push_back(y.at(bin));
-                expected.emplace_back();
-                for (const size_t place : places) {
-                    expected.back() += phasor(-double(bin * place % size) / double(size));
-                }
-            }
-            assert_close(actual, expected);
+            check_transform(queue, size);
         }
     }
 

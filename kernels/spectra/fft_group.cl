@@ -68,7 +68,9 @@ INLINE void combine(float2* v, uint id, global const float2* twiddles, const boo
     }
 }
 
-// Result r of a stage's butterfly b lies at r * pitch + lane * lane_step + b * step.
+// Result r of a stage's butterfly b lies at r * pitch + lane * lane_step + b * step. Where local
+// memory is too small for that, the early butterflies go through it in PIECES, one after the other.
+// The first piece is the first rounds of the early stage, and the first points of each late butterfly.
 #define JOINT_PARAMETERS                                                                           \
     const uint span, const int early_radix, const bool early_across, const int late_radix,         \
         const bool late_across, const uint pitch, const uint lane_step, const uint step
@@ -77,18 +79,23 @@ INLINE void combine(float2* v, uint id, global const float2* twiddles, const boo
 
 // Writes or reads the points of the early or the late stage of a joint.
 INLINE void move(float2* v, uint id, local CELL* cells, const bool late, const bool writing,
-                 const bool real, JOINT_PARAMETERS)
+                 const bool real, const int piece, JOINT_PARAMETERS)
 {
     const int radix = late ? late_radix : early_radix;
     const bool across = late ? late_across : early_across;
     const uint stride = late ? BUTTERFLIES / early_radix * step : pitch;
 #pragma unroll
     for (int i = 0; i < ROUNDS * radix; ++i) {
+        if ((late ? i % radix * PIECES / radix : i / radix * PIECES / ROUNDS) != piece) {
+            continue;
+        }
         const uint b = butterfly_of(id, across, i / radix, radix);
         const uint first = late ? b / span % early_radix * pitch +
                                       (b / (span * early_radix) * span + b % span) * step
                                 : b * step;
-        local CELL* cell = cells + (lane_of(id, across) * lane_step + first) + i % radix * stride;
+        const int skipped = piece * (LENGTH / early_radix / PIECES) * step;
+        local CELL* cell =
+            cells + (lane_of(id, across) * lane_step + first) + (int)(i % radix * stride - skipped);
 #if WHOLE_POINTS
         if (!writing) {
             v[i] = *cell;
@@ -108,12 +115,24 @@ INLINE void move(float2* v, uint id, local CELL* cells, const bool late, const b
 INLINE void exchange(float2* v, uint id, local CELL* cells, const bool back, const bool real,
                      JOINT_PARAMETERS)
 {
-    if (back || !real || span > 1) {
-        barrier(CLK_LOCAL_MEM_FENCE);
+#if PIECES > 1 // The first piece is read before the last has been written.
+    float2 given[POINTS];
+#pragma unroll
+    for (int i = 0; i < POINTS; ++i) {
+        given[i] = v[i];
     }
-    move(v, id, cells, back, true, real, JOINT_ARGUMENTS);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    move(v, id, cells, !back, false, real, JOINT_ARGUMENTS);
+#else
+    float2* const given = v;
+#endif
+#pragma unroll
+    for (int piece = 0; piece < PIECES; ++piece) {
+        if (back || !real || span > 1 || piece > 0) {
+            barrier(CLK_LOCAL_MEM_FENCE);
+        }
+        move(given, id, cells, back, true, real, piece, JOINT_ARGUMENTS);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        move(v, id, cells, !back, false, real, piece, JOINT_ARGUMENTS);
+    }
 }
 
 INLINE void stage(float2* v, uint id, local CELL* cells, global const float2* twiddles,

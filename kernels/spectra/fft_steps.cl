@@ -27,9 +27,15 @@
 #define STEP_ARGUMENTS PASS_ARGUMENTS, work, turns, earlier
 #define IN_TRANSFORM PASS_ARGUMENTS, earlier + part / PARTS
 #define IN_PASS IN_TRANSFORM, index * PARTS + part % PARTS
-#define IN_COLUMN work[part * LENGTH + index]
-#define IN_ROW work[part / PARTS * SIZE + part % PARTS + index * PARTS]
-#define TURNED(value) complex_multiply(value, turns[part % PARTS * LENGTH + index])
+#define IN_COLUMN (work + part * LENGTH)[index]
+#define IN_ROW (work + (part / PARTS * SIZE + part % PARTS))[index * PARTS]
+#define TURN(index) (turns + part % PARTS * LENGTH)[index]
+#if !WIDE && SIZE >= 1 << 18 // The few entries that are then read stay in a GPU's cache.
+#define TURNED(value)                                                                              \
+    complex_multiply(value, complex_multiply(TURN(index % 32), TURN(index / 32 * 32)))
+#else
+#define TURNED(value) complex_multiply(value, TURN(index))
+#endif
 #endif
 
 INLINE float2 step_load(STEP_PARAMETERS, uint part, uint index)

@@ -9,7 +9,7 @@
 
 INLINE float2 pass_load(PASS_PARAMETERS, uint transform, uint index)
 {
-    return in[transform * hop + index] * window[index];
+    return (in + transform * hop)[index] * window[index];
 }
 
 INLINE void pass_store(PASS_PARAMETERS, uint transform, uint index, float2 value)

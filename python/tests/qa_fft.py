@@ -30,8 +30,8 @@ class qa_fft(support.TestCase):
     def test_sizes(self):
         sizes = by_size(small=[1, 2, 3, 7, 8, 15, 16, 32, 100, 486, 512, 1024],
                         medium=[4, 17, 256, 1000, 4096, 40000],
-                        full=[5, 64, 128, 640, 1009, 2048, 3125, 4000, 6561, 8192, 10240, 16384,
-                              32768, 65536, 65537, 234375, 1 << 20])
+                        full=[5, 64, 128, 640, 1009, 2048, 3125, 4000, 6561, 8192, 10240, 11250,
+                              12288, 16384, 32768, 65536, 65537, 234375, 1 << 20])
         for size in sizes:
             block = cldsp.fft_vcc(size, True, [])
             most = 2 if support.SMALL else max(2, min(40000 // size, 1009))

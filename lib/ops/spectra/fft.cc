@@ -10,12 +10,12 @@ fft::fft(const opencl::queue& owner, samples input, int size, bool forward,
     : d_input(input),
       d_plan(owner, in_range("fft_size", size, 1, max_fft_size)),
       d_window(owner, sizeof(float)),
-      d_in_shift(shift && !forward ? size / 2 : 0),
-      d_out_shift(shift && forward ? size / 2 : 0)
+      d_shift(shift ? size / 2 : 0)
 {
     set_window(window); // Before the pass, so that a wrong length is refused at once.
     d_pass.emplace(d_plan, forward ? fft_pass::forward : fft_pass::inverse,
-                   std::vector<std::string>{ "chain_points", "fft" }, defines_for(input));
+                   std::vector<std::string>{ "chain_points", "fft" }, defines_for(input),
+                   fft_pass::plain);
     d_shape.inputs = { { d_plan.size() * size_of(input) } };
     d_shape.outputs = { { d_plan.size() * sizeof(complex) } };
     d_shape.work = size * transform_work(size);
@@ -35,8 +35,7 @@ void fft::run(const job& work)
     const size_t count = work.size.outputs;
     d_pass->run(count, { work.inputs.front().reach(count),
                          opencl::reach<float>(d_window, d_windowed ? d_plan.size() : 0),
-                         cl_uint{ d_windowed }, d_in_shift, d_out_shift,
-                         work.outputs.front().reach(count) });
+                         cl_uint{ d_windowed }, d_shift, work.outputs.front().reach(count) });
 }
 
 std::optional<chain_host> fft::as_chain_host()
@@ -60,7 +59,6 @@ void plain_fft::run(const opencl::buffer& in, const opencl::buffer& out, size_t 
     const cl_uint none = 0;
     d_pass.run(count, { opencl::reach<complex>(in, count * d_size),
                         { in, 0 },
-                        none,
                         none,
                         none,
                         opencl::reach<complex>(out, count * d_size) });

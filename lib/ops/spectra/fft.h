@@ -43,8 +43,7 @@ private:
     fft_plan d_plan;
     opencl::buffer d_window;
     bool d_windowed = false;
-    cl_uint d_in_shift;
-    cl_uint d_out_shift;
+    cl_uint d_shift;
     std::optional<fft_pass> d_pass;
 };
 

@@ -14,7 +14,8 @@ namespace gr::cldsp::ops {
 namespace {
 
 constexpr size_t wide_lanes = 8;
-constexpr size_t warp = 32; //!< Work-items that run in step, and banks of local memory
+constexpr size_t warp = 32;         //!< Work-items that run in step, and banks of local memory
+constexpr size_t sector_points = 4; //!< A GPU moves no fewer to or from its memory.
 
 using radix_list = std::vector<size_t>;
 
@@ -67,6 +68,12 @@ double cost_of(const fft_layout& layout)
         return 1 / double(std::min<size_t>(across ? layout.lanes : layout.threads, 16));
     };
     const auto group = double(layout.group());
+    if (layout.task.plain && layout.lanes > 1 && layout.threads % sector_points != 0) {
+        passes *= 1.05;
+    }
+    if (layout.task.across_in && layout.task.length >= 1024) { // Even stages are a little faster.
+        passes *= (layout.radices.back() < 8 ? 1.01 : 1) * (layout.lanes < sector_points ? 1.2 : 1);
+    }
     return passes * (1 + std::max(double(layout.points()) - 16, 0.0) / 64) *
            (1 + scattered(layout.task.across_in) + scattered(layout.task.across_out)) *
            std::ceil(group / warp) * warp / group * (1 + std::abs(std::log2(group / 128)) / 50);
@@ -100,7 +107,7 @@ size_t conflicts_at(const fft_layout& layout, size_t stage, const fft_layout::jo
 //! Tries both orders of lanes and butterflies, with gaps, as far as `cells` allow.
 fft_layout::joint best_joint(const fft_layout& layout, size_t stage, size_t cells)
 {
-    const size_t butterflies = layout.task.length / layout.radices[stage];
+    const size_t butterflies = layout.task.length / layout.radices[stage] / layout.pieces;
     fft_layout::joint best{ layout.lanes * butterflies, butterflies, 1 };
     size_t fewest = conflicts_at(layout, stage, best);
     const auto attempt = [&](const fft_layout::joint& each) {
@@ -120,29 +127,60 @@ fft_layout::joint best_joint(const fft_layout& layout, size_t stage, size_t cell
     return best;
 }
 
+//! Each piece must be whole rounds before a joint, and whole points of each butterfly after it.
+bool can_go_in_pieces(const fft_layout& layout)
+{
+    for (size_t stage = 0; layout.pieces > 1 && stage + 1 < layout.radices.size(); ++stage) {
+        if (layout.task.length / layout.radices[stage] % (layout.pieces * layout.threads) != 0 ||
+            layout.radices[stage + 1] % layout.pieces != 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
 std::optional<fft_layout> group_layout(const opencl::device& target, const fft_task& task,
                                        size_t most_group)
 {
-    const bool long_across = (task.across_in || task.across_out) && task.length >= 1024;
-    const size_t most_radix = target.few_registers() ? 8 : long_across ? 32 : 20;
-    const size_t most_points = target.few_registers() ? 16 : target.nvidia_driver() ? 40 : 32;
     const size_t floats = target.local_memory / sizeof(float) * 15 / 16; // Drivers keep a little.
+
+    // Such a group takes all registers of a multiprocessor, but saves a trip through memory.
+    const bool fills = target.nvidia_driver() && task.plain && task.length > most_group * 40;
+    const bool long_across = task.across_out && task.length >= 1024;
+    const bool long_plain = target.nvidia_driver() && task.plain && task.length > 1024;
+    const size_t most_radix = target.few_registers() ? 8
+                              : long_across || fills ? 32
+                              : long_plain           ? 25
+                                                     : 20;
+    const size_t most_points = target.few_registers()   ? 16
+                               : fills                  ? 64
+                               : target.nvidia_driver() ? 40
+                                                        : 32;
     if (task.length > most_group * most_points) {
         return {};
     }
     std::optional<fft_layout> best;
+    const auto try_lanes = [&](fft_layout each, size_t threads) {
+        each.threads = threads;
+        for (each.lanes = 1;
+             each.group() <= most_group && each.points() <= most_points &&
+             each.lanes * task.length <= each.pieces * floats && can_go_in_pieces(each);
+             each.lanes +=
+             task.across_in || task.across_out ? each.lanes : divide_up(each.lanes, 8)) {
+            if (!best || cost_of(each) < cost_of(*best)) {
+                best = each;
+            }
+        }
+    };
     for (const radix_list& radices : short_factorings(task.length, most_radix)) {
         fft_layout each{ task, false, radices };
+        each.pieces = fills && task.length > floats ? 2 : 1;
         for (const size_t radix : radices) {
             for (size_t rounds = 1; rounds * radix <= most_points; ++rounds) {
-                each.threads = divide_up(task.length / radix, rounds);
-                for (each.lanes = 1; each.group() <= most_group && each.points() <= most_points &&
-                                     each.lanes * task.length <= floats;
-                     each.lanes +=
-                     task.across_in || task.across_out ? each.lanes : divide_up(each.lanes, 8)) {
-                    if (!best || cost_of(each) < cost_of(*best)) {
-                        best = each;
-                    }
+                const size_t threads = divide_up(task.length / radix, rounds);
+                try_lanes(each, threads);
+                if (task.plain && threads > warp) {
+                    try_lanes(each, divide_up(threads, sector_points) * sector_points);
                 }
             }
         }
@@ -153,7 +191,7 @@ std::optional<fft_layout> group_layout(const opencl::device& target, const fft_t
             target.nvidia_driver() && target.compute_units >= 80 ? floats : floats / 3;
         best->whole_points = best->lanes * task.length * 2 <= spare * 15 / 16;
         const size_t cells = std::min(best->whole_points ? floats / 2 : floats,
-                                      best->lanes * task.length * 9 / 8 + warp);
+                                      best->lanes * task.length / best->pieces * 9 / 8 + warp);
         for (size_t stage = 0; stage + 1 < best->radices.size(); ++stage) {
             best->joints.push_back(best_joint(*best, stage, cells));
         }

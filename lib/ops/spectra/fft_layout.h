@@ -13,6 +13,7 @@ struct fft_task {
     size_t length;
     bool across_in = false; //!< The same point of neighbouring transforms, not neighbouring points
     bool across_out = false;
+    bool plain = false; //!< The kernel needs few registers for other work.
 };
 
 //! How kernels/spectra/fft_group.cl or fft_wide.cl does a task. Those explain the words.
@@ -30,6 +31,7 @@ struct fft_layout {
     size_t threads = 1;
     size_t lanes = 1;
     bool whole_points = false;
+    size_t pieces = 1;
     std::vector<joint> joints;
 
     //! The best layout, or none if the length has a prime factor above 5 or does not fit.

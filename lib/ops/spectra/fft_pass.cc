@@ -57,8 +57,8 @@ size_t fft_plan::longest_fused(const opencl::context& where)
 
 const fused_fft* fft_plan::fused(const fft_task& task, size_t most_group)
 {
-    const auto [entry, is_new] =
-        d_fused.try_emplace({ task.length, task.across_in, task.across_out, most_group });
+    const auto [entry, is_new] = d_fused.try_emplace(
+        { task.length, task.across_in, task.across_out, task.plain, most_group });
     std::optional<fused_fft>& form = entry->second;
     if (!form) {
         if (const auto layout = fft_layout::choose(d_queue.context(), task, most_group)) {
@@ -110,7 +110,8 @@ fft_pass::fft_pass(fft_plan& plan, direction way, std::vector<std::string> files
     files.emplace_back("fft_direction");
     const std::string pass = kernel_source(files);
     const std::string steps = pass + kernel_file("fft_steps");
-    const fft_task whole{ plan.size(), access == loads_across, access == stores_across };
+    const fft_task whole{ plan.size(), access == loads_across, access == stores_across,
+                          access == plain };
     if (!add_fused(steps, shape, 0, whole) && !add_matrix(steps, shape, way)) {
         d_steps.clear();
         add_library(pass + kernel_file("fft_library"), shape, way);

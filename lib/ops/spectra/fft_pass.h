@@ -48,7 +48,7 @@ private:
 
     const opencl::queue& d_queue;
     size_t d_size;
-    std::map<std::tuple<size_t, bool, bool, size_t>, std::optional<fused_fft>> d_fused;
+    std::map<std::tuple<size_t, bool, bool, bool, size_t>, std::optional<fused_fft>> d_fused;
     opencl::buffer d_work; //!< This and the next are those of kernels/spectra/fft_steps.cl.
     opencl::buffer d_turns;
     std::unique_ptr<library_fft> d_library;
@@ -103,7 +103,8 @@ public:
     enum direction { forward, inverse, round_trip };
 
     //! What lies side by side in memory: a transform's points, or the same point of neighbours.
-    enum order { along, loads_across, stores_across };
+    //! A `plain` pass lies along, and does so little else that its points may fill the registers.
+    enum order { along, plain, loads_across, stores_across };
 
     fft_pass(fft_plan& plan, direction way, std::vector<std::string> files, opencl::defines shape,
              order access = along);

@@ -159,6 +159,7 @@ opencl::kernel fused_fft::build(const std::string& pass, opencl::defines shape) 
         .set("POINTS", d_layout.points())
         .set("CELLS", d_layout.cells())
         .set("WHOLE_POINTS", d_layout.whole_points)
+        .set("PIECES", d_layout.pieces)
         .set("ACROSS_IN", d_layout.task.across_in)
         .set("ACROSS_OUT", d_layout.task.across_out);
     return { d_queue, pass + d_source, shape, "fft_group" };

@@ -40,7 +40,7 @@ power_spectrum::power_spectrum(const opencl::queue& owner, int size,
       d_lanes(owner.context().style() == opencl::kernel_style::cpu && d_size % 16 == 0 ? 16 : 1),
       d_window(owner, normalised(window, d_size)),
       d_plan(owner, d_size),
-      d_pass(d_plan, fft_pass::forward, { "power_spectrum" }, {}),
+      d_pass(d_plan, fft_pass::forward, { "power_spectrum" }, {}, fft_pass::plain),
       d_reduce(owner, kernel_source({ "spectrum_average" }),
                opencl::defines()
                    .set("DECIBELS", decibels)
