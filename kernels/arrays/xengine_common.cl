@@ -36,6 +36,11 @@ INLINE uint2 triangle_place(uint index)
     return (uint2)(row, index - row * (row + 1) / 2);
 }
 
+INLINE uint baseline_of(uint antennas, uint slice, uint a, uint b)
+{
+    return slice * (antennas * (antennas + 1) / 2) + a * (a + 1) / 2 + b;
+}
+
 // Takes a segment's sum of row times the conjugate of column. With `resume` it adds to what earlier
 // launches carried; without `finish` it is carried on in turn.
 INLINE void store_sum(MATRIX_PARAMETERS, uint slice, uint row, uint column, SUM sum)
@@ -53,7 +58,7 @@ INLINE void store_sum(MATRIX_PARAMETERS, uint slice, uint row, uint column, SUM 
         sum.y = 0; // Fused multiplies leave a rounding error, and readers demand a real power.
     }
 #endif
-    const uint baseline = slice * (antennas * (antennas + 1) / 2) + a * (a + 1) / 2 + b;
+    const uint baseline = baseline_of(antennas, slice, a, b);
     const uint place = (baseline << 2 * shift) + (p << shift) + q;
 
 #if FORMAT == FORMAT_CF32

@@ -60,7 +60,7 @@ class qa_xengine(support.TestCase):
         # Polarisations, antennas, steps, channels; and the integration.
         shapes = by_size(small=[((1, 1, 3, 1), 1), ((2, 3, 75, 2), 37), ((1, 5, 4, 3), 5)],
                          medium=[((2, 9, 700, 5), 333), ((1, 67, 130, 3), 64)],
-                         full=[((2, 70, 100, 2), 50)])
+                         full=[((2, 70, 100, 4), 50)])
         for shape, integration in shapes:
             for sample_format in ("cf32", "ci8", "ci4"):
                 x = random_samples(shape, sample_format)

@@ -23,6 +23,7 @@ constexpr size_t carry_item_bytes = 16;
 constexpr size_t tensor_tile = 64;
 constexpr size_t tensor_group = 128;
 constexpr size_t least_tensor_rows = 16;
+constexpr size_t tensor_padding = tensor_tile * block_bytes; // It reads rows past the last.
 
 size_t triangle(size_t side) { return side * (side + 1) / 2; }
 
@@ -65,8 +66,16 @@ opencl::kernel xengine::build(const std::string& name) const
              opencl::defines()
                  .set("FORMAT", size_t(d_format))
                  .set("BALANCED", d_balanced)
-                 .set("SIDE", tile_side()),
+                 .set("SIDE", tile_side())
+                 .set("RUN", channel_run()),
              name };
+}
+
+//! The channels that a work-item of the corner turn loads at once.
+size_t xengine::channel_run() const
+{
+    const bool pays = d_format == sample_format::ci8 && d_queue.device().discrete();
+    return pays && d_channels % 4 == 0 ? 4 : 1;
 }
 
 size_t xengine::tile_side() const
@@ -90,7 +99,8 @@ size_t xengine::cell_bytes(size_t segments, size_t steps) const
 size_t xengine::most_cell_bytes(amount capacity) const
 {
     const size_t steps = std::min({ capacity.inputs, d_integration, longest_segment });
-    return cell_bytes(d_integration > longest_segment ? 1 : capacity.inputs / steps, steps);
+    return cell_bytes(d_integration > longest_segment ? 1 : capacity.inputs / steps, steps) +
+           tensor_padding;
 }
 
 size_t xengine::carry_bytes() const
@@ -125,10 +135,11 @@ void xengine::try_tensor_cores()
     }
 
     // Ragged tiles on and below the diagonal, and every byte value.
-    constexpr size_t antennas = 35;
+    constexpr size_t antennas = 67;
     constexpr size_t blocks = 3;
     constexpr size_t slices = 2;
-    std::vector<cl_uint> words(slices * blocks * antennas * 2 * block_bytes / sizeof(cl_uint));
+    std::vector<cl_uint> words((slices * blocks * antennas * 2 * block_bytes + tensor_padding) /
+                               sizeof(cl_uint));
     std::generate(words.begin(), words.end(), std::mt19937());
     const opencl::buffer cells(d_queue, words);
     const auto sums_from = [&](bool on_tensor_cores) {
@@ -180,7 +191,7 @@ void xengine::run(const job& work)
     const size_t segments = std::max<size_t>(work.size.outputs / d_channels, 1);
     const size_t steps = work.size.inputs / segments;
     const opencl::argument cells(d_cells, cell_bytes(segments, steps));
-    d_turn->launch(cell_bytes(segments, steps) / block_bytes * 4,
+    d_turn->launch(cell_bytes(segments, steps) / block_bytes * 4 / channel_run(),
                    { in.reach(work.size.inputs), to_uint(in.pitch), to_uint(d_antennas),
                      to_uint(d_polarizations), to_uint(d_channels), to_uint(steps),
                      to_uint(blocks_for(steps)), to_uint(segments), cells });

@@ -55,6 +55,7 @@ private:
     void check_fit(amount capacity) const;
     void try_tensor_cores();
     void multiply(const matrices& work, bool on_tensor_cores);
+    size_t channel_run() const;
     size_t tile_side() const;
     size_t blocks_for(size_t steps) const;
     size_t cell_bytes(size_t segments, size_t steps) const;
