@@ -215,6 +215,13 @@ bool graph::on_host(size_t edge) const
                         [&](size_t reader) { return linked(edge, reader); });
 }
 
+bool graph::paced() const
+{
+    return std::any_of(nodes.begin(), nodes.end(), [](const node& each) {
+        return each.kind == role::throttle || each.kind == role::hardware;
+    });
+}
+
 std::vector<std::vector<size_t>> graph::rows_of(const std::vector<row_member>& members,
                                                 double widest) const
 {

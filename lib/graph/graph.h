@@ -61,6 +61,9 @@ struct graph {
 
     bool ours(size_t index) const { return nodes[index].kind == role::ours; }
 
+    //! Whether it has a throttle, a radio or a sound card.
+    bool paced() const;
+
     //! Whether `reader` takes the edge's items on the device, straight from their writer.
     bool linked(size_t edge, size_t reader) const;
 

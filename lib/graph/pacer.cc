@@ -30,7 +30,8 @@ traffic::traffic(const graph& shape) : throttle_rates(shape.nodes.size())
     }
 }
 
-pacer::pacer(const graph& shape, std::vector<size_t> largest) : d_shape(shape)
+pacer::pacer(const graph& shape, std::vector<size_t> largest)
+    : d_shape(shape), d_paced(shape.paced())
 {
     for (size_t edge = 0; edge < shape.edges.size(); ++edge) {
         d_edges.push_back({ largest[edge], shape.edges[edge].stock_items });
@@ -42,8 +43,6 @@ pacer::pacer(const graph& shape, std::vector<size_t> largest) : d_shape(shape)
             path[node] = std::max(path[node], path[shape.edges[edge].writer] + (counts ? 1 : 0));
         }
         d_longest_path = std::max(d_longest_path, path[node]);
-        d_paced |= shape.nodes[node].kind == graph::role::throttle ||
-                   shape.nodes[node].kind == graph::role::hardware;
     }
 }
 

@@ -76,7 +76,7 @@ private:
     const graph& d_shape;
     std::vector<edge_state> d_edges;
     size_t d_longest_path = 1; //!< In managed edges on the host, which share the added delay
-    bool d_paced = false;      //!< Whether a throttle or hardware sets the pace
+    const bool d_paced;        //!< Whether a throttle or hardware sets the pace
     double d_last_look = 0;
     double d_last_movement = 0; //!< On the reconvergent edges
     uint64_t d_movement = 0;

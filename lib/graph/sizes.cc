@@ -33,7 +33,7 @@ size_t items_within(const std::vector<ops::port_group>& groups, size_t bytes)
 
 //! The widths of the edges that we manage.
 struct edge_widths {
-    explicit edge_widths(const graph& shape)
+    explicit edge_widths(const graph& shape) : paced(shape.paced())
     {
         for (size_t index = 0; index < shape.edges.size(); ++index) {
             if (const graph::edge& each = shape.edges[index]; each.managed) {
@@ -45,6 +45,7 @@ struct edge_widths {
         }
     }
 
+    const bool paced;
     double count = 0;
     double total = 0;
     double widest = 0;
@@ -55,7 +56,9 @@ struct edge_widths {
  * Each edge costs launches, transfers and threads to wake, however little it carries. So where a
  * stream is split into many thin ones, or crosses the bus packed, a GPU's batches are up to eight
  * times as long. Other graphs would gain a few per cent at best, and lose more behind a stock
- * source, which is slower to fill a larger ring. They get only `part` of that.
+ * source, which is slower to fill a larger ring. They get only `part` of that. Beyond a thousand
+ * edges the host's work in each round sets the rate, so there the batches of a flowgraph that
+ * nothing paces grow with the edges.
  */
 double widening(const edge_widths& edges, const opencl::device& target, double part)
 {
@@ -68,8 +71,9 @@ double widening(const edge_widths& edges, const opencl::device& target, double p
         return std::max(split, part);
     }
     const double packed = std::min(std::floor(edges.widest / edges.widest_on_host), 4.0);
-    const double wanted = std::max(split, part * packed);
-    return std::clamp(std::min(wanted, double(target.global_memory >> 30)), part, 8.0);
+    const double crowd = edges.paced ? 1 : std::clamp(edges.count / 1024, 1.0, 4.0);
+    const double wanted = std::max(crowd * split, part * packed);
+    return std::max(std::min(wanted, double(target.global_memory >> 30)), part);
 }
 
 //! The batch, in items on edge 0, for the block that is hardest to suit. Infinite if all are fixed.
