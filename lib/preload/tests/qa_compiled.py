@@ -191,7 +191,8 @@ class qa_compiled(AcceleratedTest):
         (self.folder / "my radio").mkdir()
         for each in libraries.glob("libgnuradio-cldsp*.so.*"):
             shutil.copy(each, self.folder / "my radio")
-        settings = {"LD_LIBRARY_PATH": str(self.folder / "my radio"), **LEFT_RUNNING}
+        folders = [str(self.folder / "my radio"), *filter(None, [os.getenv("LD_LIBRARY_PATH")])]
+        settings = {"LD_LIBRARY_PATH": ":".join(folders), **LEFT_RUNNING}
         ours = self.call("cldsp-run", PROGRAM, "process", **settings)
         self.assertEqual(ours.stdout, self.call(PROGRAM, "process", **settings).stdout)
         self.assertRegex(ours.stderr, r"^cldsp: 3 blocks moved.*\n$")
