@@ -58,7 +58,7 @@ struct edge_widths {
  * times as long. Other graphs would gain a few per cent at best, and lose more behind a stock
  * source, which is slower to fill a larger ring. They get only `part` of that. Beyond a thousand
  * edges the host's work in each round sets the rate, so there the batches of a flowgraph that
- * nothing paces grow with the edges.
+ * nothing paces grow with the edges, as far as their ring can still be page-locked.
  */
 double widening(const edge_widths& edges, const opencl::device& target, double part)
 {
@@ -71,7 +71,7 @@ double widening(const edge_widths& edges, const opencl::device& target, double p
         return std::max(split, part);
     }
     const double packed = std::min(std::floor(edges.widest / edges.widest_on_host), 4.0);
-    const double crowd = edges.paced ? 1 : std::clamp(edges.count / 1024, 1.0, 4.0);
+    const double crowd = edges.paced ? 1 : std::clamp(edges.count / 1024, 1.0, 2.5);
     const double wanted = std::max(crowd * split, part * packed);
     return std::max(std::min(wanted, double(target.global_memory >> 30)), part);
 }

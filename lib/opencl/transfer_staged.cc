@@ -5,6 +5,7 @@
 #include <gnuradio/cldsp/error.h>
 
 #include <algorithm>
+#include <cstring>
 
 namespace gr::cldsp::opencl {
 
@@ -18,7 +19,24 @@ struct chunk : piece {
     char* staged;
     std::vector<piece> parts;
 
-    char* place_of(const piece& part) const { return staged + (part.offset - offset); }
+    //! Copies the parts from the host's memory to the staging memory, or back.
+    void copy(bool up) const
+    {
+        if (parts.size() == 1) {
+            void* const own = parts.front().host;
+            copy_together(copying_pool(), up ? staged : own, up ? own : staged, bytes,
+                          landing::memory);
+            return;
+        }
+        copying_pool().share(bytes, [&](size_t start, size_t count) {
+            const auto is_earlier = [&](const piece& each) { return each.offset < offset + start; };
+            for (auto part = std::partition_point(parts.begin(), parts.end(), is_earlier);
+                 part != parts.end() && part->offset < offset + start + count; ++part) {
+                char* const place = staged + (part->offset - offset);
+                std::memcpy(up ? place : part->host, up ? part->host : place, part->bytes);
+            }
+        });
+    }
 };
 
 class staging_area
@@ -77,10 +95,7 @@ public:
     {
         const std::vector<chunk> chunks = d_outbound.lay_out(pieces);
         for (const chunk& each : chunks) {
-            for (const piece& part : each.parts) {
-                copy_together(copying_pool(), each.place_of(part), part.host, part.bytes,
-                              landing::memory);
-            }
+            each.copy(true);
             d_queue.write(*each.memory, each.offset, each.staged, each.bytes,
                           &each == &chunks.back() ? done : nullptr);
             if (each.bytes == chunk_bytes) {
@@ -107,10 +122,7 @@ public:
         }
         for (size_t i = 0; i < d_coming.size(); ++i) {
             d_queue.wait(d_arrivals[i]);
-            for (const piece& part : d_coming[i].parts) {
-                copy_together(copying_pool(), part.host, d_coming[i].place_of(part), part.bytes,
-                              landing::memory);
-            }
+            d_coming[i].copy(false);
         }
         d_arrivals.clear();
     }
