@@ -10,8 +10,8 @@ extern "C" {
 
 #define CLDSP_CHECKER_API __attribute__((visibility("default")))
 
-/// Changes the setting that CLDSP_CHECKER_<NAME> gives at start: "fault", "pose", "ignore" or
-/// "on_finding". An empty value is the default. Returns 0, or -1 for a bad name or value.
+/// Changes the setting that CLDSP_CHECKER_<NAME> gives at start: "fault", "pose", "ignore",
+/// "echo" or "on_finding". An empty value is the default. Returns 0, or -1 for a bad name or value.
 CLDSP_CHECKER_API int cldsp_checker_set(const char* name, const char* value);
 
 /// Returns a counter, or -1 for an unknown name.

@@ -5,8 +5,8 @@
 
 // Calls that enqueue commands or wait for them.
 //
-// A wait or an unmap that is made to fail still reaches the driver. The commands of a failed
-// device do end, and those of this healthy one must too, before the program frees their memory.
+// A wait or an unmap that is made to fail still reaches the driver. On a real failed device
+// the commands end, so here too they must end before the program frees their memory.
 
 namespace gr::cldsp::checker {
 
@@ -73,12 +73,19 @@ cl_int CL_API_CALL transfer(cl_command_queue queue, cl_mem buffer, cl_bool block
     command.accesses = { { buffer, range::at(offset, size), is_write } };
     command.host = range::of(host, size);
     command.blocking = blocking != CL_FALSE;
-    if constexpr (!is_write) {
-        if (size > 0 && suffers(fault::corrupt, command.call)) {
+    if constexpr (is_write) {
+        locked_state()->echo.note_write(buffer, offset, host, size);
+    } else {
+        const std::string written = locked_state()->echo.written_at(buffer, offset, size);
+        const bool corrupted = size > 0 && suffers(fault::corrupt, command.call);
+        if (corrupted || !written.empty()) {
             const cl_int error =
                 pass_on<Slot>(command, buffer, CL_TRUE, offset, size, host, rest...);
             if (!error) {
-                corrupt(host, size);
+                written.copy(static_cast<char*>(host), size);
+                if (corrupted) {
+                    corrupt(host, size);
+                }
             }
             return error;
         }
@@ -149,7 +156,7 @@ cl_int CL_API_CALL other_command(cl_command_queue queue, Rest... rest)
     return pass_on<Slot>(request_for<Slot>(queue, rest...), rest...);
 }
 
-/// Drivers for CPUs keep what is in an invalidated region, and would hide a program's use of it.
+/// Overwrites an invalidated region. A CPU driver keeps its contents, and so hides their misuse.
 void spoil(cl_command_queue queue, cl_mem buffer, size_t offset, size_t size)
 {
     cl_mem_flags made_with = 0;

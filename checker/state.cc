@@ -15,7 +15,8 @@ std::mutex state_mutex;
 
 state* from_environment()
 {
-    constexpr std::array<std::array<const char*, 2>, 4> variables = { {
+    constexpr std::array<std::array<const char*, 2>, 5> variables = { {
+        { "echo", "CLDSP_CHECKER_ECHO" },
         { "fault", "CLDSP_CHECKER_FAULT" },
         { "pose", "CLDSP_CHECKER_POSE" },
         { "ignore", "CLDSP_CHECKER_IGNORE" },
@@ -58,6 +59,10 @@ __attribute__((destructor)) void at_unload()
 
 bool state::set(const std::string& name, const std::string& value)
 {
+    if (name == "echo" && (value.empty() || value == "1")) {
+        echo.enabled = !value.empty();
+        return true;
+    }
     if (name == "fault") {
         return faults.arm(value);
     }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "echo.h"
 #include "faults.h"
 #include "model.h"
 #include "pose.h"
@@ -15,6 +16,7 @@ struct state {
     checker::faults faults;
     checker::model model{ findings };
     const checker::pose* pose = nullptr;
+    checker::echo echo;
     uint64_t calls = 0;
     uint64_t launches = 0;
     uint64_t write_maps = 0; ///< With CL_MAP_WRITE, for which some drivers read the buffer back

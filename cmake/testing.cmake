@@ -22,7 +22,7 @@ else()
     set(CLDSP_LACKS_intel ${CLDSP_LACKS_layers})
 endif()
 
-# Tests pose as GPUs and do what crashes Intel's driver, so no real GPU may be within their reach.
+# Some tests make PoCL pose as a GPU and provoke Intel's crash, so they must never see a real GPU.
 if(EXISTS /etc/OpenCL/vendors/pocl.icd)
     set(CLDSP_POCL_ALONE OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd)
 else()
@@ -44,7 +44,7 @@ set(CLDSP_FLAVOUR_intel CLDSP_DEVICE=gpu ${CLDSP_POCL_ALONE}
 set(CLDSP_FLAVOUR_rusticl CLDSP_DEVICE=rusticl RUSTICL_ENABLE=llvmpipe CLDSP_TEST_SIZE=medium)
 set(CLDSP_FLAVOUR_oclgrind CLDSP_DEVICE=oclgrind CLDSP_KERNELS=gpu CLDSP_TEST_SIZE=small)
 
-# These run within a command that fetches their driver.
+# These flavours run inside a script that fetches their driver.
 set(CLDSP_WITHIN_neo20 ${PROJECT_SOURCE_DIR}/scripts/with-neo ${PROJECT_BINARY_DIR} 20.44)
 set(CLDSP_WITHIN_neo22 ${PROJECT_SOURCE_DIR}/scripts/with-neo ${PROJECT_BINARY_DIR} 22.43)
 set(CLDSP_FLAVOUR_neo20 ${CLDSP_CHECKED})
@@ -58,6 +58,12 @@ if(ENABLE_RUNTIMES)
     endforeach()
     set(CLDSP_FLAVOUR_amdgcn CLDSP_DEVICE=gpu ${CLDSP_POCL_ALONE} ${CLDSP_CHECKED}
                              CLDSP_CHECKER_POSE=amd)
+    # Mesa compiles with ACO for the first, an integrated GPU, and with LLVM for the second.
+    foreach(chip renoir navi21)
+        set(CLDSP_WITHIN_${chip}
+            ${PROJECT_SOURCE_DIR}/scripts/with-radeonsi ${PROJECT_BINARY_DIR} ${chip})
+        set(CLDSP_FLAVOUR_${chip} ${CLDSP_CHECKED} CLDSP_CHECKER_ECHO=1)
+    endforeach()
 endif()
 
 # These two preload a copy of the library from sanitizers.cmake. The driver, GNU Radio and Python

@@ -1,7 +1,28 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // Comes before every other kernel file. Complex numbers are float2, real part first.
 
+// Mesa keeps a private array or struct in scratch memory, which is slow, in four cases: the compiler's
+// front end has inlined a function that takes its address; it holds a union; it has padding and is
+// copied whole; or it is indexed by a loop with another loop inside, which Mesa never unrolls. So
+// there, inlining is left to the back end, and UNROLLED_FOR repeats its statement up to 64 times.
+#ifdef CLDSP_MESA
+#define INLINE static inline
+#define REPEAT_1(first, i, count, statement) if (first < (count)) { const int i = first; statement; }
+#define REPEAT_4(first, i, count, statement)                                                       \
+    REPEAT_1(first, i, count, statement) REPEAT_1(first + 1, i, count, statement)                  \
+    REPEAT_1(first + 2, i, count, statement) REPEAT_1(first + 3, i, count, statement)
+#define REPEAT_16(first, i, count, statement)                                                      \
+    REPEAT_4(first, i, count, statement) REPEAT_4(first + 4, i, count, statement)                  \
+    REPEAT_4(first + 8, i, count, statement) REPEAT_4(first + 12, i, count, statement)
+#define UNROLLED_FOR(i, count, statement)                                                          \
+    { typedef char count_is_at_most_64[(count) <= 64 ? 1 : -1]; }                                  \
+    REPEAT_16(0, i, count, statement) REPEAT_16(16, i, count, statement)                           \
+    REPEAT_16(32, i, count, statement) REPEAT_16(48, i, count, statement)
+#else
 #define INLINE static inline __attribute__((always_inline))
+#define UNROLLED_FOR(i, count, statement)                                                          \
+    _Pragma("unroll") for (int i = 0; i < (count); ++i) { statement; }
+#endif
 
 // `restrict` for parameters that are handed on to functions. It lets NVIDIA's compiler use its
 // read-only cache, but Oclgrind cannot run what inlining makes of it.
@@ -11,7 +32,7 @@
 #define NO_ALIAS
 #endif
 
-// For a kernel with many values at hand. The work-items of a sub-group share a fixed number of
+// For a kernel that needs many registers. The work-items of a sub-group share a fixed number of
 // registers on Intel's GPUs, whose compilers often choose a wide one and spill.
 #ifdef CLDSP_LEAST_SUB_GROUP
 #define MANY_REGISTERS __attribute__((intel_reqd_sub_group_size(CLDSP_LEAST_SUB_GROUP)))
@@ -19,12 +40,12 @@
 #define MANY_REGISTERS
 #endif
 
-// The bits of a float's magnitude. As integers they are in the order of the magnitudes, and then come
-// the infinity and the NaNs. Tests of them hold even where a compiler assumes that floats are finite.
+// The bits of a float's magnitude. As integers they sort like the magnitudes, followed by infinity
+// and the NaNs. Tests on these bits work even where a compiler assumes that floats are finite.
 #define MAGNITUDE_BITS 0x7fffffffU
 #define INFINITY_BITS 0x7f800000U
 
-// For vectors of them, where PoCL's max() and min() are slow.
+// For vectors of such bits, where PoCL's max() and min() are slow.
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 
@@ -36,6 +57,22 @@ INLINE bool is_nan(float x) { return magnitude_bits(x) > INFINITY_BITS; }
 
 INLINE bool is_finite(float x) { return magnitude_bits(x) < INFINITY_BITS; }
 
+// a * b + c, with a product that is not rounded first, so the result is accurate even if the two
+// terms cancel. Some drivers emulate fma() with hundreds of instructions. There the factors are split
+// into halves of 12 bits, whose products are exact (Dekker's method). An infinite factor gives NaN.
+INLINE float precise_mad(float a, float b, float c)
+{
+#ifdef CLDSP_NO_FMA
+    const float a_high = as_float(as_uint(a) & 0xfffff000U);
+    const float b_high = as_float(as_uint(b) & 0xfffff000U);
+    const float a_low = a - a_high;
+    const float b_low = b - b_high;
+    return (((a_high * b_high + c) + a_high * b_low) + a_low * b_high) + a_low * b_low;
+#else
+    return fma(a, b, c);
+#endif
+}
+
 INLINE float2 complex_multiply(float2 a, float2 b)
 {
     return (float2)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
@@ -45,8 +82,8 @@ INLINE float2 complex_conjugate(float2 a) { return (float2)(a.x, -a.y); }
 
 INLINE float complex_power(float2 a) { return a.x * a.x + a.y * a.y; }
 
-// PoCL's atan2 takes up to 130 ns. This has no branches, and is within 4e-7 of the truth: a minimax
-// fit on the first octant, and mirror images. As in GNU Radio, the sign of a zero does not matter,
+// PoCL's atan2 takes up to 130 ns. This has no branches, and is accurate to 4e-7. It is a minimax
+// fit on the first octant, extended by symmetry. As in GNU Radio, the sign of a zero does not matter,
 // and the angle of a NaN is 0.
 INLINE float complex_angle(float2 a)
 {
@@ -69,7 +106,7 @@ INLINE float2 phasor(float radians)
     return (float2)(cosine, sine);
 }
 
-// Taylor's series round the nearest quarter turn, which is much faster than PoCL's sincos.
+// A Taylor series around the nearest quarter turn, which is much faster than PoCL's sincos.
 INLINE float2 phasor_past_quarters(uint quarters, float x)
 {
     const float s = x * x;
@@ -89,7 +126,7 @@ INLINE float2 phasor_of_turns(ulong phase)
     return phasor_past_quarters(quarters, rest * (M_PI_F / 2147483648.0f));
 }
 
-// Adds to a sum and its rounding error. A plain sum stops growing after some million terms.
+// Kahan summation: `total` is the sum and its rounding error. A plain sum stops growing after some million terms.
 INLINE float2 kahan_add(float2 total, float value)
 {
     const float term = value - total.y;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// Passes on the input, late by the preamble's `length`, and its correlation, and lists the outputs
-// at which that is above the threshold.
+// Outputs the input, delayed by the preamble's `length`, and the correlation. It also lists the
+// outputs at which the correlation's power is above the threshold.
 //
 // `correlation` begins one item before the first output, and ends one after the last.
 
@@ -8,12 +8,12 @@ typedef struct {
     uint output;
     float powers[3]; // Before, at and after it
     float2 value;
-    float largest; // The input's magnitude over the preamble that ends here
+    float largest; // The input's peak magnitude over the preamble that ends here
     float unused;
 } candidate;
 
-// `found` begins with the number of candidates, in the place of one. `next_found` is cleared for the
-// next launch.
+// The first slot of `found` holds the number of candidates, and they follow it. `next_found` is
+// cleared for the next launch.
 kernel void preamble_peaks(global const float2* restrict in, global const float2* restrict correlation,
                            uint count, uint length, float threshold, global float2* restrict out,
                            uint pitch, global uint* restrict found, global uint* restrict next_found)
@@ -37,8 +37,10 @@ kernel void preamble_peaks(global const float2* restrict in, global const float2
         for (uint k = 1; k <= length && !(after > power); ++k) {
             largest = fmax(largest, complex_power(in[i + k]));
         }
-        const candidate one = { i, { complex_power(correlation[i]), power, after }, value,
-                                sqrt(largest), 0 };
-        ((global candidate*)found)[1 + atomic_inc(found)] = one;
+        global candidate* const entry = (global candidate*)found + 1 + atomic_inc(found);
+        entry->output = i;
+        vstore3((float3)(complex_power(correlation[i]), power, after), 0, entry->powers);
+        entry->value = value;
+        entry->largest = sqrt(largest);
     }
 }

@@ -2,11 +2,11 @@
 // The polyphase filters of a channelizer: `channels` sums for each step, ready to be transformed.
 //
 // Step m ends at sample `newest` + m * hop. Branch k sums taps k, k + channels ... A work-item does
-// one branch for TILE steps that lie `period` apart, which is `channels` samples. They then meet
-// the same samples, one tap later each, and a sample is loaded once for all. TILE is 1 if no such
+// one branch for TILE steps that lie `period` apart, which is `channels` samples. Those steps use
+// the same samples, each shifted by one tap, so a sample is loaded only once. TILE is 1 if no such
 // period exists.
 
-#if LANES == 8 // On a CPU a work-item does eight branches, whose samples lie in a row, last first.
+#if LANES == 8 // On a CPU a work-item does eight branches, whose samples are contiguous but reversed.
 #define SAMPLES float16
 #define samples_at(place) vload16(0, (global const float*)(in + (place)))
 #define taps_at(index) vload8(0, taps + (index)).s7766554433221100
@@ -39,7 +39,7 @@ kernel void channelizer_branches(global const float2* restrict in, uint availabl
         sum[j] = part[j] = 0;
     }
     for (uint done = 0; done < length; done += TILE) {
-        // Places before the buffer wrap round to far beyond its end. Only unused values lie there.
+        // An index before the buffer wraps to far beyond its end. Its value is never used.
         const uint oldest =
             newest + first * hop - (branch + LANES - 1) - (done + TILE - 1) * channels;
         SAMPLES x[2 * TILE - 1];
@@ -73,6 +73,9 @@ kernel void channelizer_branches(global const float2* restrict in, uint availabl
 #pragma unroll
     for (int j = 0; j < TILE; ++j) {
         if (first + j * period < steps) {
+#if LANES == 1
+            sums[(first + j * period) * channels + first_slot] = sum[j] + part[j];
+#else
             const union {
                 SAMPLES all;
                 float2 lanes[LANES];
@@ -82,6 +85,7 @@ kernel void channelizer_branches(global const float2* restrict in, uint availabl
                 const uint slot = first_slot + lane - (first_slot + lane < channels ? 0 : channels);
                 sums[(first + j * period) * channels + slot] = total.lanes[LANES - 1 - lane];
             }
+#endif
         }
     }
 }

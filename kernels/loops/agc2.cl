@@ -2,12 +2,13 @@
 // An AGC with two rates: out = gain x, and then the gain falls by rate (|out| - reference). The rate
 // is the attack's if that excess is above the gain, or with TWO_SIDED if its magnitude is.
 //
-// No small map says what a run of items does to any gain, so this is no scan. But the loop forgets
-// its start. So all pieces of a launch run at once from a guess, each then starts again from where
-// the one before has ended, and so on until the seams meet. A slow loop forgets little within a
-// piece, and then the piece's slope says how its end follows its start.
+// This cannot be a prefix scan, because the effect of many items on the gain has no compact form.
+// But the gain soon becomes independent of its starting value. So a launch is cut into pieces, which
+// run in parallel from a guessed gain. Each piece then runs again from the gain at which the one
+// before it ended, until the gains agree at every boundary (a seam). A slow loop converges little
+// within a piece, so each piece also records the slope of its last gain against its first.
 
-// The choice of a rate can hang on the last bit, so the arithmetic rounds as a host's does.
+// The choice of a rate can depend on the last bit, so the arithmetic rounds as the stock block's does.
 #pragma OPENCL FP_CONTRACT OFF
 
 #define BATCH 8
@@ -18,7 +19,7 @@ typedef struct {
     float end;
     float slope;
     ushort has_attacked;
-    ushort is_due; // To run again
+    ushort is_due; // Whether the piece must run again
 } piece;
 
 #define RULE_PARAMETERS float attack, float decay, float reference, float most
@@ -36,7 +37,7 @@ INLINE float excess_of(SAMPLE y, float reference)
     const float root = is_usual ? power * inverse : power;
     const float rough = root - reference;
     const float lost = root > reference ? root - rough - reference : root - (rough + reference);
-    return is_usual ? rough + (fma(-root, root, power) * 0.5f * inverse + lost) : rough;
+    return is_usual ? rough + (precise_mad(-root, root, power) * 0.5f * inverse + lost) : rough;
 #endif
 }
 
@@ -82,8 +83,8 @@ INLINE piece run_piece(global const SAMPLE* NO_ALIAS in, global SAMPLE* NO_ALIAS
     return now;
 }
 
-// The first pass runs all pieces from the launch's first gain, and later ones those that are due.
-// `places` are those of the gains before and after the launch.
+// The first pass runs all pieces from the launch's first gain, and later passes rerun those that are due.
+// `places` has the offsets of the gains before and after the launch.
 kernel void agc2_run(global const SAMPLE* NO_ALIAS in, global SAMPLE* NO_ALIAS out, uint count,
                      uint length, global piece* pieces, global float* gains, uint2 places,
                      RULE_PARAMETERS, uint pass, float given)
@@ -108,12 +109,12 @@ INLINE bool meets(float start, float wanted, float tolerance)
 }
 
 // One work-group works out where each piece should have started. After the last pass, one work-item
-// goes on from the first seam that does not meet, and so the result never rests on a guess.
+// continues from the first seam where the gains differ, so the result never depends on a guess.
 kernel void agc2_mend(global const SAMPLE* NO_ALIAS in, global SAMPLE* NO_ALIAS out, uint count,
                       uint length, global piece* pieces, global float* gains, uint2 places,
                       RULE_PARAMETERS, uint is_last)
 {
-    local float2 maps[MOST_GROUP]; // A factor and a term, on the error of a start
+    local float2 maps[MOST_GROUP]; // A piece's end error is x times its start error, plus y.
     local uint first_open;
     const uint lane = get_local_id(0);
     const uint seams = (count - 1) / length;

@@ -3,8 +3,8 @@
 //
 // The table has the SIZE taps a + jb of the upper edge's filter, and zeros up to a RUN. The lower
 // edge's are their conjugates. So if A and B are the outputs filtered by a and by b, the two powers
-// differ by 4 Im(A conj B). The work-group sums over the outputs from before a run, side by side,
-// and each step adds only those of the run.
+// differ by 4 Im(A conj B). The work-group computes in parallel the terms of the outputs from before
+// a run, and each serial step adds only the terms from within the run.
 
 #ifdef CLDSP_LEAST_SUB_GROUP // Intel's GPUs lack the registers for a longer run.
 #define RUN 4
@@ -12,13 +12,14 @@
 #define RUN 8
 #endif
 
-// The last SIZE outputs, twice over so that they lie in a row from any start, and a run's sums
+// The memory holds the last SIZE outputs twice, so that any window is contiguous, and then a run's sums.
 #define MEMORY (2 * SIZE + 2 * RUN)
 
 typedef struct {
     oscillator loop;
     float unused;
     uint oldest;
+    uint padding;
     float2 taps[RUN];
     float2 recent[RUN];
 } state;

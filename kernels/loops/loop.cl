@@ -2,8 +2,8 @@
 // Runs a feedback loop (loop_steps.cl). Each step needs the last one's result, so one work-item takes
 // them all, and many channels run side by side as the work-groups of a batch.
 //
-// A GPU would wait longer for each input than a step takes. So there (STAGED) the whole group
-// brings a tile of inputs into local memory first.
+// On a GPU, a load from global memory takes longer than a step. So with STAGED, the whole group
+// loads a tile of inputs into local memory first.
 
 #define TILE 256
 
@@ -21,28 +21,25 @@
 #define LANES 1
 #endif
 
-// What a launch leaves for the next. The memory follows at float MEMORY_START.
+// The state that a launch leaves for the next. The loop's memory follows it, at float MEMORY_START.
 typedef struct {
     int position;
-    float lead; // How far a clock loop is ahead of the slowest pace that it may keep up
-    int2 unused;
-    union {
-        state now;
-        float4 settable;
-    } own;
+    float lead; // The inputs by which a clock loop is ahead of its slowest allowed rate
+    int padding[2];
+    state now;
 } carried;
 
 #if CLOCKED
 
-// `pace` has the fewest inputs for each output, and the most lead. A loop that has used up its lead
-// is pushed on, which bounds its outputs and how far it looks back, whatever its input is.
+// `pace` holds the minimum number of inputs per output, and the maximum lead. A loop that has used up
+// its lead is forced to skip inputs. For any signal, that bounds its output count and its history.
 INLINE void run_tile(loop* with, carried* all, INPUT const IN* window, int first, int end, int reach,
                      float2 pace, uint room)
 {
     while (LANE == 0 && all->position + reach <= end && with->made < room) {
         const uint before = with->made;
         const int advance =
-            take_step(with, &all->own.now, window + (all->position - first), all->position);
+            take_step(with, &all->now, window + (all->position - first), all->position);
         const float lead = min(all->lead + advance, pace.y) - (with->made - before) * pace.x;
         all->lead = lead;
         all->position += advance;
@@ -58,17 +55,16 @@ INLINE void run_tile(loop* with, carried* all, INPUT const IN* window, int first
 INLINE void run_tile(loop* with, carried* all, INPUT const IN* window, int first, int end)
 {
     for (int start = first; start < end; start += RUN) {
-        prepare_run(with, &all->own.now, LANE, LANES);
+        prepare_run(with, &all->now, LANE, LANES);
         MEET();
-#pragma unroll
-        for (int j = 0; j < RUN; ++j) {
+        UNROLLED_FOR(j, RUN, {
             if (LANE == 0 && start + j < end) {
                 with->made = start + j;
                 with->out[start + j] =
-                    take_step(with, &all->own.now, window[start + j - first], start + j, j);
+                    take_step(with, &all->now, window[start + j - first], start + j, j);
             }
-        }
-        end_run(&all->own.now, min(end - start, RUN));
+        })
+        end_run(&all->now, min(end - start, RUN));
         MEET();
     }
 }
@@ -81,23 +77,24 @@ INLINE void run_tile(loop* with, carried* all, INPUT const IN* window, int first
         return;
     }
     IN next = window[0];
-#if STAGED // What does not wait for the last step can then overlap it.
+#if STAGED // Unrolling lets independent work overlap the previous step.
 #pragma unroll 4
 #endif
     for (int i = first; i < end; ++i) {
         const IN x = next;
-        next = window[min(i + 1, end - 1) - first]; // Early, so that it loads during the step.
+        next = window[min(i + 1, end - 1) - first]; // Prefetch for the next step.
         with->made = i;
-        with->out[i] = take_step(with, &all->own.now, x, i, 0);
+        with->out[i] = take_step(with, &all->now, x, i, 0);
     }
 }
 
 #endif
 
-// `in` has `history` inputs and then `count` new ones, and a carrier loop's outputs are late by that
-// history. `states` begins with the number of outputs, and has the loop before and after the launch
-// at `places`. `given` has new values for the state, or NaN. A clock loop needs `reach` inputs
-// from its position on, and begins at `start` unless that is positive.
+// `in` has `history` old inputs and then `count` new ones. A carrier loop's outputs are delayed by
+// that history. `states` begins with the output count, and `places` has the offsets in it of the
+// state before and after the launch. `given` has new values for the state's first four floats, with
+// NaN for those that stay. A clock loop reads `reach` inputs from its position on. If `start` is not
+// positive, the loop restarts at that position.
 kernel MANY_REGISTERS void run_loop(global const IN* NO_ALIAS in, int history, int count,
                                     global OUT* out, uint room, global float* traces, uint pitch,
                                     global int* marks, global float* states, uint2 places,
@@ -114,9 +111,14 @@ kernel MANY_REGISTERS void run_loop(global const IN* NO_ALIAS in, int history, i
                   cues->at };
     global const float* const before = states + places.x;
     global float* const after = states + places.y;
-    carried all = *(global const carried*)before;
-    all.own.settable =
-        select(given, all.own.settable, (as_uint4(given) & MAGNITUDE_BITS) > INFINITY_BITS);
+    // The new values go in through global memory, because Mesa keeps a union in scratch memory (see
+    // common.cl). Only lane 0 uses them.
+    if (LANE == 0) {
+        const int4 is_kept = (as_uint4(given) & MAGNITUDE_BITS) > INFINITY_BITS;
+        *(global carried*)after = *(global const carried*)before;
+        vstore4(select(given, vload4(1, before), is_kept), 1, after);
+    }
+    carried all = *(global const carried*)(LANE == 0 ? after : before);
     all.lead = start > 0 ? min(all.lead, pace.y) : pace.y;
     all.position = start > 0 ? max(all.position, (int)ceil(all.lead) - history) : start;
     for (uint i = LANE; i < MEMORY; i += LANES) {

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// A symbol synchroniser. Each step is one of the TICKS interpolations of a symbol. The DETECTOR takes
-// LOOKS of them, and OUTPUTS of them go out.
+// A symbol synchroniser. Each step is one of the TICKS interpolations of a symbol. The timing error
+// DETECTOR uses LOOKS of them, and OUTPUTS of them are output.
 //
-// The table has ROWS + 1 rows of taps, as many for their slopes, and the POINTS of a constellation.
-// The rule has the gains of the instant and of the average period, the average's limits, and the
-// furthest that a look ahead may go. A cue is a symbol's time after its input, and its period.
+// The table has ROWS + 1 rows of taps, as many for their derivatives, and the POINTS of a constellation.
+// The rule has the gains of the instantaneous and of the average period, the average's limits, and the
+// maximum look-ahead. A cue holds a symbol's time offset from its input sample, and its period.
 
 #define MUELLER_AND_MULLER 0
 #define MODIFIED_MUELLER_AND_MULLER 1
@@ -26,7 +26,8 @@ typedef struct {
     float error;
     float2 seen[MOST_SEEN]; // The detector's inputs, newest first
     float2 decided[3];
-    int tick; // The next, within its symbol
+    int tick; // The index of the next interpolation within its symbol
+    int padding;
 } state;
 
 #if REAL
@@ -42,7 +43,7 @@ INLINE float2 nearest_point(loop* with, float2 y)
     float least = 0;
     for (int i = 0; i < POINTS; ++i) {
         const float2 point = vload2(i, points);
-        const float distance = complex_power(point) - 2 * dot(point, y); // Less y's power
+        const float distance = complex_power(point) - 2 * dot(point, y); // Without y's power
         best = i == 0 || distance < least ? point : best;
         least = i == 0 || distance < least ? distance : least;
     }
@@ -112,7 +113,7 @@ INLINE int take_step(loop* with, state* now, INPUT const IN* window, int positio
     int advance = whole_inputs(&now->fraction);
     float output_period = now->instant / OUTPUTS;
 
-    // A cue before the next interpolation makes that a symbol's, and the detector begins anew.
+    // A cue before the next interpolation moves that onto a symbol, and resets the detector.
     const int next = position + DELAY + 1;
     cue estimate;
     if (find_cue(with, next, next + min(advance, (int)with->rule.s4), &estimate)) {

@@ -16,6 +16,7 @@ typedef struct {
     fine term;
     fine limit;
     uint overdriven;
+    uint padding;
 } map;
 
 INLINE state resume(state now) { return now; }
@@ -43,9 +44,9 @@ INLINE void extend(RULE_PARAMETERS, map* so_far, const past* at, IN x)
     const float fall = rate * sqrt(dot(x, x));
     const float rise = rate * reference;
     so_far->factor = fine_add(so_far->factor, fine_of(-fall * so_far->factor.x));
-    so_far->term = fine_add(so_far->term, fine_of(fma(-fall, so_far->term.x, rise)));
-    so_far->limit = capped(fine_add(so_far->limit, fine_of(fma(-fall, so_far->limit.x, rise))),
-                           most_gain(most));
+    so_far->term = fine_add(so_far->term, fine_of(precise_mad(-fall, so_far->term.x, rise)));
+    const float limit_step = precise_mad(-fall, so_far->limit.x, rise);
+    so_far->limit = capped(fine_add(so_far->limit, fine_of(limit_step)), most_gain(most));
     so_far->overdriven |= !(fall <= 1);
 }
 

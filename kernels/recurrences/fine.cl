@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// Numbers of 48 bits, as the sum of a float and a far smaller one. With a time constant of a
-// million samples, each step changes a state by little more than a float's rounding.
+// Double-float arithmetic. A `fine` is the sum of a float and a far smaller one, and has 48 bits of
+// precision. Recurrences need that, because with a time constant of a million samples each step
+// changes the state by little more than a float's rounding error.
 
 #pragma OPENCL FP_CONTRACT OFF
 
@@ -15,11 +16,11 @@ INLINE fine fine_add(fine a, fine b)
     return (fine)(high, lost - (high - sum));
 }
 
-// The result is for fine_add(), which tidies it.
+// The result is not normalised, so pass it to fine_add().
 INLINE fine fine_times(fine a, fine b)
 {
-    const float product = fma(a.x, b.x, 0.0f); // No compiler fuses this into a later sum.
-    return (fine)(product, fma(a.x, b.y, fma(a.y, b.x, fma(a.x, b.x, -product))));
+    const float product = precise_mad(a.x, b.x, 0); // No compiler fuses this into a later sum.
+    return (fine)(product, mad(a.x, b.y, mad(a.y, b.x, precise_mad(a.x, b.x, -product))));
 }
 
 INLINE fine fine_of(float a) { return (fine)(a, 0); }

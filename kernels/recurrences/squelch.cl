@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // A squelch's envelope, from flags that say whether the power is above the threshold.
 //
-// It goes round a cycle of stages. 0 is shut, 1 to `ramp` rise, ramp + 1 has just opened, ramp + 2 is
-// open, and the next `ramp` fall. Once begun, a rise or a fall runs to its end. With one channel,
-// `events` gets twice the output's index of each start of a burst, and that plus 1 for each end.
+// The envelope cycles through stages: 0 is closed, 1 to `ramp` are rising, ramp + 1 has just opened,
+// ramp + 2 is open, and the next `ramp` are falling. Once begun, a rise or a fall runs to its end.
+// With one channel, `events` gets 2 i for a burst that starts at output i, and 2 i + 1 for its end.
 
 #define RULE_PARAMETERS                                                                            \
     uint ramp, uint gate, uint reporting, global uint *events, global const SAMPLE *NO_ALIAS samples
@@ -14,19 +14,20 @@
 #define OPEN (ramp + 2)
 #define CYCLE (2 * ramp + 3)
 
-// The counts are of this launch.
+// The two counts start at zero in each launch.
 typedef struct {
     uint stage;
     uint passed;
     uint events;
 } state;
 
-// Without a ramp there are three stages, and the vectors say what becomes of each.
+// Without a ramp there are three stages. Element s of each vector is for a chunk that starts in stage s.
 typedef struct {
     uint4 stage;
     uint4 events;
     uint items;
     uint above;
+    uint2 padding;
 } map;
 
 INLINE state resume(state now)
@@ -35,7 +36,7 @@ INLINE state resume(state now)
     return now;
 }
 
-// Gives the number of items passed before this one, and 0 if shut or else 1 + the envelope's step.
+// Returns the item's place in the output, and its envelope: 0 if closed, or else 1 + the ramp's step.
 INLINE OUT take_step(RULE_PARAMETERS, state* now, const past* at, IN above)
 {
     const uint was = now->stage;
@@ -56,7 +57,11 @@ INLINE OUT take_step(RULE_PARAMETERS, state* now, const past* at, IN above)
 
 INLINE map no_change()
 {
-    const map none = { (uint4)(0, 1, 2, 2), (uint4)0, 0, 0 };
+    map none; // Mesa 22.3 miscompiles a constant initialiser of this struct.
+    none.stage = (uint4)(0, 1, 2, 2);
+    none.events = 0;
+    none.items = none.above = 0;
+    none.padding = 0;
     return none;
 }
 

@@ -230,11 +230,10 @@ fft_group(STEP_PARAMETERS, global const float2* restrict twiddles, uint parts)
     clear_ranges(found, id);
 #endif
     float2 v[POINTS];
-#pragma unroll
-    for (int i = 0; i < POINTS; ++i) {
+    UNROLLED_FOR(i, POINTS, {
         const int radix = FIRST_RADIX;
         v[i] = i < ROUNDS * radix ? step_load(POINT_AT(ACROSS_IN)) : (float2)0;
-    }
+    })
 #if FINDS_RANGE
     add_to_range(found, id, v);
 #endif
@@ -252,7 +251,7 @@ fft_group(STEP_PARAMETERS, global const float2* restrict twiddles, uint parts)
     }
     // It adds nothing, but a compiler cannot know that, and so keeps no twiddles of the way there.
     twiddles += parts == 0;
-#ifdef CLDSP_LEAST_SUB_GROUP // Nor, where registers are few, its addresses.
+#if defined(CLDSP_LEAST_SUB_GROUP) || defined(CLDSP_MESA) // Nor, where registers are few, its addresses.
     id += parts == 0;
 #endif
     combine(v, id, twiddles, true, LENGTH / LAST_RADIX, LAST_RADIX, ACROSS_OUT);
@@ -263,12 +262,11 @@ fft_group(STEP_PARAMETERS, global const float2* restrict twiddles, uint parts)
     const int radix = THERE_AND_BACK ? FIRST_RADIX : LAST_RADIX;
     const bool across = THERE_AND_BACK ? ACROSS_IN : ACROSS_OUT;
     if (WANTED(across) < parts) {
-#pragma unroll
-        for (int i = 0; i < POINTS; ++i) {
+        UNROLLED_FOR(i, POINTS, {
             if (i < ROUNDS * radix && is_busy(id, across, i / radix, radix)) {
                 step_store(POINT_AT(across), v[i]);
             }
-        }
+        })
 #if FINDS_RANGE
         const uint2 range = range_of_lane(found, lane_of(id, across));
 #else

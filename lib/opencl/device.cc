@@ -54,6 +54,8 @@ device describe(const cl::Device& handle, const std::string& owner)
     found.compute_units = query<cl_uint>(handle, CL_DEVICE_MAX_COMPUTE_UNITS, owner);
     found.unified_memory = query<cl_bool>(handle, CL_DEVICE_HOST_UNIFIED_MEMORY, owner) != 0;
     found.unified_memory |= found.vendor_id == amd_vendor_id && names_an_apu(found.name);
+    found.has_fma =
+        (query<cl_device_fp_config>(handle, CL_DEVICE_SINGLE_FP_CONFIG, owner) & CL_FP_FMA) != 0;
     found.global_memory = query<cl_ulong>(handle, CL_DEVICE_GLOBAL_MEM_SIZE, owner);
     found.max_allocation = query<cl_ulong>(handle, CL_DEVICE_MAX_MEM_ALLOC_SIZE, owner);
     found.local_memory = query<cl_ulong>(handle, CL_DEVICE_LOCAL_MEM_SIZE, owner);

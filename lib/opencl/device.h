@@ -34,6 +34,7 @@ struct device {
     cl_uint vendor_id = 0;
     cl_uint compute_units = 0;
     bool unified_memory = false;
+    bool has_fma = true; //!< If not, the driver may emulate fma() in software
     uint64_t global_memory = 0;
     uint64_t max_allocation = 0;
     uint64_t local_memory = 0;

@@ -37,11 +37,13 @@ defines& defines::flush_to_zero()
 
 std::string defines::options_on(const device& target) const
 {
+    const std::string options = d_options + (target.has_fma ? "" : " -DCLDSP_NO_FMA") +
+                                (target.rusticl_driver() ? " -DCLDSP_MESA" : "");
     if (target.least_sub_group > 0) {
-        return d_options + " -DCLDSP_LEAST_SUB_GROUP=" + std::to_string(target.least_sub_group);
+        return options + " -DCLDSP_LEAST_SUB_GROUP=" + std::to_string(target.least_sub_group);
     }
     // PoCL warns of each vector wider than the processor's, and prints their count.
-    return d_options + (target.type == device_type::cpu ? " -w" : "");
+    return options + (target.type == device_type::cpu ? " -w" : "");
 }
 
 kernel::kernel(const queue& owner, const cl::Program& program, const std::string& name)

@@ -102,6 +102,14 @@ void queue::fill(const buffer& target, size_t offset, size_t bytes, const void* 
     if (bytes == 0) {
         return;
     }
+    // Mesa's AMD driver aborts on a pattern of over 16 bytes, unless all its words are equal.
+    constexpr size_t piece = 16;
+    if (bytes == width && width > piece && device().rusticl_driver()) {
+        for (size_t done = 0; done < bytes; done += piece) {
+            fill(target, offset + done, piece, static_cast<const char*>(pattern) + done, piece);
+        }
+        return;
+    }
     check_range(target.memory().get(), offset, bytes, "a fill");
     const cl::CommandQueue& commands = handle();
     const storage& memory = *target.memory();
@@ -226,7 +234,7 @@ std::pair<cl_int, const char*> queue::finish_all() const
 
 void queue::finish() const
 {
-    std::ignore = handle(); // A batcher's launches count too.
+    std::ignore = handle(); // This first enqueues the launches that a batcher holds.
     const auto [status, call] = finish_all();
     check(status, call);
 }

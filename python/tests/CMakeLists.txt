@@ -82,7 +82,10 @@ cldsp_add_flowgraph_test(endurance ${strategies} ${CLDSP_asan} ${CLDSP_tsan}
                          QUICK mapped ${CLDSP_asan} ${CLDSP_tsan})
 if(ENABLE_RUNTIMES)
     cldsp_add_test(NAME amd_compiler FLAVOURS amdgcn QUICK none NEEDS layers
-                   COMMAND "${PYTHON_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/qa_compilers.py" qa_amd)
+                   COMMAND "${PYTHON_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/qa_compilers.py" qa_clang)
+    cldsp_add_test(NAME amd_compiler FLAVOURS renoir navi21 QUICK none NEEDS layers
+                   COMMAND "${PYTHON_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/qa_compilers.py"
+                           qa_radeonsi)
 endif()
 if(ENABLE_APPS)
     cldsp_add_flowgraph_test(bench)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Every kernel under Intel's GPU compiler, and under clang for AMD's. Needs the checking layer."""
+"""Every kernel under the compilers for Intel's and AMD's GPUs. Needs the checking layer."""
 
 import contextlib
 import ctypes
@@ -27,6 +27,10 @@ ROOT = Path(__file__).resolve().parents[2]
 PROGRAM, DEVICES, SOURCE, OPTIONS = 0x1194, 0x1163, 0x1164, 0x1182
 SPILL_BYTES = 0x4109
 MOST_SPILL_BYTES = 1024  # For a thread of the GPU. The driver reports no smaller spill.
+PRIVATE_BYTES = 0x11B4
+# The bytes of scratch memory that a work-item may have on AMD's GPUs, for spills and for arrays.
+# Other kernels may have none.
+MOST_SCRATCH_BYTES = {"scan_run": 128}
 NOT_FOR_GPUS = {"fft_wide"}
 # The others are for NVIDIA's GPUs, for those with small work-groups, and for batches on a CPU.
 NOT_BUILT = NOT_FOR_GPUS | {"xengine_tensor", "fft_between", "copy_runs"}
@@ -77,6 +81,10 @@ def handle(answer):
 
 def spill_of(kernel):
     return int.from_bytes(ask("clGetKernelWorkGroupInfo", kernel, None, SPILL_BYTES), "little")
+
+
+def scratch_of(kernel):
+    return int.from_bytes(ask("clGetKernelWorkGroupInfo", kernel, None, PRIVATE_BYTES), "little")
 
 
 def sweep(measure=lambda kernel: None):
@@ -156,8 +164,43 @@ class qa_intel(support.TestCase):
                 cldsp.kernel(str(path), "f", ["float"], ["float"])
 
 
-class qa_amd(support.TestCase):
-    """PoCL poses as one of AMD's GPUs, so that the layouts are chosen for that."""
+class qa_radeonsi(support.TestCase):
+    """Mesa's driver for AMD's GPUs, within scripts/with-radeonsi. No kernel runs."""
+
+    @classmethod
+    def setUpClass(cls):
+        cls.built = sweep(scratch_of)
+
+    def test_every_kernel_builds_within_its_limit_of_scratch_memory(self):
+        self.assertEqual(declared() - {name for name, _, _ in self.built}, NOT_BUILT)
+        ours = declared()
+        self.assertEqual([(name, options, size) for (name, _, options), size in self.built.items()
+                          if name in ours and size > MOST_SCRATCH_BYTES.get(name, 0)], [])
+
+    def test_scratch_memory_would_be_seen(self):
+        indexed = """kernel void indexed(global const int* in, global int* out) {
+            int counts[64] = { 0 };
+            for (int i = 0; i < in[0]; ++i) ++counts[in[i] & 63];
+            out[get_global_id(0)] = counts[in[1] & 63];
+        }"""
+        with contextlib.nullcontext(cldsp.kernel(indexed, "indexed", ["int"], ["int"], history=1)):
+            self.assertGreaterEqual(max(map(scratch_of, layer.kernels())), 256)
+
+    def test_no_kernel_calls_fma(self):
+        """The driver reports no FMA, and on some chips emulates it in software."""
+        def calls_fma(source, options):
+            done = subprocess.run(["clang", "-E", "-x", "c", *re.findall(r"-D\S+", options), "-"],
+                                  input=source, capture_output=True, text=True, check=True)
+            return bool(re.search(r"\bfma\s*\(", done.stdout))
+
+        programs = {(source, options) for _, source, options in self.built}
+        self.assertEqual([each[1] for each in programs if calls_fma(*each)], [])
+        source, options = next(each for each in programs if "precise_mad" in each[0])
+        self.assertTrue(calls_fma(source, options.replace("-DCLDSP_NO_FMA", "")))
+
+
+class qa_clang(support.TestCase):
+    """ROCm's compiler is clang. PoCL poses as an AMD GPU, so that the layouts are those for one."""
 
     @staticmethod
     def complaint(source, options, chip="gfx1030"):

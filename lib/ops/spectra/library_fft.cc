@@ -88,7 +88,9 @@ public:
     cl_program make_program(const char* source, cl_int* status) const
     {
         *status = CL_SUCCESS;
-        return d_queue.program(source, "")();
+        // VkFFT calls fma() only for speed, and some drivers emulate it in software.
+        const std::string prefix = d_queue.device().has_fma ? "" : "#undef fma\n#define fma mad\n";
+        return d_queue.program(prefix + source, "")();
     }
 
     cl_kernel make_kernel(cl_program program, const char* name, cl_int* status)
@@ -268,7 +270,7 @@ library_fft::~library_fft() = default;
 void library_fft::run()
 {
     VkFFTLaunchParams launch{};
-    d_plan->queue = d_plan->resources.queue().handle()(); // Linked blocks go over to another.
+    d_plan->queue = d_plan->resources.queue().handle()(); // Linking changes the queue.
     launch.commandQueue = &d_plan->queue;
     host::current = &d_plan->resources;
     d_plan->check(VkFFTAppend(&d_plan->application, -1, &launch), "VkFFTAppend");
