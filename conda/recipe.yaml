@@ -40,6 +40,7 @@ requirements:
     - libsndfile
     - libunistring
     - matplotlib-base
+    - mypy
     - nlohmann_json
     - ocl-icd
     - opencl-headers

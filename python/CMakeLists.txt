@@ -76,7 +76,10 @@ if(ENABLE_CLENABLED)
             DESTINATION "${CMAKE_INSTALL_LIBDIR}/cmake/clenabled")
 endif()
 
-if(NOT CMAKE_CROSSCOMPILING)
+execute_process(COMMAND "${PYTHON_EXECUTABLE}" -c "import mypy" RESULT_VARIABLE no_mypy ERROR_QUIET)
+if(no_mypy)
+    message(STATUS "There is no mypy, so no type stubs are made")
+elseif(NOT CMAKE_CROSSCOMPILING)
     set(stub_writer "${PROJECT_SOURCE_DIR}/cmake/write_stubs.py")
     set(stubs "${site_folder}/gnuradio/cldsp/cldsp_python.pyi")
     add_custom_command(

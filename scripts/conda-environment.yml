@@ -21,6 +21,7 @@ dependencies:
   - zlib
   - help2man
   - cppunit
+  - mypy
   - matplotlib-base
   - clhpp
   - opencl-headers

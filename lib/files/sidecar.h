@@ -14,7 +14,8 @@ namespace gr::cldsp::files {
 //! The sequence number of an integration's first item, if it is known.
 using sequence_number = std::optional<uint64_t>;
 
-//! The numbers of a file's integrations, by index, where they do not follow from the one before.
+//! Maps an integration's index in a file to its sequence number. It has entries only for the first
+//! integration and for those after a gap.
 using sequence_breaks = std::map<uint64_t, sequence_number>;
 
 //! Throws std::invalid_argument, naming the value, unless `info` can be recorded.
@@ -23,14 +24,17 @@ void check(const visibility_info& info);
 //! The bytes of one channel of one integration.
 size_t channel_bytes(const visibility_info& info);
 
-//! What only the running flowgraph tells.
+//! The labels that are known only once the flowgraph runs.
 struct learned_labels {
-    uint64_t sequence_step = 0;      //!< From an integration to the next, if that is not its length
-    std::vector<double> frequencies; //!< If the labels that were given do not tell them
-    std::optional<uint64_t> integrations_before; //!< In earlier parts, if the name suggests any
+    //! How much the sequence number grows with each integration. 0 means by its length.
+    uint64_t sequence_step = 0;
+    //! Each channel's frequency. It is empty if they follow from the first frequency and the width.
+    std::vector<double> frequencies;
+    //! The integrations in earlier parts. It is set only if the file is named like a later part.
+    std::optional<uint64_t> integrations_before;
 };
 
-std::string side_file_text(const visibility_info& info, const sequence_breaks& breaks,
-                           const learned_labels& learned);
+std::string sidecar_text(const visibility_info& info, const sequence_breaks& breaks,
+                         const learned_labels& learned);
 
 } // namespace gr::cldsp::files

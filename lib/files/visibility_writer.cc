@@ -28,16 +28,16 @@ void remove_logs(const std::string& data_path)
     fs::remove(data_path + counts_suffix);
 }
 
-std::string side_path(const std::string& data_path) { return data_path + ".json"; }
+std::string sidecar_path(const std::string& data_path) { return data_path + ".json"; }
 
-bool has_side_file(const std::string& data_path) { return fs::exists(side_path(data_path)); }
+bool has_sidecar(const std::string& data_path) { return fs::exists(sidecar_path(data_path)); }
 
 bool holds_data(const std::string& path)
 {
     return fs::is_regular_file(path) && fs::file_size(path) > 0;
 }
 
-//! Finds now what would stop the recording at its first integration.
+//! Throws now for any problem that would otherwise stop the recording at its first integration.
 void require_writable(const std::string& path)
 {
     const fs::path folder = "." / fs::path(path).parent_path();
@@ -151,7 +151,7 @@ void visibility_writer::label_integration(int64_t spectra)
 void visibility_writer::update_labels() const
 {
     if (d_file) {
-        replace_file(side_path(d_file->path()), side_file_text(d_info, d_breaks, d_learned));
+        replace_file(sidecar_path(d_file->path()), sidecar_text(d_info, d_breaks, d_learned));
     }
 }
 
@@ -176,15 +176,16 @@ std::string visibility_writer::path_of(size_t part) const
 
 std::vector<std::string> visibility_writer::earlier_files() const
 {
-    // Whatever else has this name must go too, or it would be read as part of the new recording.
+    // Other files of this name must be removed too, or they would be read as part of the new
+    // recording.
     const bool rolling = d_rollover_bytes > 0;
     const bool either_kind = d_earlier != earlier::replace_own_kind;
     std::vector<std::string> paths{ path_of(1) };
-    if (rolling && either_kind && has_side_file(d_base)) {
+    if (rolling && either_kind && has_sidecar(d_base)) {
         paths.push_back(d_base);
     }
     if (rolling || either_kind) {
-        for (size_t part = rolling ? 2 : 1; has_side_file(numbered(d_base, part)); ++part) {
+        for (size_t part = rolling ? 2 : 1; has_sidecar(numbered(d_base, part)); ++part) {
             paths.push_back(numbered(d_base, part));
         }
     }
@@ -196,7 +197,7 @@ void visibility_writer::replace_earlier_recording()
     for (const std::string& path : earlier_files()) {
         if (path != path_of(1)) {
             fs::remove(path);
-            fs::remove(side_path(path));
+            fs::remove(sidecar_path(path));
             remove_logs(path);
         }
     }
@@ -217,7 +218,7 @@ void visibility_writer::open_next()
     if (d_part > 0 || (d_rollover_bytes <= 0 && ends_as_a_part(d_base))) {
         d_learned.integrations_before = d_total;
     }
-    replace_file(side_path(next->path()), side_file_text(d_info, {}, d_learned));
+    replace_file(sidecar_path(next->path()), sidecar_text(d_info, {}, d_learned));
     remove_logs(next->path());
     d_times = {};
     d_counts = {};
@@ -234,7 +235,7 @@ void visibility_writer::begin_integration(sequence_number sequence, uint64_t seq
     } else if (d_rollover_bytes > 0 && static_cast<double>(finished_bytes()) >= d_rollover_bytes) {
         open_next();
     }
-    // The side file goes first, so that it never says less than the data needs.
+    // The sidecar is written first, so that it always describes all of the data.
     if (d_breaks.empty()) {
         d_learned.sequence_step = sequence ? sequence_step : 0;
     }
@@ -243,7 +244,7 @@ void visibility_writer::begin_integration(sequence_number sequence, uint64_t seq
     if (sequence != expected(d_breaks, d_in_file, step)) {
         sequence_breaks breaks = d_breaks;
         breaks[d_in_file] = sequence;
-        replace_file(side_path(d_file->path()), side_file_text(d_info, breaks, d_learned));
+        replace_file(sidecar_path(d_file->path()), sidecar_text(d_info, breaks, d_learned));
         d_breaks = std::move(breaks);
     }
 }

@@ -35,7 +35,7 @@ class Visibilities:
     baselines: list[tuple[int, int]]  # (a, b)
     products: list[str]
     antenna_names: list[str]
-    metadata: dict[str, Any]  # The first side file
+    metadata: dict[str, Any]  # The first part's sidecar
     # For each integration, and NaN where they are not known: its start in seconds since 1970, its
     # length in seconds, and the radio's tuning
     times: NDArray[np.float64] = field(default_factory=lambda: np.zeros(0))
@@ -79,13 +79,13 @@ class Visibilities:
 
 
 def read_visibilities(path: Union[str, "os.PathLike[str]"]) -> Visibilities:
-    """Reads one data file, named by itself or its side file, or all parts of a rolled recording.
+    """Reads one data file, named by itself or its sidecar, or all parts of a rolled recording.
 
     One file is mapped and may be larger than memory; several are loaded. An unfinished last
     integration is left out.
     """
     parts = _parts(os.fspath(path))
-    sides = [_read_side_file(Path(f"{part}.json")) for part in parts]
+    sides = [_read_sidecar(Path(f"{part}.json")) for part in parts]
     first = sides[0]
     for part, side in zip(parts, sides):
         for key in _SHARED:
@@ -131,7 +131,7 @@ def _parts(name: str) -> list[str]:
     raise FileNotFoundError(f"there is no side file {name}.json or {name}_001.json")
 
 
-def _read_side_file(path: Path) -> dict[str, Any]:
+def _read_sidecar(path: Path) -> dict[str, Any]:
     try:
         side: dict[str, Any] = json.loads(path.read_bytes())
         _check(side)
@@ -188,7 +188,7 @@ def _log(path: str, shape: tuple[int, ...], kind: str, count: int) -> NDArray[An
 
 def _times(parts: list[str], sides: list[dict[str, Any]], sequences: list[list[Optional[int]]]
            ) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.float64]]:
-    """The tags' word comes first, and then the labels'."""
+    """Values from tags take precedence over those that follow from the labels."""
     rows: list[NDArray[np.float64]] = []
     for part, side, sequence in zip(parts, sides, sequences):
         found = np.full((len(sequence), 4), np.nan)

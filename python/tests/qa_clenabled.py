@@ -423,7 +423,7 @@ class qa_xengine(old.TestCase):
             ("antenna_names", ["1a", '2"b']), ("ntime", 16), ("samples_per_block", 48),
             ("bytes_per_block", 384), ("data_type", "cf32_le"),
             ("data_format", "triangular order")])
-        self.assertIn("0.500000", text)
+        self.assertIn('\n  "channel_width": 0.5,\n', text)
 
     def test_the_side_file_has_its_number_before_the_first_result(self):
         base = self.folder / "data"

@@ -118,7 +118,8 @@ class qa_stubs(unittest.TestCase):
         parameters = inspect.signature(self.stubs.fir_filter_ccf).parameters
         self.assertEqual(list(parameters),
                          ["decimation", "taps", "device", "max_batch", "channels"])
-        self.assertEqual(parameters["device"].default, "")
+        self.assertEqual([each.default is each.empty for each in parameters.values()],
+                         [True, True, False, False, False])
         self.assertIn("ndarray", str(typing.get_type_hints(self.stubs.fft_vcc.__init__)["window"]))
 
 

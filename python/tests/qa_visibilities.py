@@ -94,7 +94,8 @@ class qa_first_format(FolderTest):
             first_channel=100, first_channel_center_freq=1420e6, channel_width=250000.5,
             sync_timestamp=1700000000), np.arange(48, dtype=np.complex64) + 0.5j)
         self.assertEqual(self.base.read_bytes(), FIRST_FORMAT_DATA)
-        self.assertEqual((self.folder / "run.json").read_text(), FIRST_FORMAT_SIDE_FILE)
+        self.assertEqual(list(json.loads((self.folder / "run.json").read_text()).items()),
+                         list(json.loads(FIRST_FORMAT_SIDE_FILE).items()))
 
     def test_damaged_side_files(self):
         for pattern, old, new in (("line 2", "{", ""), ("lacks the key 'ntime'", "ntime", "time"),

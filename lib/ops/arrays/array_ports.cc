@@ -1,22 +1,14 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "ops/arrays/array_ports.h"
 
-#include "opencl/text.h"
-
-#include <stdexcept>
+#include "ops/recordings/packing.h"
 
 namespace gr::cldsp::ops {
 
 sample_format parse_sample_format(const std::string& name)
 {
-    const std::string wanted = opencl::normalised(name);
-    if (wanted != "cf32" && wanted != "ci8" && wanted != "ci4") {
-        throw std::invalid_argument("sample_format is \"" + name +
-                                    "\", but must be cf32, ci8 or ci4");
-    }
-    return wanted == "cf32"  ? sample_format::cf32
-           : wanted == "ci8" ? sample_format::ci8
-                             : sample_format::ci4;
+    const size_t bits = packing::one_of({ "cf32", "ci8", "ci4" }, "sample_format", name).bits;
+    return bits == 32 ? sample_format::cf32 : bits == 8 ? sample_format::ci8 : sample_format::ci4;
 }
 
 port_group array_inputs(size_t antennas, size_t polarizations, size_t channels,

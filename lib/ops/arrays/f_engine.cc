@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "ops/arrays/f_engine.h"
 
-#include "opencl/text.h"
 #include "ops/filters/channelizer.h"
+#include "ops/recordings/packing.h"
 
 #include <stdexcept>
 
@@ -16,26 +16,24 @@ constexpr size_t most_queued_models = size_t{ 1 } << 20;
 //! An array has dozens of these blocks, and each holds several launches' worth of memory.
 constexpr size_t usual_launch_samples = size_t{ 4 } << 20;
 
-//! The type in a kernel, and its size.
-std::pair<const char*, size_t> f_engine_input(const std::string& format)
+packing input_format_of(const f_engine_design& design)
 {
-    static const std::map<std::string, std::pair<const char*, size_t>> types{
-        { "cf32", { "float2", 8 } }, { "ci16", { "short2", 4 } }, { "ci8", { "char2", 2 } },
-        { "rf32", { "float", 4 } },  { "ri8", { "char", 1 } },
-    };
-    const auto found = types.find(opencl::normalised(format));
-    if (found == types.end()) {
-        throw std::invalid_argument("input_format is \"" + format +
-                                    "\", but must be cf32, ci16, ci8, rf32 or ri8");
-    }
-    return found->second;
+    return packing::one_of({ "cf32", "ci16", "ci8", "rf32", "ri8" }, "input_format",
+                           design.input_format);
+}
+
+//! The OpenCL C type of a sample.
+std::string kernel_type(const packing& format)
+{
+    const std::string part = format.kind == 'f' ? "float" : format.bits == 16 ? "short" : "char";
+    return format.complex ? part + "2" : part;
 }
 
 } // namespace
 
 f_engine::f_engine(const opencl::queue& owner, const f_engine_design& design)
     : d_channels(in_range("num_channels", design.channels, 1, max_channels)),
-      d_real(opencl::normalised(design.input_format).rfind('r', 0) == 0),
+      d_real(!input_format_of(design).complex),
       d_plan(owner, d_real ? 2 * d_channels : d_channels),
       d_length(count_in_range("the number of taps", design.taps.size(), 1, max_channelizer_taps)),
       d_branch_length(divide_up(d_length, d_plan.size())),
@@ -44,12 +42,9 @@ f_engine::f_engine(const opencl::queue& owner, const f_engine_design& design)
       d_max_delay(between("max_delay", design.max_delay, 0, most_delay_samples / d_sample_rate)),
       d_reach(std::llround(d_max_delay * d_sample_rate + 1e-6))
 {
-    const auto [input, input_bytes] = f_engine_input(design.input_format);
-    const std::string output = opencl::normalised(design.output_format);
-    if (output != "cf32" && output != "ci8") {
-        throw std::invalid_argument("output_format is \"" + design.output_format +
-                                    "\", but must be cf32 or ci8");
-    }
+    const packing input = input_format_of(design);
+    const packing output =
+        packing::one_of({ "cf32", "ci8" }, "output_format", design.output_format);
     const size_t size = d_plan.size();
     std::vector<float> taps = design.taps;
     taps.resize(d_branch_length * size);
@@ -58,14 +53,14 @@ f_engine::f_engine(const opencl::queue& owner, const f_engine_design& design)
     d_pass.emplace(
         d_plan, fft_pass::inverse, std::vector<std::string>{ "f_engine" },
         opencl::defines()
-            .set("IN", input)
+            .set("IN", kernel_type(input))
             .set("REAL", d_real)
             .set("BRANCH_TAPS", d_branch_length <= 16 ? std::to_string(d_branch_length) : "length")
-            .set("BYTES_OUT", output == "ci8")
-            .set("OUT", output == "ci8" ? "char2" : "float2"));
+            .set("BYTES_OUT", output.bits == 8)
+            .set("OUT", kernel_type(output)));
 
-    d_shape.inputs = { { input_bytes } };
-    d_shape.outputs = { { d_channels * (output == "ci8" ? 2 : sizeof(complex)) } };
+    d_shape.inputs = { { input.sample_bytes() } };
+    d_shape.outputs = { { d_channels * output.sample_bytes() } };
     d_shape.decimation = d_shape.frame = size;
     d_shape.history = taps.size() - size + 2 * d_reach;
     d_shape.primed = d_reach;
@@ -88,7 +83,7 @@ int64_t f_engine::shift_at(uint64_t spectrum) const
     return std::llrint(std::clamp(delay_at(d_model, spectrum) * d_sample_rate, -1e18L, 1e18L));
 }
 
-//! The first windows reach back before the stream's start, and have the model that it starts with.
+//! The first windows begin before the stream does, and use the stream's first delay model.
 bool f_engine::is_due(int64_t at_sample, uint64_t spectrum) const
 {
     return at_sample <= std::max(centre_of(spectrum), 0.0L);
@@ -134,7 +129,7 @@ std::vector<double> f_engine::channel_offsets() const
 amount f_engine::fit(amount limit) const
 {
     const int64_t shift = shift_at(d_made);
-    size_t good = 0; // By bisection, as a delay moves one way only
+    size_t good = 0; // Bisection works, because the delay is monotonic.
     for (size_t bad = op::fit(limit).outputs + 1; good + 1 < bad;) {
         const size_t count = (good + bad) / 2;
         const uint64_t last = d_made + count - 1;

@@ -5,12 +5,15 @@
 
 #include <cmath>
 #include <regex>
+#include <stdexcept>
 
 namespace gr::cldsp::ops {
 
-std::optional<packing> packing::named(const std::string& name)
+namespace {
+
+std::optional<packing> parse_format(const std::string& name)
 {
-    static const std::regex form("([cr])(?:f(32|64)|([siu])(8|16|24|32))(_[lb]e)?");
+    static const std::regex form("([cr])(?:f(32|64)|([siu])(4|8|16|24|32))(_[lb]e)?");
     const std::string text = opencl::normalised(name.substr(0, 100));
     std::smatch parts;
     if (!std::regex_match(text, parts, form)) {
@@ -28,6 +31,28 @@ std::optional<packing> packing::named(const std::string& name)
         found.zero = found.kind == 'u' ? found.full_scale : 0;
     }
     return found;
+}
+
+} // namespace
+
+std::optional<packing> packing::named(const std::string& name)
+{
+    const std::optional<packing> found = parse_format(name);
+    return found && found->bits >= 8 ? found : std::nullopt; // Only arrays send samples of 4 bits.
+}
+
+packing packing::one_of(const std::vector<std::string>& allowed, const std::string& argument,
+                        const std::string& value)
+{
+    const std::optional<packing> found = parse_format(value);
+    std::string choices;
+    for (const std::string& each : allowed) {
+        if (found && found->name() == parse_format(each).value_or(packing()).name()) {
+            return *found;
+        }
+        choices += (choices.empty() ? "" : each == allowed.back() ? " or " : ", ") + each;
+    }
+    throw std::invalid_argument(argument + " is \"" + value + "\", but must be " + choices);
 }
 
 std::string packing::name() const
