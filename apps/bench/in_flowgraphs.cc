@@ -16,7 +16,7 @@ double fastest_stock(const harness::workload& work, harness::timing_plan plan, s
     plan.ring_bytes = ring_bytes;
     double best = 0;
     for (const harness::stock_form& form : work.stock) {
-        best = std::max(best, time_flowgraph(work, form.make(), plan).samples_per_second.median);
+        best = std::max(best, time_flowgraph(work, form(), plan).samples_per_second.median);
     }
     return best * 1e-6;
 }

@@ -6,9 +6,7 @@
 #include <gnuradio/blocks/null_sink.h>
 #include <gnuradio/blocks/null_source.h>
 #include <gnuradio/blocks/throttle.h>
-#include <gnuradio/cldsp/fir_filter.h>
 #include <gnuradio/cldsp/shared_context.h>
-#include <gnuradio/filter/fft_filter_ccf.h>
 #include <gnuradio/sync_block.h>
 
 #include <atomic>
@@ -107,24 +105,15 @@ struct scene {
     bool shared = false;
 };
 
-std::vector<gr::block_sptr> filters_for(const scene& what, const harness::target& on)
+std::vector<gr::block_sptr> filters_for(const scene& what, const harness::side& from)
 {
     std::optional<shared_context> scope;
-    if (what.shared) {
-        scope.emplace(on.device);
+    if (what.shared && from.on) {
+        scope.emplace(from.on->device);
     }
     std::vector<gr::block_sptr> blocks(what.filters);
     for (gr::block_sptr& each : blocks) {
-        each = fir_filter_ccf::make(1, harness::low_pass_taps(128), on.device, on.max_batch);
-    }
-    return blocks;
-}
-
-std::vector<gr::block_sptr> stock_filters_for(const scene& what)
-{
-    std::vector<gr::block_sptr> blocks(what.filters);
-    for (gr::block_sptr& each : blocks) {
-        each = gr::filter::fft_filter_ccf::make(1, harness::low_pass_taps(128));
+        each = long_filter(from, harness::low_pass_taps(128));
     }
     return blocks;
 }
@@ -154,7 +143,8 @@ lag time_delay(const scene& what, std::vector<gr::block_sptr> blocks, const requ
         asked.plan);
     std::vector<double> delays;
     for (int change = 1; change <= 2 * asked.plan.repeats; ++change) {
-        std::this_thread::sleep_for(std::chrono::microseconds(10'700)); // Out of step with launches
+        std::this_thread::sleep_for(
+            std::chrono::microseconds(10'700)); // Not a multiple of launches' period
         const auto began = clock::now();
         source->level = float(change);
         while (sink->level < float(change) - 0.5F && !sink->detail()->done()) {
@@ -227,12 +217,12 @@ measurement delay_of(const std::string& name, const std::string& title, const sc
 {
     return { { "Delay from source to sink", "realtime/" + name, title, "ms" },
              [what](const request& asked, row& line) {
-                 const lag ours = time_delay(what, filters_for(what, asked.where), asked);
+                 const lag ours = time_delay(what, filters_for(what, { asked.where }), asked);
                  line.value = ours.milliseconds;
                  line.extras[host_cores] = ours.host_cores;
                  if (asked.with_stock) {
                      line.extras[stock_default] =
-                         time_delay(what, stock_filters_for(what), asked).milliseconds.median;
+                         time_delay(what, filters_for(what, {}), asked).milliseconds.median;
                  }
              } };
 }

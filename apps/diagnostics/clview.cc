@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <iostream>
+#include <iterator>
 #include <sstream>
 
 namespace {
@@ -48,6 +49,10 @@ std::vector<std::string> known_faults(const opencl::device& each)
     if (each.nvidia_driver()) {
         return { "Spins a core while it waits. Lessened: blocks gather small calls." };
     }
+    if (each.rusticl_driver() && each.vendor_id == opencl::amd_vendor_id) {
+        return { "In Mesa 25.0, aborts when a buffer is filled with a pattern of more than 16 "
+                 "bytes. Avoided: blocks write such patterns in pieces." };
+    }
     if (each.pocl_driver()) {
         return { "Hides integer division by zero in the whole process, unless "
                  "POCL_SIGFPE_HANDLER=0.",
@@ -66,6 +71,15 @@ T query(const opencl::device& each, cl_device_info what)
     return value;
 }
 
+std::vector<std::string> extensions_of(const opencl::device& each)
+{
+    std::string names;
+    opencl::check(cl::Device(each.id, true).getInfo(CL_DEVICE_EXTENSIONS, &names),
+                  "clGetDeviceInfo", each.name);
+    std::istringstream words(names.substr(0, names.find('\0')));
+    return { std::istream_iterator<std::string>(words), {} };
+}
+
 json describe(const opencl::device& each)
 {
     cl_device_fp_config doubles = 0; // Drivers without doubles may refuse the question.
@@ -76,15 +90,23 @@ json describe(const opencl::device& each)
              { "name", each.name },
              { "type", to_string(each.type) },
              { "driver_version", each.driver_version },
+             { "opencl_version", each.opencl_version },
              { "clock_mhz", query<cl_uint>(each, CL_DEVICE_MAX_CLOCK_FREQUENCY) },
              { "compute_units", each.compute_units },
              { "max_workgroup_size", each.max_group },
              { "memory_bytes", each.global_memory },
+             { "max_allocation_bytes", each.max_allocation },
+             { "unified_memory", each.unified_memory },
+             { "max_parameter_bytes", each.max_parameter_bytes },
+             { "base_alignment_bytes", each.base_alignment },
+             { "address_bits", each.address_bits },
              { "constant_memory_bytes", each.constant_memory },
              { "local_memory_bytes", each.local_memory },
              { "doubles", doubles != 0 },
              { "double_fma", (doubles & CL_FP_FMA) != 0 },
-             { "single_fma", (singles & CL_FP_FMA) != 0 },
+             { "single_fma", each.has_fma },
+             { "denormals", (singles & CL_FP_DENORM) != 0 },
+             { "extensions", extensions_of(each) },
              { "transfer", to_string(opencl::choose_strategy(each, setting("transfer"))) },
              { "known_faults", known_faults(each) } };
 }
@@ -185,7 +207,7 @@ int main(int argc, char** argv)
         } else {
             std::for_each(platforms.begin(), platforms.end(), print_platform);
         }
-        // With no device at all, this throws the cure.
+        // With no device at all, this throws an error that says which driver to install.
         const std::string advice = opencl::missing_driver_advice(opencl::select_device(""));
         if (!advice.empty()) {
             std::cerr << "clview: " << advice << '\n';

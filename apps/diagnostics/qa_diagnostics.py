@@ -3,14 +3,16 @@
 
 import json
 import os
+import pwd
 import re
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 
-from gnuradio import cldsp
+from gnuradio import cldsp, gr
 
+import layer
 import support
 
 KERNELS = Path(__file__).resolve().parents[2] / "examples" / "kernels"
@@ -25,6 +27,8 @@ TOOLS = {
     "test-clxcorrelate": ["--num_inputs=3", "--maxsearch=20", "--input_complex", "256"],
     "test-clxengine": ["--num_inputs=3", "--integration-time=32", "--verbose", "8"],
 }
+# With these, PoCL tells every work-item and group that it is the first.
+FIRST_ITEM_ONLY = "-Dget_global_id=get_global_offset -Dget_group_id=get_global_offset"
 RUN_TIME = r"Run Time: \d+\.\d+ s \(\d{1,3}(,\d{3})+ sps\)"
 
 
@@ -92,13 +96,11 @@ class qa_timing_tools(unittest.TestCase):
 
     @support.only_pocl
     def test_a_driver_that_computes_wrongly_fails_each(self):
-        # PoCL is made to tell every work-item and group that it is the first.
-        flags = "-Dget_global_id=get_global_offset -Dget_group_id=get_global_offset"
         for name, arguments in support.sample(
                 list({**TOOLS, "test-clenabled": ["--baseline-only"]}.items())):
             with self.subTest(name):
                 done = run(name, *arguments, *QUICK, "--json", "--device=portable computing",
-                           POCL_EXTRA_BUILD_FLAGS=flags)
+                           POCL_EXTRA_BUILD_FLAGS=FIRST_ITEM_ONLY)
                 self.assertEqual(done.returncode, 1)
                 self.assertRegex(json.loads(done.stdout)["tests"][-1]["failure"], "wrong result")
 
@@ -131,6 +133,63 @@ class qa_timing_tools(unittest.TestCase):
             done = run(*command)
             self.assertEqual(done.returncode, 1)
             self.assertIn(message, done.stderr)
+
+
+class qa_report(unittest.TestCase):
+    def report(self, *arguments, **environment):
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "débit.json")
+            done = run("test-clenabled", "--report", path, *arguments, **environment)
+            return done.returncode, json.loads(path.read_text())
+
+    @support.not_quick
+    def test_it_has_every_part(self):
+        status, report = self.report("--report-seconds=2000")
+        self.assertEqual((status, list(report["summary"])), (0, ["passed"]))
+        self.assertEqual(report["versions"]["gr-cldsp"], cldsp.__version__)
+        self.assertEqual(report["versions"]["gnuradio"], gr.version())
+        self.assertEqual(report["opencl"], json.loads(run("clview", "--json").stdout))
+        self.assertGreater(report["costs"]["figures"]["launch"]["seconds"], 0)
+        for each in report["jobs"]:
+            self.assertGreater(min(each["samples_per_second"], each["stock_samples_per_second"]), 0)
+        qa_timing_tools.assert_covers_every_block(self, (each["name"] for each in report["checks"]))
+        self.assertIn("flowgraph-cldsp", [each["name"] for each in report["intel_cases"]["cases"]])
+
+    def test_a_missing_device_is_reported_without_names_or_paths(self):
+        # The error repeats the selector, which here stands for a driver's message.
+        user, host = pwd.getpwuid(os.getuid()).pw_name, os.uname().nodename
+        status, report = self.report(f"--device={user} at {host} in /home/my radios/a.cl, -I/opt/x",
+                                     HOME="/home/my radios")
+        self.assertEqual((status, list(report["summary"])), (1, ["error"]))
+        for part in report["costs"], report["checks"][0], report["intel_cases"]:
+            self.assertRegex(part["message"], r'"<(user|host)> at <host> in <path> -I<path>"')
+        self.assertNotIn("radios", json.dumps(report))
+
+    @support.not_quick
+    @unittest.skipUnless(layer.PRESENT, "it needs the checking layer")
+    def test_it_goes_on_after_crashes_and_ends_when_time_is_up(self):
+        # The layer aborts at the first transfer of the `direct` strategy.
+        status, report = self.report("--report-seconds=8", CLDSP_TRANSFER="direct",
+                                     CLDSP_CHECKER_ON_FINDING="abort")
+        self.assertEqual(status, 1)
+        self.assertGreater([each["outcome"] for each in report["checks"]].count("crashed"), 1)
+        self.assertEqual(sum(report["summary"].values()),
+                         len(report["checks"]) + len(report["jobs"]) + 2)
+        status, report = self.report("--report-seconds=1")
+        self.assertEqual(status, 0)
+        self.assertIn("not run", report["summary"])
+
+    @support.not_quick
+    @support.only_pocl
+    def test_wrong_values_are_reported(self):
+        done = run("test-clenabled", "--report-part=checks:conjugate_cc",
+                   POCL_EXTRA_BUILD_FLAGS=FIRST_ITEM_ONLY)
+        self.assertEqual(json.loads(done.stdout)["outcome"], "wrong result")
+
+    def test_a_file_that_cannot_be_written(self):
+        done = run("test-clenabled", "--report=/nonexistent/a.json")
+        self.assertEqual((done.returncode, done.stdout), (1, ""))
+        self.assertIn("cannot write /nonexistent/a.json", done.stderr)
 
 
 class qa_clview(unittest.TestCase):

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
+#include "diagnostics/report/report.h"
 #include "harness/catalogue.h"
 #include "harness/tool.h"
 
@@ -26,7 +27,7 @@ workload empty_kernel()
                  return chain({ kernel::make(source, "idle", { "complex" }, { "complex" }, {}, 0,
                                              on.device, on.max_batch) });
              },
-             { { "times zero", [] { return chain({ stock::multiply_const_cc::make(0) }); } } } };
+             { [] { return chain({ stock::multiply_const_cc::make(0) }); } } };
 }
 
 workload snr()
@@ -47,7 +48,7 @@ workload snr()
                        return chain({ kernel::make(source, "snr", { "float", "float" }, { "float" },
                                                    {}, 0, on.device, on.max_batch) });
                    },
-                   { { "divide, log, abs", in_three_steps } } };
+                   { in_three_steps } };
     work.sample_bytes = sizeof(float);
     return work;
 }
@@ -72,7 +73,7 @@ workload in_streams(int streams, workload work)
         return abreast(streams, [&] { return make(on); });
     };
     for (stock_form& form : work.stock) {
-        form.make = [streams, make = form.make] { return abreast(streams, make); };
+        form = [streams, make = form] { return abreast(streams, make); };
     }
     return work;
 }
@@ -108,6 +109,9 @@ int main(int argc, char** argv)
     bool shift = false;
     bool costas = false;
     int streams = 1;
+    std::string report_path;
+    std::string report_part;
+    int report_seconds = 110;
     tool program("test-clenabled", "Checks and times every block, beside stock GNU Radio",
                  "the most samples in a launch, and the FFT size (8192)");
     program.flag("baseline-only", baseline_only, "stop after the SNR test");
@@ -115,8 +119,18 @@ int main(int argc, char** argv)
     program.flag("fft-shift", shift, "shift those FFTs");
     program.count("fft-num-streams", streams, "run so many of them side by side");
     program.flag("testcostas", costas, "test the Costas loop too");
+    program.text("report", report_path, "write a report of this machine to a file, as JSON");
+    program.count("report-seconds", report_seconds, "the time that the report may take");
+    program.text("report-part", report_part, "used by --report for its child processes");
+    program.open_no_device_with({ "report", "report-part" });
 
     return program.run(argc, argv, [&] {
+        if (!report_part.empty()) {
+            return gr::cldsp::report::run_part(program, report_part, everything(true));
+        }
+        if (!report_path.empty()) {
+            return gr::cldsp::report::write(program, report_path, report_seconds, everything(true));
+        }
         if (baseline_only && fft_only) {
             throw std::invalid_argument("give only one of --baseline-only and --fft-only");
         }

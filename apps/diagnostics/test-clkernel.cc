@@ -69,7 +69,7 @@ int main(int argc, char** argv)
         } else {
             const workload reference = workload_named(like);
             if (reference.stock.empty() || reference.sample_bytes != work.sample_bytes ||
-                reference.stock.front().make().inputs.size() != (two ? 2U : 1U)) {
+                reference.stock.front()().inputs.size() != (two ? 2U : 1U)) {
                 throw std::invalid_argument(like + " has no stock block with the kernel's inputs");
             }
             work.stock = reference.stock;

@@ -32,6 +32,14 @@ workload workload_named(const std::string& name)
     throw std::invalid_argument("there is no test called " + name + ". There are:" + names);
 }
 
+workload on_both_sides(const std::string& name, const std::string& title,
+                       const std::function<circuit(const side&)>& declare)
+{
+    return { name, title, [=](const target& on) { return declare({ on }); }, { [=] {
+                 return declare({});
+             } } };
+}
+
 void allow_for_drift(workload& work)
 {
     work.check_samples = 8192;

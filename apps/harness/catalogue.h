@@ -3,6 +3,7 @@
 
 #include "harness/workload.h"
 
+#include <optional>
 #include <vector>
 
 namespace gr::cldsp::harness {
@@ -36,22 +37,48 @@ workload correlator_workload(int inputs, int frame_length, int max_lag, bool com
 workload xengine_workload(int antennas, int polarizations, int channels, int integration,
                           const std::string& format);
 
-// A search as for GPS, with noise for its codes.
+// A code search of the size that GPS needs, with noise in place of the codes.
 constexpr double search_rate = 4e6;
 std::vector<std::vector<gr_complex>> search_codes();
 std::vector<double> search_dopplers();
+
+//! Makes either our blocks or stock's, so that one declaration of a flowgraph serves for both.
+struct side {
+    std::optional<target> on; //!< Empty for stock
+
+    //! `Ours` gets `device` and `max_batch` after the arguments.
+    template <class Ours, class Stock, class... Arguments>
+    gr::block_sptr make(const Arguments&... arguments) const
+    {
+        if (on) {
+            return Ours::make(arguments..., on->device, on->max_batch);
+        }
+        return Stock::make(arguments...);
+    }
+
+    //! This side's form of another workload.
+    circuit of(const workload& work) const { return on ? work.ours(*on) : work.stock.at(0)(); }
+};
+
+//! The workload of a flowgraph that has the same shape with our blocks and with stock's.
+workload on_both_sides(const std::string& name, const std::string& title,
+                       const std::function<circuit(const side&)>& declare);
 
 //! One of our blocks and its stock twin, made with the same arguments.
 template <class Ours, class Stock, class... Arguments>
 workload twins_of(const std::string& name, const std::string& title, Arguments... arguments)
 {
-    return { name,
-             title,
-             [=](const target& on) {
-                 return chain({ Ours::make(arguments..., on.device, on.max_batch) });
-             },
-             { { name, [=] { return chain({ Stock::make(arguments...) }); } } } };
+    return on_both_sides(name, title, [=](const side& from) {
+        return chain({ from.make<Ours, Stock>(arguments...) });
+    });
 }
+
+//! A filter with real taps. Stock's is the FFT filter, its fastest for all but the shortest taps.
+gr::block_sptr long_filter(const side& from, const std::vector<float>& taps);
+
+//! Tuners on one input, each a block of its own. Frequencies are in cycles per sample.
+circuit separate_tuners(const side& from, int decimation, const std::vector<float>& taps,
+                        const std::vector<double>& frequencies);
 
 //! What the table of blocks knows of a twin's streams.
 struct twin_facts {
@@ -62,8 +89,8 @@ struct twin_facts {
     int least_inputs;
 };
 
-//! As twins_of(), for the table. A block that takes any number of ports gets two.
-//! Only ours gets the `newer` arguments, after the others.
+//! As twins_of(), for the table. A block that takes any number of ports gets two. `newer` holds the
+//! arguments that later versions of GNU Radio added, which only our block is given.
 template <class Ours, class Stock, class Newer, class... Arguments>
 workload twin_workload(const std::string& name, const std::string& title, twin_facts facts,
                        Newer newer, Arguments... arguments)
@@ -84,7 +111,7 @@ workload twin_workload(const std::string& name, const std::string& title, twin_f
                      },
                      newer));
              },
-             { { name, [=] { return alone(Stock::make(arguments...)); } } },
+             { [=] { return alone(Stock::make(arguments...)); } },
              facts.input,
              facts.output,
              facts.sample_bytes,
@@ -95,8 +122,8 @@ workload twin_workload(const std::string& name, const std::string& title, twin_f
 //! Stock keeps its frequency and its phase in single precision, so it drifts from the true values.
 void allow_for_drift(workload& work);
 
-//! Stock blocks that do, in a row, what interleaved_uchar_to_complex does.
-std::vector<gr::block_sptr> stock_rtl_converter();
+//! Converts RTL-SDR bytes to complex samples. Stock needs four blocks for that.
+workload rtl_bytes_workload();
 
 //! Values that all differ, so that a check sees a wrong index into them.
 std::vector<gr_complex> distinct_values(size_t count);

@@ -20,7 +20,7 @@ namespace gr::cldsp::harness {
 
 namespace {
 
-//! The sequences differ, so the check is of the power alone.
+//! The random sequences differ from stock's, so only the power is checked.
 template <class Ours, class Stock, class... More>
 workload noise_workload(const std::string& name, const std::string& title, More... more)
 {
@@ -38,7 +38,8 @@ workload noise_workload(const std::string& name, const std::string& title, More.
     return work;
 }
 
-//! Without noise, which costs ours the same, and so stock without its source and adder.
+//! The noise is off, so that the outputs can be compared. Our block costs the same either way, but
+//! stock is spared its noise source and adder.
 workload channel_workload()
 {
     const std::vector<gr_complex> echoes{ 1, { 0, 0.5F }, -0.25F };
@@ -48,11 +49,11 @@ workload channel_workload()
                        return chain({ channel_model::make(0, 0.125 / (2 * M_PI), 1.0625, echoes, 0,
                                                           false, on.device, on.max_batch) });
                    },
-                   { { "resampler, filter, rotator", [=] {
-                          return chain({ gr::filter::mmse_resampler_cc::make(0, 1.0625F),
-                                         gr::filter::fir_filter_ccc::make(1, echoes),
-                                         gr::blocks::rotator_cc::make(0.125) });
-                      } } } };
+                   { [=] {
+                       return chain({ gr::filter::mmse_resampler_cc::make(0, 1.0625F),
+                                      gr::filter::fir_filter_ccc::make(1, echoes),
+                                      gr::blocks::rotator_cc::make(0.125) });
+                   } } };
     allow_for_drift(work);
     return work;
 }
@@ -69,7 +70,7 @@ workload copy_kernel_workload()
                  return chain({ kernel::make(source, "copy", { "complex" }, { "complex" }, {}, 0,
                                              on.device, on.max_batch) });
              },
-             { { "copy", [] { return chain({ gr::blocks::copy::make(sizeof(gr_complex)) }); } } } };
+             { [] { return chain({ gr::blocks::copy::make(sizeof(gr_complex)) }); } } };
 }
 
 std::vector<workload> analog_workloads()

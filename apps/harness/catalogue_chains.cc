@@ -10,7 +10,6 @@
 #include <gnuradio/cldsp/dc_blocker.h>
 #include <gnuradio/cldsp/fir_filter.h>
 #include <gnuradio/cldsp/freq_xlating_fir_filter.h>
-#include <gnuradio/cldsp/interleaved_uchar_to_complex.h>
 #include <gnuradio/cldsp/multiply_const.h>
 #include <gnuradio/cldsp/pfb_channelizer.h>
 #include <gnuradio/cldsp/pwr_squelch.h>
@@ -18,12 +17,12 @@
 #include <gnuradio/cldsp/rational_resampler.h>
 #include <gnuradio/cldsp/shared_context.h>
 #include <gnuradio/filter/dc_blocker_cc.h>
-#include <gnuradio/filter/fft_filter_ccf.h>
 #include <gnuradio/filter/fir_filter_blk.h>
 #include <gnuradio/filter/freq_xlating_fir_filter.h>
 #include <gnuradio/filter/rational_resampler.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace gr::cldsp::harness {
@@ -40,79 +39,43 @@ circuit repeated(size_t count, const Make& make)
 
 workload four_filters()
 {
-    const std::vector<float> taps = low_pass_taps(1024);
-    return { "four-filters",
-             "Four 1024-tap filters",
-             [=](const target& on) {
-                 return repeated(
-                     4, [&] { return fir_filter_ccf::make(1, taps, on.device, on.max_batch); });
-             },
-             { { "fft_filter_ccf", [=] {
-                    return repeated(4, [&] { return gr::filter::fft_filter_ccf::make(1, taps); });
-                } } } };
+    return on_both_sides("four-filters", "Four 1024-tap filters", [](const side& from) {
+        return repeated(4, [&] { return long_filter(from, low_pass_taps(1024)); });
+    });
 }
 
-const gr_complex gain(0.6F, -0.8F);
+gr::block_sptr scaler(const side& from)
+{
+    return from.make<multiply_const_cc, blocks::multiply_const_cc>(gr_complex(0.6F, -0.8F), 1);
+}
+
+gr::block_sptr demodulator(const side& from)
+{
+    return from.make<quadrature_demod_cf, analog::quadrature_demod_cf>(1.0F);
+}
 
 workload multiplies(size_t count, const std::string& name, const std::string& title)
 {
-    return { name + "-multiplies",
-             title + " constant multiplies",
-             [=](const target& on) {
-                 return repeated(count, [&] {
-                     return multiply_const_cc::make(gain, 1, on.device, on.max_batch);
-                 });
-             },
-             { { "multiply_const_cc", [=] {
-                    return repeated(count,
-                                    [&] { return gr::blocks::multiply_const_cc::make(gain); });
-                } } } };
+    return on_both_sides(
+        name + "-multiplies", title + " constant multiplies",
+        [=](const side& from) { return repeated(count, [&] { return scaler(from); }); });
 }
 
 workload scaled_filter()
 {
-    const std::vector<float> taps = low_pass_taps(1024);
-    return { "scaled-filter",
-             "Multiply, 1024-tap filter, multiply",
-             [=](const target& on) {
-                 return chain({ multiply_const_cc::make(gain, 1, on.device, on.max_batch),
-                                fir_filter_ccf::make(1, taps, on.device, on.max_batch),
-                                multiply_const_cc::make(gain, 1, on.device, on.max_batch) });
-             },
-             { { "the same blocks", [=] {
-                    return chain({ gr::blocks::multiply_const_cc::make(gain),
-                                   gr::filter::fft_filter_ccf::make(1, taps),
-                                   gr::blocks::multiply_const_cc::make(gain) });
-                } } } };
+    return on_both_sides(
+        "scaled-filter", "Multiply, 1024-tap filter, multiply", [](const side& from) {
+            return chain({ scaler(from), long_filter(from, low_pass_taps(1024)), scaler(from) });
+        });
 }
 
-//! Blocks of their own on one input.
 workload eight_tuners()
 {
-    const std::vector<float> taps = low_pass_taps(256, 16);
-    const auto bank = [](const auto& make) {
-        circuit all{ {}, {}, { {} } };
-        for (int i = 0; i < 8; ++i) {
-            const endpoint tuner{ all.blocks.emplace_back(make(0.1 * (i - 4))) };
-            all.inputs.front().push_back(tuner);
-            all.outputs.push_back(tuner);
-        }
-        return all;
-    };
-    workload work{ "eight-tuners",
-                   "Eight tuners on one source",
-                   [=](const target& on) {
-                       return bank([&](double centre) {
-                           return freq_xlating_fir_filter_ccf::make(16, taps, centre, 1, on.device,
-                                                                    on.max_batch);
-                       });
-                   },
-                   { { "the same blocks", [=] {
-                          return bank([&](double centre) {
-                              return gr::filter::freq_xlating_fir_filter_ccf::make(16, taps, centre,
-                                                                                   1);
-                          });
-                      } } } };
+    workload work =
+        on_both_sides("eight-tuners", "Eight tuners on one source", [](const side& from) {
+            return separate_tuners(from, 16, low_pass_taps(256, 16),
+                                   { -0.4, -0.3, -0.2, -0.1, 0, 0.1, 0.2, 0.3 });
+        });
     allow_for_drift(work);
     return work;
 }
@@ -144,7 +107,7 @@ bytes carriers(size_t samples, int channels, double off_centre = 0.01)
     return bytes_of(values);
 }
 
-//! Until the filters have filled, angles are of rounding.
+//! Leaves out the first outputs. Until the filters have filled, their angles are rounding noise.
 double error_once_filled(std::vector<bytes> actual, std::vector<bytes> expected)
 {
     for (std::vector<bytes>* outputs : { &actual, &expected }) {
@@ -168,41 +131,33 @@ bytes fm_broadcast(size_t samples, double centre)
     return raw;
 }
 
-//! A `levelled` one has a DC blocker ahead of its tuner, and an AGC behind it.
+//! A `levelled` receiver has a DC blocker ahead of its tuner, and an AGC behind it.
 workload fm_receiver(bool levelled)
 {
     constexpr double rate = 2.4e6;
     constexpr double centre = 300e3;
-    const std::vector<float> taps = low_pass_taps(241, 10);
-    const auto from_stock = [=] {
-        std::vector<gr::block_sptr> blocks = stock_rtl_converter();
-        blocks.insert(blocks.end(),
-                      { gr::filter::freq_xlating_fir_filter_ccf::make(10, taps, centre, rate),
-                        gr::analog::quadrature_demod_cf::make(1),
-                        gr::filter::rational_resampler_fff::make(1, 5) });
+    const auto declare = [=](const side& from) {
+        std::vector<gr::block_sptr> all = from.of(rtl_bytes_workload()).blocks;
         if (levelled) {
-            blocks.insert(blocks.end() - 3, gr::filter::dc_blocker_cc::make(32, true));
-            blocks.insert(blocks.end() - 2, gr::analog::agc_cc::make());
+            all.push_back(from.make<dc_blocker_cc, filter::dc_blocker_cc>(32, true));
         }
-        return chain(blocks);
-    };
-    const auto ours = [=](const target& on) {
-        std::vector<gr::block_sptr> blocks{
-            interleaved_uchar_to_complex::make(on.device, on.max_batch),
-            freq_xlating_fir_filter_ccf::make(10, taps, centre, rate, on.device, on.max_batch),
-            quadrature_demod_cf::make(1, on.device, on.max_batch),
-            rational_resampler_fff::make(1, 5, {}, 0, on.device, on.max_batch)
-        };
+        all.push_back(from.make<freq_xlating_fir_filter_ccf, filter::freq_xlating_fir_filter_ccf>(
+            10, low_pass_taps(241, 10), centre, rate));
         if (levelled) {
-            blocks.insert(blocks.end() - 3, dc_blocker_cc::make(32, true, on.device, on.max_batch));
-            blocks.insert(blocks.end() - 2, agc_cc::make(1e-4F, 1, 1, {}, on.device, on.max_batch));
+            // The versions of GNU Radio differ in the last argument, so both sides take its
+            // default.
+            all.push_back(from.on ? gr::block_sptr(agc_cc::make(1e-4F, 1, 1, {}, from.on->device,
+                                                                from.on->max_batch))
+                                  : analog::agc_cc::make());
         }
-        return chain(blocks);
+        all.push_back(demodulator(from));
+        all.push_back(from.make<rational_resampler_fff, filter::rational_resampler_fff>(
+            1U, 5U, std::vector<float>(), 0.0F));
+        return chain(all);
     };
-    workload work{ levelled ? "fm-receiver-agc" : "fm-receiver",
-                   levelled ? "FM receiver with DC blocker and AGC" : "FM receiver from bytes",
-                   ours,
-                   { { "the same blocks", from_stock } } };
+    workload work = on_both_sides(
+        levelled ? "fm-receiver-agc" : "fm-receiver",
+        levelled ? "FM receiver with DC blocker and AGC" : "FM receiver from bytes", declare);
     work.input = element::i8;
     work.sample_bytes = 2;
     work.tolerance = 2e-4; // Stock approximates the angle.
@@ -210,12 +165,12 @@ workload fm_receiver(bool levelled)
     work.own_check = [=](const workload& self, const target& on) {
         const std::vector<bytes> inputs{ fm_broadcast(self.check_samples, centre / rate) };
         return error_once_filled(run_through(self.ours(on), inputs),
-                                 run_through(from_stock(), inputs));
+                                 run_through(self.stock.front()(), inputs));
     };
     return work;
 }
 
-//! Every channel in the same three blocks. Stock's three thousand threads are not timed.
+//! Three blocks serve all channels. Stock would need three thousand threads, and is not timed.
 workload vector_scanner()
 {
     constexpr int channels = 1000;
@@ -267,30 +222,18 @@ workload scanner_workload(int channels)
 {
     const workload splitter = channelizer_workload(channels, 16 * channels);
     const std::vector<float> taps = low_pass_taps(60, 3);
-    workload work{
-        "scanner",
-        "Scanner, " + std::to_string(channels) + " channels",
-        [=](const target& on) {
-            return with_each_output(splitter.ours(on), [&] {
-                return std::vector<gr::block_sptr>{
-                    quadrature_demod_cf::make(1, on.device, on.max_batch),
-                    fir_filter_fff::make(3, taps, on.device, on.max_batch)
-                };
+    workload work = on_both_sides(
+        "scanner", "Scanner, " + std::to_string(channels) + " channels", [=](const side& from) {
+            return with_each_output(from.of(splitter), [&] {
+                return std::array{ demodulator(from),
+                                   from.make<fir_filter_fff, filter::fir_filter_fff>(3, taps) };
             });
-        },
-        { { "the same blocks",
-            [=] {
-                return with_each_output(splitter.stock.front().make(), [&] {
-                    return std::vector<gr::block_sptr>{ gr::analog::quadrature_demod_cf::make(1),
-                                                        gr::filter::fir_filter_fff::make(3, taps) };
-                });
-            } } },
-    };
+        });
     work.tolerance = 2e-4; // Stock approximates the angle.
     work.own_check = [=](const workload& self, const target& on) {
         const std::vector<bytes> inputs{ carriers(self.check_samples, channels) };
         return error_once_filled(run_through(self.ours(on), inputs),
-                                 run_through(self.stock.front().make(), inputs));
+                                 run_through(self.stock.front()(), inputs));
     };
     return in_one_context(work);
 }

@@ -9,37 +9,30 @@
 
 namespace gr::cldsp::harness {
 
-namespace {
-
-workload rtl_bytes()
+workload rtl_bytes_workload()
 {
+    const auto in_four_steps = [] { // Two floats in a row are a complex sample.
+        return chain({ blocks::uchar_to_float::make(), blocks::add_const_ff::make(-127.5F),
+                       blocks::multiply_const_ff::make(1 / 127.5F),
+                       blocks::stream_to_vector::make(sizeof(float), 2) });
+    };
     workload work{
         "interleaved_uchar_to_complex",
         "Unsigned bytes to complex",
         [](const target& on) {
             return chain({ interleaved_uchar_to_complex::make(on.device, on.max_batch) });
         },
-        { { "uchar_to_float, add, multiply", [] { return chain(stock_rtl_converter()); } } },
+        { in_four_steps },
     };
     work.input = element::i8;
     work.sample_bytes = 2;
     return work;
 }
 
-} // namespace
-
-std::vector<gr::block_sptr> stock_rtl_converter()
-{
-    // Two floats in a row are a complex sample.
-    return { gr::blocks::uchar_to_float::make(), gr::blocks::add_const_ff::make(-127.5F),
-             gr::blocks::multiply_const_ff::make(1 / 127.5F),
-             gr::blocks::stream_to_vector::make(sizeof(float), 2) };
-}
-
 std::vector<workload> elementwise_workloads()
 {
     std::vector<workload> all = table_workloads();
-    all.push_back(rtl_bytes());
+    all.push_back(rtl_bytes_workload());
     return all;
 }
 

@@ -29,45 +29,23 @@ workload complex_taps()
     for (const float tap : low_pass_taps(1024)) {
         taps.push_back(tap * std::polar(1.0F, float(taps.size())));
     }
-    return { "fft_filter_ccc",
-             "Filter, 1024 complex taps",
-             [=](const target& on) {
-                 return chain({ fft_filter_ccc::make(1, taps, 1, on.device, on.max_batch) });
-             },
-             { { "fft_filter_ccc",
-                 [=] { return chain({ gr::filter::fft_filter_ccc::make(1, taps) }); } } } };
+    return twins_of<fft_filter_ccc, filter::fft_filter_ccc>(
+        "fft_filter_ccc", "Filter, 1024 complex taps", 1, taps, 1);
 }
 
 workload translating()
 {
-    const std::vector<float> taps = low_pass_taps(1024, 16);
-    workload work{
-        "freq_xlating_fir_filter_ccf",
-        "Translating filter, 1024 taps, decimation 16",
-        [=](const target& on) {
-            return chain({ freq_xlating_fir_filter_ccf::make(16, taps, 100e3, rate, on.device,
-                                                             on.max_batch) });
-        },
-        { { "freq_xlating_fir_filter_ccf",
-            [=] {
-                return chain(
-                    { gr::filter::freq_xlating_fir_filter_ccf::make(16, taps, 100e3, rate) });
-            } } },
-    };
+    workload work = twins_of<freq_xlating_fir_filter_ccf, filter::freq_xlating_fir_filter_ccf>(
+        "freq_xlating_fir_filter_ccf", "Translating filter, 1024 taps, decimation 16", 16,
+        low_pass_taps(1024, 16), 100e3, rate);
     allow_for_drift(work);
     return work;
 }
 
 workload resampler()
 {
-    return { "rational_resampler_ccf",
-             "Resampler, 3 / 4",
-             [](const target& on) {
-                 return chain(
-                     { rational_resampler_ccf::make(3, 4, {}, 0, on.device, on.max_batch) });
-             },
-             { { "rational_resampler_ccf",
-                 [] { return chain({ gr::filter::rational_resampler_ccf::make(3, 4) }); } } } };
+    return twins_of<rational_resampler_ccf, filter::rational_resampler_ccf>(
+        "rational_resampler_ccf", "Resampler, 3 / 4", 3U, 4U, std::vector<float>(), 0.0F);
 }
 
 workload with_real_input(workload work)
@@ -111,34 +89,43 @@ workload tuner_bank()
     const std::vector<float> taps = low_pass_taps(1024, 64);
     std::vector<double> frequencies(16);
     for (size_t i = 0; i < frequencies.size(); ++i) {
-        frequencies[i] = -400e3 + 51e3 * double(i);
+        frequencies[i] = -0.4 + 0.051 * double(i);
     }
-    const auto one_filter_each = [=] {
-        circuit made;
-        made.inputs.emplace_back();
-        for (const double frequency : frequencies) {
-            const gr::block_sptr tuner =
-                gr::filter::freq_xlating_fir_filter_ccf::make(64, taps, frequency, rate);
-            made.blocks.push_back(tuner);
-            made.inputs[0].push_back({ tuner });
-            made.outputs.push_back({ tuner });
-        }
-        return made;
-    };
     workload work{
         "ddc_bank_ccf",
         "16 tuners, 1024 taps, decimation 64",
         [=](const target& on) {
-            return chain(
-                { ddc_bank_ccf::make(64, taps, frequencies, rate, on.device, on.max_batch) });
+            return chain({ ddc_bank_ccf::make(64, taps, frequencies, 1, on.device, on.max_batch) });
         },
-        { { "16 freq_xlating_fir_filter_ccf", one_filter_each } },
+        { [=] { return separate_tuners({}, 64, taps, frequencies); } },
     };
     allow_for_drift(work);
     return work;
 }
 
 } // namespace
+
+gr::block_sptr long_filter(const side& from, const std::vector<float>& taps)
+{
+    if (from.on) {
+        return fir_filter_ccf::make(1, taps, from.on->device, from.on->max_batch);
+    }
+    return filter::fft_filter_ccf::make(1, taps);
+}
+
+circuit separate_tuners(const side& from, int decimation, const std::vector<float>& taps,
+                        const std::vector<double>& frequencies)
+{
+    circuit all{ {}, {}, { {} } };
+    for (const double frequency : frequencies) {
+        const endpoint tuner{ all.blocks.emplace_back(
+            from.make<freq_xlating_fir_filter_ccf, filter::freq_xlating_fir_filter_ccf>(
+                decimation, taps, frequency, 1.0)) };
+        all.inputs.front().push_back(tuner);
+        all.outputs.push_back(tuner);
+    }
+    return all;
+}
 
 workload channelizer_workload(int channels, size_t count)
 {
@@ -161,25 +148,17 @@ workload channelizer_workload(int channels, size_t count)
                  return chain({ pfb_channelizer::make(channels, taps, 1, {}, false, on.device,
                                                       on.max_batch) });
              },
-             { { "pfb.channelizer_ccf", split_and_filter } } };
+             { split_and_filter } };
 }
 
 workload filter_workload(size_t taps)
 {
     const std::vector<float> values = low_pass_taps(taps);
-    workload work{
-        "fir_filter_ccf-" + std::to_string(taps),
-        "Filter, " + std::to_string(taps) + " taps",
-        [=](const target& on) {
-            return chain({ fir_filter_ccf::make(1, values, on.device, on.max_batch) });
-        },
-        { { "fft_filter_ccf",
-            [=] { return chain({ gr::filter::fft_filter_ccf::make(1, values) }); } } },
-    };
-    if (taps <= 256) { // Beyond this the FFT form is always the faster.
-        work.stock.push_back({ "fir_filter_ccf", [=] {
-                                  return chain({ gr::filter::fir_filter_ccf::make(1, values) });
-                              } });
+    workload work = on_both_sides(
+        "fir_filter_ccf-" + std::to_string(taps), "Filter, " + std::to_string(taps) + " taps",
+        [=](const side& from) { return chain({ long_filter(from, values) }); });
+    if (taps <= 256) { // With more taps, stock's FFT filter is always the faster.
+        work.stock.emplace_back([=] { return chain({ filter::fir_filter_ccf::make(1, values) }); });
     }
     work.check_samples += 4 * taps;
     return work;

@@ -19,8 +19,8 @@
 #include <gnuradio/digital/pfb_clock_sync_ccf.h>
 #include <gnuradio/digital/symbol_sync_cc.h>
 
-// On noise alone a loop is chaotic, and rounding would part any two. So each is checked on a signal
-// that it can lock to.
+// On noise alone a loop is chaotic, and rounding makes any two implementations diverge. So each is
+// checked on a signal that it can lock to.
 
 namespace gr::cldsp::harness {
 
@@ -37,7 +37,7 @@ gr_complex symbol(size_t index)
     return gr_complex(std::polar(1.0, M_PI / 2 * (double(index * index / 3 % 4) + 0.5)));
 }
 
-//! QPSK that glides from each symbol to the next.
+//! QPSK with a raised-cosine transition from each symbol to the next.
 gr_complex pulses(size_t sample)
 {
     const size_t index = sample / symbol_samples;
@@ -61,7 +61,7 @@ workload by_values(workload work, const signal& clean, double tolerance)
     work.own_check = [clean](const workload& self, const target& on) {
         const std::vector<bytes> inputs = with_noise(self.check_samples, clean);
         return relative_error(run_through(self.ours(on), inputs),
-                              run_through(self.stock.front().make(), inputs), element::f32);
+                              run_through(self.stock.front()(), inputs), element::f32);
     };
     return work;
 }
@@ -79,7 +79,7 @@ workload by_symbols(workload work)
             }
             return std::vector<bytes>{ bytes_of(signs) };
         };
-        return relative_error(decisions(self.ours(on)), decisions(self.stock.front().make()),
+        return relative_error(decisions(self.ours(on)), decisions(self.stock.front()()),
                               element::f32);
     };
     return work;
@@ -98,7 +98,7 @@ workload band_edge()
         twins_of<fll_band_edge_cc, digital::fll_band_edge_cc>(
             "fll_band_edge_cc", "Band-edge FLL", float(symbol_samples), 0.35F, 45, 0.01F),
         [](size_t i) { return pulses(i) * carrier(i); }, 0);
-    allow_for_drift(work); // Nothing holds its phase.
+    allow_for_drift(work); // An FLL locks the frequency only, so its phase drifts.
     return work;
 }
 

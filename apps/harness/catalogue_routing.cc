@@ -23,7 +23,7 @@
 #include <gnuradio/filter/pfb_decimator_ccf.h>
 #include <gnuradio/filter/pfb_synthesizer_ccf.h>
 
-// Blocks whose ports a row of the table cannot describe: valves, sinks and polyphase banks.
+// Blocks whose ports a row of the table cannot describe: switches, sinks and polyphase banks.
 
 namespace gr::cldsp::harness {
 
@@ -42,7 +42,7 @@ workload with_outputs(int count, workload work)
         return made;
     };
     work.ours = [=, make = work.ours](const target& on) { return wired(make(on)); };
-    work.stock[0].make = [=, make = work.stock[0].make] { return wired(make()); };
+    work.stock[0] = [=, make = work.stock[0]] { return wired(make()); };
     return work;
 }
 
@@ -52,7 +52,7 @@ workload valve(const std::string& name, const std::string& title, Arguments... a
     return with_outputs(1, twins_of<Ours, Stock>(name, title, arguments...));
 }
 
-//! A sink's result is what `read` gets from it after the run.
+//! `read` gets the value to compare from the sink after the run.
 template <class Ours, class Stock, class Read, class... Arguments>
 workload sink(const std::string& name, const std::string& title, Read read, Arguments... arguments)
 {
@@ -101,11 +101,11 @@ std::vector<workload> routing_workloads()
             "probe_avg_mag_sqrd_c", "Power probe",
             [](auto& done) { return std::vector{ float(done.level()) }; }, 0.0, 0.001),
         bank<pfb_decimator_ccf, filter::pfb_decimator_ccf>(
-            "pfb_decimator_ccf", "Decimator of 8 dealt inputs", 1U, true, true),
+            "pfb_decimator_ccf", "Decimator of 8 input streams", 1U, true, true),
         bank<pfb_synthesizer_ccf, filter::pfb_synthesizer_ccf>("pfb_synthesizer_ccf",
                                                                "Synthesizer of 8", false),
         with_outputs(branches, bank<pfb_channelizer_ccf, filter::pfb_channelizer_ccf>(
-                                   "pfb_channelizer_ccf", "Channelizer of 8 dealt inputs", 1.0F)),
+                                   "pfb_channelizer_ccf", "Channelizer of 8 input streams", 1.0F)),
     };
 }
 

@@ -47,7 +47,7 @@ workload power_spectrum()
                  return chain({ power_spectrum_cf::make(size, window, 0, average, true, false,
                                                         on.device, on.max_batch) });
              },
-             { { "FFT, power, integrate, log", in_five_steps } } };
+             { in_five_steps } };
 }
 
 circuit correlation_through_spectra(int size, int inputs)
@@ -81,14 +81,13 @@ circuit correlation_through_spectra(int size, int inputs)
 
 workload circular_correlator_workload(int size, int inputs)
 {
-    return {
-        "xcorrelate_vcc",
-        "Circular correlation " + std::to_string(size) + ", per input",
-        [=](const target& on) {
-            return chain({ xcorrelate_vcc::make(size, inputs, false, on.device, on.max_batch) });
-        },
-        { { "FFTs and a product", [=] { return correlation_through_spectra(size, inputs); } } }
-    };
+    return { "xcorrelate_vcc",
+             "Circular correlation " + std::to_string(size) + ", per input",
+             [=](const target& on) {
+                 return chain(
+                     { xcorrelate_vcc::make(size, inputs, false, on.device, on.max_batch) });
+             },
+             { [=] { return correlation_through_spectra(size, inputs); } } };
 }
 
 workload fft_workload(int size, bool forward, bool shift)
@@ -102,8 +101,7 @@ workload fft_workload(int size, bool forward, bool shift)
                  return chain(
                      { fft_vcc::make(size, forward, window, shift, 1, on.device, on.max_batch) });
              },
-             { { "fft_vcc",
-                 [=] { return chain({ stock_fft(size, forward, window, shift) }); } } } };
+             { [=] { return chain({ stock_fft(size, forward, window, shift) }); } } };
 }
 
 std::vector<workload> spectral_workloads()

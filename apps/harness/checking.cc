@@ -125,7 +125,7 @@ double check(const workload& work, const target& where)
     const std::vector<bytes> inputs = check_inputs(work, ours);
     const auto source_bytes = size_t(double(work.check_samples) * work.sample_bytes);
     return relative_error(run_through(ours, inputs, source_bytes),
-                          run_through(work.stock.at(0).make(), inputs, source_bytes), work.output);
+                          run_through(work.stock.at(0)(), inputs, source_bytes), work.output);
 }
 
 } // namespace gr::cldsp::harness

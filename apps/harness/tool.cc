@@ -25,6 +25,7 @@ struct tool::state {
     po::options_description known;
     po::variables_map given;
     std::vector<std::string> required;
+    std::vector<std::string> without_device;
 
     std::string device;
     int size = 0;
@@ -132,6 +133,11 @@ void tool::text(const char* name, std::string& value, const char* help)
 
 void tool::require(const std::vector<std::string>& names) { d_state->required = names; }
 
+void tool::open_no_device_with(const std::vector<std::string>& names)
+{
+    d_state->without_device = names;
+}
+
 int tool::run(int argc, char** argv, const std::function<void()>& body)
 {
     state& self = *d_state;
@@ -158,7 +164,10 @@ int tool::run(int argc, char** argv, const std::function<void()>& body)
             throw std::invalid_argument("--seconds must be above 0 and at most 3600");
         }
         self.choose_device();
-        self.describe_device(out());
+        if (std::none_of(self.without_device.begin(), self.without_device.end(),
+                         [&](const std::string& option) { return self.has(option); })) {
+            self.describe_device(out());
+        }
         body();
     } catch (const std::exception& error) {
         std::cerr << self.name << ": " << error.what() << '\n';
@@ -172,6 +181,8 @@ int tool::run(int argc, char** argv, const std::function<void()>& body)
     }
     return self.failed ? 1 : 0;
 }
+
+const std::string& tool::device() const { return d_state->device; }
 
 int tool::size_or(int fallback) const { return d_state->size > 0 ? d_state->size : fallback; }
 
@@ -197,7 +208,7 @@ verdict tool::measure(const workload& work)
         }
         record["samples_per_second"] = found.rate.emplace(rate_of(work.ours(where)));
         for (const stock_form& form : work.stock) {
-            found.stock_rate = std::max(found.stock_rate.value_or(0), rate_of(form.make()));
+            found.stock_rate = std::max(found.stock_rate.value_or(0), rate_of(form()));
             record["stock_samples_per_second"] = *found.stock_rate;
         }
     } catch (const std::exception& error) {

@@ -34,17 +34,21 @@ public:
     //! Options without which the program shows its usage and fails.
     void require(const std::vector<std::string>& names);
 
+    //! With any of these options, run() leaves it to the body to open the device.
+    void open_no_device_with(const std::vector<std::string>& names);
+
     //! Reads the options, calls `body`, and returns the exit status.
     int run(int argc, char** argv, const std::function<void()>& body);
 
-    // For the body.
+    // These are for the body to call.
 
+    const std::string& device() const;
     int size_or(int fallback) const;
 
-    //! For a program whose bare number is not the size of a launch.
+    //! A program calls this if its bare number is not the size of a launch.
     void let_blocks_choose_batches();
 
-    //! For people: standard output, or standard error if JSON goes there.
+    //! The stream for text: standard output, or standard error if JSON is printed.
     std::ostream& out() const;
 
     //! Checks the workload and, if it is right, times it and its stock twin.

@@ -44,14 +44,11 @@ struct circuit {
     size_t output_item_size(size_t output) const;
 };
 
-//! Blocks in a row. The ends have as many ports as they need, or `inputs` if that is more.
+//! Connects the blocks in a row. The first has at least `inputs` input ports.
 circuit chain(const std::vector<gr::block_sptr>& blocks, int inputs = 0);
 
 //! One way in which stock GNU Radio does a job.
-struct stock_form {
-    std::string name;
-    std::function<circuit()> make;
-};
+using stock_form = std::function<circuit()>;
 
 //! A job that can be checked and timed.
 struct workload {
@@ -63,7 +60,7 @@ struct workload {
     element input = element::f32;
     element output = element::f32;
 
-    //! The size of what rates count as one sample on input 0 (on output 0 for a source).
+    //! The bytes on input 0 (on output 0 for a source) that count as one sample in a rate.
     double sample_bytes = sizeof(gr_complex);
 
     //! Input samples in a check, and the error allowed, as a share of full scale.

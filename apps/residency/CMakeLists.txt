@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 
-add_executable(test-clresidency cases.cc child.cc flowgraph_case.cc main.cc opencl_cases.cc report.cc
-               ${PROJECT_SOURCE_DIR}/lib/runtime/preferences.cc)
+add_executable(test-clresidency cases.cc flowgraph_case.cc main.cc opencl_cases.cc report.cc
+               ../harness/child.cc ${PROJECT_SOURCE_DIR}/lib/runtime/preferences.cc)
 target_link_libraries(test-clresidency PRIVATE
     gnuradio-cldsp cldsp-core gnuradio::gnuradio-analog gnuradio::gnuradio-blocks
     Boost::program_options nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+target_include_directories(test-clresidency PRIVATE ..)
 add_dependencies(test-clresidency cldsp-checker)
 set_source_files_properties(opencl_cases.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

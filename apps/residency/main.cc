@@ -41,12 +41,13 @@ bool parse(int argc, char** argv, options& chosen)
     add("help,h", "show this text and the cases");
     add("device", po::value(&chosen.device), "gpu, cpu, P:D or part of a name");
     add("case", po::value(&chosen.cases)->multitoken(), "run only these cases");
-    add("rounds", po::value(&chosen.rounds), "rounds of each race (10000; 20 with --model)");
+    add("rounds", po::value(&chosen.rounds),
+        "rounds of each race (1000; 10000 on Intel's GPU driver; 20 with --model)");
     add("timeout", po::value(&chosen.seconds)->default_value(120), "seconds allowed to each case");
     add("unsafe", po::bool_switch(&chosen.unsafe),
         "run the unsafe cases on a GPU too; they may upset its driver");
     add("model", po::bool_switch(&chosen.model), "judge the cases by a model of Intel's driver");
-    add("json", po::bool_switch(&chosen.json), "print JSON instead of the table");
+    add("json", po::bool_switch(&chosen.json), "print JSON; the table goes to standard error");
     po::options_description all;
     all.add(shown).add_options()("child", po::value(&chosen.child));
 
@@ -60,10 +61,7 @@ bool parse(int argc, char** argv, options& chosen)
         }
         return false;
     }
-    if (given.count("rounds") == 0) {
-        chosen.rounds = chosen.model ? 20 : 10000;
-    }
-    if (chosen.rounds <= 0 || !(chosen.seconds > 0)) {
+    if ((given.count("rounds") != 0 && chosen.rounds <= 0) || !(chosen.seconds > 0)) {
         throw std::invalid_argument("--rounds and --timeout must be positive");
     }
     return true;
@@ -105,9 +103,13 @@ result run_case(const test_case& subject, const options& chosen, const opencl::d
     if (!subject.safe && !chosen.unsafe && target.type != opencl::device_type::cpu) {
         return { &subject, "skipped", "needs --unsafe" };
     }
-    std::vector<std::string> arguments = { "--child",  subject.program,
-                                           "--device", target.selector(),
-                                           "--rounds", std::to_string(chosen.rounds) };
+    std::vector<std::string> arguments = { "test-clresidency",
+                                           "--child",
+                                           subject.program,
+                                           "--device",
+                                           target.selector(),
+                                           "--rounds",
+                                           std::to_string(chosen.rounds) };
     // Freed memory is overwritten, so that a use after free shows.
     std::vector<std::string> settings = { "MALLOC_PERTURB_=165" };
     if (!subject.driver_setting.empty()) {
@@ -122,13 +124,25 @@ result run_case(const test_case& subject, const options& chosen, const opencl::d
                         { "OPENCL_LAYERS=" + find_layer(), "CLDSP_CHECKER_POSE=intel",
                           "CLDSP_CHECKER_IGNORE=", "CLDSP_CHECKER_ON_FINDING=log" });
     }
-    return result::of(subject, run_child(arguments, settings, chosen.seconds));
+    return result::of(subject, harness::run_child(arguments, settings, chosen.seconds));
 }
 
-int run_as_parent(const options& chosen)
+long default_rounds(const options& chosen, const opencl::device& target)
+{
+    if (chosen.model) {
+        return 20; // The model forces each collision.
+    }
+    // The rarest of the known races needs thousands of rounds, and only Intel's GPU driver has it.
+    return target.intel_driver() && target.type == opencl::device_type::gpu ? 10000 : 1000;
+}
+
+int run_as_parent(options chosen)
 {
     const std::string selector = chosen.device.empty() ? setting("device") : chosen.device;
     const opencl::device& target = opencl::select_device(selector);
+    if (chosen.rounds == 0) {
+        chosen.rounds = default_rounds(chosen, target);
+    }
     const auto cases = select_cases(chosen, target.intel_driver() && !chosen.model);
     report run{ target.selector(),
                 target.name,
@@ -140,11 +154,11 @@ int run_as_parent(const options& chosen)
     if (!chosen.json) {
         run.print_heading();
     }
+    std::ostream& table = chosen.json ? std::cerr : std::cout;
     for (const test_case* subject : cases) {
+        report::print_case(table, *subject, run.results.size() + 1, cases.size());
         run.results.push_back(run_case(*subject, chosen, target));
-        if (!chosen.json) {
-            report::print_row(run.results.back());
-        }
+        report::print_outcome(table, run.results.back());
     }
     if (chosen.json) {
         run.print_json();
@@ -156,13 +170,14 @@ int run_as_parent(const options& chosen)
 
 void run_as_child(const options& chosen)
 {
+    harness::end_with_parent();
     std::setvbuf(stdout, nullptr, _IONBF, 0); // Some drivers print why they abort.
     if (chosen.child.rfind("flowgraph", 0) == 0) {
         run_flowgraph_case(chosen.child, chosen.rounds, chosen.device, chosen.model);
     } else {
         run_opencl_case(chosen.child, chosen.rounds, chosen.device, chosen.model);
     }
-    // A loader that knows nothing of layers would make every case look clean.
+    // A loader without support for layers would make every case look clean.
     if (chosen.model && dlopen(find_layer().c_str(), RTLD_NOW | RTLD_NOLOAD) == nullptr) {
         throw std::runtime_error(
             "the OpenCL loader ignored OPENCL_LAYERS; use ocl-icd 2.3 or later");

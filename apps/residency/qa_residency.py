@@ -55,6 +55,11 @@ class qa_residency(unittest.TestCase):
         self.assertRegex(table, r"B +unsafe .* flagged \(wrapper-reuse\)")
         self.assertIn("This is a model", table)
 
+    def test_progress_is_shown_beside_json(self):
+        done = run("--json", "--case", "A", "B")
+        self.assertRegex(done.stderr, r"1/2 +A +unsafe .* pass\n +2/2 +B ")
+        self.assertEqual(json.loads(done.stdout)["rounds"], 1000)
+
     def test_only_a_safe_case_decides_the_status(self):
         for name, expected in [("C1", 0), ("C1-staged", 1)]:
             status, cases = results("--case", name, "--rounds", "5", fault="corrupt:3")

@@ -59,18 +59,18 @@ std::string about_unsafe_cases(const std::vector<result>& results)
     return "No unsafe case was run, so this does not say whether the driver has the fault.";
 }
 
-void print_columns(const std::string& name, const std::string& kind, const std::string& description,
-                   const std::string& outcome)
+void print_columns(std::ostream& out, const std::string& number, const std::string& name,
+                   const std::string& kind, const std::string& description)
 {
-    std::cout << std::left << std::setw(25) << name << std::setw(8) << kind << std::setw(42)
-              << description << outcome << std::endl;
+    out << std::right << std::setw(5) << number << "  " << std::left << std::setw(25) << name
+        << std::setw(8) << kind << std::setw(42) << description << std::flush;
 }
 
 } // namespace
 
-result result::of(const test_case& subject, const child_end& end)
+result result::of(const test_case& subject, const harness::child_end& end)
 {
-    result row{ &subject, "pass", "", rules_in(end.output), end.output };
+    result row{ &subject, "pass", "", rules_in(end.messages), end.output + end.messages };
     if (end.timed_out) {
         row.outcome = "time-out";
     } else if (end.signal != 0) {
@@ -119,18 +119,23 @@ void report::print_heading() const
     std::cout << "Device: " << selector << "  " << device << "\nDriver: " << platform
               << ", version " << driver_version << "\nRounds: " << rounds << "\n"
               << (model ? "Judged by a MODEL of Intel's NEO driver\n" : "") << "\n";
-    print_columns("Case", "Kind", "What it does", "Result");
+    print_columns(std::cout, "", "Case", "Kind", "What it does");
+    std::cout << "Result\n";
 }
 
-void report::print_row(const result& row)
+void report::print_case(std::ostream& out, const test_case& subject, size_t number, size_t count)
 {
-    print_columns(row.subject->name, row.subject->safe ? "safe" : "unsafe",
-                  row.subject->description,
-                  row.outcome + (row.detail.empty() ? "" : " (" + row.detail + ")"));
+    print_columns(out, std::to_string(number) + "/" + std::to_string(count), subject.name,
+                  subject.safe ? "safe" : "unsafe", subject.description);
+}
+
+void report::print_outcome(std::ostream& out, const result& row)
+{
+    out << row.outcome << (row.detail.empty() ? "" : " (" + row.detail + ")") << std::endl;
     if (row.failed() && row.outcome != "flagged") {
         std::istringstream lines(row.output);
         for (std::string line; std::getline(lines, line);) {
-            std::cout << "    " << line << "\n";
+            out << "    " << line << "\n";
         }
     }
 }

@@ -2,22 +2,23 @@
 #pragma once
 
 #include "cases.h"
-#include "child.h"
+#include "harness/child.h"
 
+#include <ostream>
 #include <set>
 
 namespace gr::cldsp::residency {
 
-/// What became of one case.
+/// The result of one case.
 struct result {
     const test_case* subject;
     /// "pass", "wrong data", "signal", "time-out", "error", "flagged" or "skipped"
     std::string outcome;
     std::string detail = {};          ///< The signal, the rules, or why it was skipped
-    std::set<std::string> rules = {}; ///< Those of the checking layer that it broke
+    std::set<std::string> rules = {}; ///< The checking layer's rules that it broke
     std::string output = {};
 
-    static result of(const test_case& subject, const child_end& end);
+    static result of(const test_case& subject, const harness::child_end& end);
     bool failed() const { return outcome != "pass" && outcome != "skipped"; }
 };
 
@@ -35,9 +36,11 @@ struct report {
     /// What the results mean for the user.
     std::string conclusion() const;
 
-    // The table is printed as the cases end, since a run can take minutes.
+    // Each row is printed in two halves, before and after its case runs, to show progress.
     void print_heading() const;
-    static void print_row(const result& row);
+    static void print_case(std::ostream& out, const test_case& subject, size_t number,
+                           size_t count);
+    static void print_outcome(std::ostream& out, const result& row);
     void print_json() const;
 };
 

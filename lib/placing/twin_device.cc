@@ -4,29 +4,24 @@
 #include "files/output_file.h"
 #include "opencl/fork.h"
 #include "placing/calibration.h"
+#include "placing/costs_json.h"
 #include "runtime/compile_notice.h"
 #include "runtime/contexts.h"
 #include "runtime/preferences.h"
 
 #include <boost/crc.hpp>
-#include <nlohmann/json.hpp>
 
 #include <filesystem>
 #include <fstream>
 
 namespace gr::cldsp {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(price, seconds, core_seconds)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(machine_costs, cores, host_slowness, scheduler_byte, round,
-                                   launch, transfer, upload_byte, download_byte, memory_byte,
-                                   product, stage, loop_step, launch_bytes, kernels_use_host)
-
 namespace {
 
 //! Raise it when a change to the ops or the probes outdates the figures that users have cached.
 constexpr int costs_version = 3;
 
-//! Its name follows from all that the figures depend on.
+//! The file's name is a hash of everything that the figures depend on.
 std::filesystem::path cache_file(const opencl::device& target, opencl::strategy kind)
 {
     const std::string subject =
@@ -57,7 +52,7 @@ machine_costs read_costs(const std::filesystem::path& path)
 
 twin_device::~twin_device()
 {
-    if (opencl::drivers_left_behind()) { // Releasing a context would hang.
+    if (opencl::drivers_left_behind()) { // After a fork, releasing a context would hang.
         std::ignore = new (std::nothrow) std::shared_ptr<opencl::context>(d_context);
     }
 }

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "child.h"
+#include "harness/child.h"
 
 #include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -9,11 +10,12 @@
 #include <chrono>
 #include <csignal>
 #include <cstdio>
+#include <filesystem>
 #include <memory>
 #include <system_error>
 #include <thread>
 
-namespace gr::cldsp::residency {
+namespace gr::cldsp::harness {
 
 namespace {
 
@@ -37,36 +39,63 @@ void inherit_others(std::vector<std::string>& settings)
     }
 }
 
-pid_t spawn(std::vector<std::string>& arguments, std::vector<std::string>& settings, int output)
+pid_t spawn(std::vector<std::string>& arguments, std::vector<std::string>& settings, int output,
+            int messages)
 {
+    const std::filesystem::path program =
+        std::filesystem::read_symlink("/proc/self/exe").replace_filename(arguments.front());
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, messages, STDERR_FILENO);
     pid_t child = 0;
-    const int error = posix_spawn(&child, "/proc/self/exe", &actions, nullptr,
+    const int error = posix_spawn(&child, program.c_str(), &actions, nullptr,
                                   pointers_to(arguments).data(), pointers_to(settings).data());
     posix_spawn_file_actions_destroy(&actions);
     if (error != 0) {
-        throw std::system_error(error, std::generic_category(), "cannot start a child process");
+        throw std::system_error(error, std::generic_category(),
+                                "cannot start " + arguments.front());
     }
     return child;
 }
 
+//! Collects a child's output. Unlike a pipe, a file never fills up and stalls the child.
+class capture
+{
+public:
+    capture()
+    {
+        if (!d_file) {
+            throw std::system_error(errno, std::generic_category(), "cannot make a temporary file");
+        }
+    }
+
+    int descriptor() const { return fileno(d_file.get()); }
+
+    std::string text() const
+    {
+        std::rewind(d_file.get());
+        std::string all;
+        for (int letter = 0; (letter = std::fgetc(d_file.get())) != EOF;) {
+            all += static_cast<char>(letter);
+        }
+        return all;
+    }
+
+private:
+    const std::unique_ptr<FILE, int (*)(FILE*)> d_file{ std::tmpfile(), std::fclose };
+};
+
 } // namespace
 
-child_end run_child(std::vector<std::string> arguments, std::vector<std::string> settings,
+child_end run_child(std::vector<std::string> command, std::vector<std::string> settings,
                     double seconds)
 {
-    // A file, unlike a pipe, never fills up and stalls the child.
-    const std::unique_ptr<FILE, int (*)(FILE*)> log(std::tmpfile(), std::fclose);
-    if (!log) {
-        throw std::system_error(errno, std::generic_category(), "cannot make a temporary file");
-    }
-    arguments.insert(arguments.begin(), "test-clresidency");
+    const capture output;
+    const capture messages;
     inherit_others(settings);
-    std::signal(SIGCHLD, SIG_DFL); // If it is ignored, the child's status is thrown away
-    const pid_t child = spawn(arguments, settings, fileno(log.get()));
+    std::signal(SIGCHLD, SIG_DFL); // If the signal is ignored, the child's status is thrown away.
+    const pid_t child = spawn(command, settings, output.descriptor(), messages.descriptor());
 
     child_end end;
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double>(seconds);
@@ -80,12 +109,11 @@ child_end run_child(std::vector<std::string> arguments, std::vector<std::string>
     }
     end.signal = WIFSIGNALED(status) && !end.timed_out ? WTERMSIG(status) : 0;
     end.status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
-
-    std::rewind(log.get());
-    for (int letter = 0; (letter = std::fgetc(log.get())) != EOF;) {
-        end.output += static_cast<char>(letter);
-    }
+    end.output = output.text();
+    end.messages = messages.text();
     return end;
 }
 
-} // namespace gr::cldsp::residency
+void end_with_parent() { prctl(PR_SET_PDEATHSIG, SIGKILL); }
+
+} // namespace gr::cldsp::harness
