@@ -25,7 +25,7 @@ const opencl::device& device_for(const std::string& selector)
     const opencl::device& chosen = opencl::select_device(wanted);
     static std::atomic<bool> advised{ false };
     if (opencl::normalised(wanted).empty() && !advised.exchange(true)) {
-        // Not in GNU Radio's log, which goes to standard output, where a program may print results.
+        // This avoids GNU Radio's log, which shares standard output with a program's results.
         if (const std::string advice = opencl::missing_driver_advice(chosen); !advice.empty()) {
             std::cerr << "cldsp: " << advice << '\n';
         }
@@ -161,12 +161,6 @@ shared_context::~shared_context()
 }
 
 std::string shared_context::device_name() const { return d_scope->preferred->device().name; }
-
-std::string shared_context::newest_device_name()
-{
-    const auto scope = newest_scope();
-    return scope ? scope->preferred->device().name : "";
-}
 
 std::shared_ptr<opencl::context> context_for(const std::string& device)
 {

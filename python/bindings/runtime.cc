@@ -67,12 +67,10 @@ void bind_shared_context(py::module& module)
             "The name of the device that is shared, while this is open.")
         .def(
             "suspend", [](context_manager& self) { self.opened().suspend(); },
-            "Blocks that this thread makes from now on do not take it. It stays open.")
+            "Blocks that this thread makes from now on do not use it. It stays open.")
         .def(
             "resume", [](context_manager& self) { self.opened().resume(); },
-            "Blocks that this thread, which may be any, makes from now on take it.")
-        .def_static("newest_device_name", &shared_context::newest_device_name,
-                    "The device of this thread's newest open one. Empty if it has none.")
+            "Blocks that the calling thread makes from now on use it. Any thread may call this.")
         .def("__enter__", &context_manager::open, itself)
         .def("__exit__", [](context_manager& self, const py::args&) { self.scope.reset(); });
 }

@@ -8,9 +8,9 @@
 namespace gr::cldsp {
 
 /*!
- * \brief Gives the input times a gain, which moves by rate (reference - |output|) for each item.
+ * \brief Automatic gain control. With each item, the gain changes by rate (reference - |output|).
  *
- * With `channels`, an item is a vector of so many independent streams.
+ * If `channels` is above 1, an item is a vector with one sample of each independent stream.
  */
 template <class T>
 class CLDSP_API agc : public block
@@ -18,7 +18,8 @@ class CLDSP_API agc : public block
 public:
     using sptr = std::shared_ptr<agc>;
 
-    //! `max_gain` is by default as stock's: 65536 in GNU Radio 3.10.5, and no limit in 3.10.12.
+    //! The default `max_gain` is the stock block's: 65536 in GNU Radio 3.10.5, and no limit
+    //! in 3.10.12.
     static sptr make(float rate = 1e-4F, float reference = 1, float gain = 1,
                      std::optional<float> max_gain = {}, const std::string& device = "",
                      int max_batch = 0, int channels = 1);
@@ -26,10 +27,10 @@ public:
     virtual float rate() const = 0;
     virtual float reference() const = 0;
 
-    //! That of the first channel.
+    //! The gain of the first channel.
     virtual float gain() const = 0;
 
-    //! With 0 there is no limit.
+    //! A `max_gain` of 0 means no limit.
     virtual float max_gain() const = 0;
 
     virtual void set_rate(float rate) = 0;

@@ -8,10 +8,11 @@
 namespace gr::cldsp {
 
 /*!
- * \brief An AGC with two rates. The gain falls by rate (|output| - reference) for each item.
+ * \brief An AGC with two rates. With each item, the gain falls by rate (|output| - reference).
  *
- * The rate is `attack_rate` while that excess is above the gain, and otherwise `decay_rate`.
- * `max_gain` is by default as stock's: 65536 in GNU Radio 3.10.5, and no limit in 3.10.12.
+ * The rate is `attack_rate` while |output| - reference is above the gain, and otherwise
+ * `decay_rate`. The default `max_gain` is the stock block's: 65536 in GNU Radio 3.10.5, and no
+ * limit in 3.10.12.
  */
 template <class T>
 class CLDSP_API agc2 : public block
@@ -28,7 +29,7 @@ public:
     virtual float reference() const = 0;
     virtual float gain() const = 0;
 
-    //! With 0 there is no limit.
+    //! A `max_gain` of 0 means no limit.
     virtual float max_gain() const = 0;
 
     virtual void set_attack_rate(float rate) = 0;

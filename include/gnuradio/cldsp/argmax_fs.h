@@ -5,7 +5,7 @@
 
 namespace gr::cldsp {
 
-//! \brief Where the first greatest element is: its index on output 0, and its input on 1.
+//! \brief Finds the first maximum. Output 0 has its index, and output 1 the number of its input.
 class CLDSP_API argmax_fs : public block
 {
 public:

@@ -9,8 +9,9 @@ namespace gr::cldsp {
  * \brief Weighted sums of an array's spectra. It has an xengine's inputs, and a port for each beam.
  *
  * An item is y[p][c] = sum over a of w[beam][a][p][c] x[a][p][c], for each polarisation and
- * channel. With `integration` it is floats, each summed over so many spectra: XX of every channel,
- * and with two polarisations then YY, and the real and the imaginary parts of X conj(Y).
+ * channel. If `integration` is above 0, an item holds powers, each summed over that many spectra:
+ * XX of every channel, and with two polarisations then YY, and the real and the imaginary parts of
+ * X conj(Y).
  */
 class CLDSP_API beamformer : public block
 {
@@ -21,7 +22,7 @@ public:
                      int integration = 0, const std::string& sample_format = "cf32",
                      const std::string& device = "", int max_batch = 0);
 
-    //! All of them, by beam, antenna, polarisation and channel. They start as 1.
+    //! All weights, ordered by beam, antenna, polarisation and channel. They are 1 at first.
     virtual void set_weights(const std::vector<gr_complex>& w) = 0;
 
     //! The lengths of those four axes.

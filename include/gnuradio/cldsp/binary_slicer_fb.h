@@ -5,7 +5,7 @@
 
 namespace gr::cldsp {
 
-//! \brief 1 for zero and above, and otherwise 0.
+//! \brief Outputs 1 if the input is zero or above, and otherwise 0.
 class CLDSP_API binary_slicer_fb : public block
 {
 public:

@@ -23,7 +23,8 @@ class runner;
  *
  * - `device`: "" for the default, "gpu", "cpu", "accelerator", "P:D", or part of the name of a
  *   device or platform in any letter case.
- * - `max_batch`: the most input items (output items for a source) in one launch; 0 chooses.
+ * - `max_batch`: the most input items (output items for a source) in one launch. With 0 the block
+ *   chooses.
  *
  * make() and setters throw std::invalid_argument for bad values and device_error for devices and
  * builds. A setter that throws changes nothing. Setters may be called from any thread. A failure
@@ -34,10 +35,10 @@ class CLDSP_API block : public gr::block
 public:
     ~block() override;
 
-    //! The name of the device that the block took.
+    //! The name of the device that the block runs on.
     std::string device_name() const;
 
-    //! Why the stream ended early since the last start, or "" if it did not.
+    //! The error that ended the stream since the last start, or "" if there was none.
     std::string last_error() const;
 
     block_stats stats() const;
@@ -55,25 +56,25 @@ protected:
 
     runner& get_runner() const { return *d_runner; }
 
-    // The thread of the block's region calls these five. The first two may call the block's
-    // setters.
+    // These five hooks are called by the thread that runs the block's region. The first two may
+    // call the block's setters.
 
     /*!
-     * Returns how many of the inputs on offer the next launch may take. This is for changes that
-     * must land on an exact item.
+     * Returns how many of the available inputs the next launch may consume. A block uses this to
+     * make a change take effect on an exact item.
      */
     virtual size_t before_launch(launch& next);
 
-    //! The launch's counts are known, so this is where to add tags.
+    //! Called when the launch's item counts are known. Add tags here.
     virtual void after_launch(launch& /*last*/) {}
 
-    //! For a block without stream outputs: the device is making so many results.
+    //! For a block without stream outputs: called when the device starts to compute results.
     virtual void expect_results(size_t /*count*/) {}
 
-    //! They have arrived.
+    //! Called when those results have reached the host.
     virtual void take_results(size_t /*count*/, const void* /*results*/) {}
 
-    //! Its stock block is about to take over, and will get the last so many inputs again.
+    //! Called before the stock block takes over. The last inputs will be replayed to that block.
     virtual void hand_over(gr::block& /*stock*/, uint64_t /*repeated*/) {}
 
 private:
@@ -84,26 +85,26 @@ private:
     std::unique_ptr<runner> d_runner;
 };
 
-//! \brief A block that makes one output of so many inputs, as a gr::sync_decimator does.
+//! \brief A block with a fixed decimation, like a gr::sync_decimator.
 class CLDSP_API decimator : public block
 {
 public:
     unsigned decimation() const;
 
-    //! Where the ports fix the factor, any other is refused.
+    //! Throws if the block's ports fix the factor and the new factor differs.
     virtual void set_decimation(unsigned decimation);
 
 protected:
     using block::block;
 };
 
-//! \brief A block that makes so many outputs of one input, as a gr::sync_interpolator does.
+//! \brief A block with a fixed interpolation, like a gr::sync_interpolator.
 class CLDSP_API interpolator : public block
 {
 public:
     unsigned interpolation() const;
 
-    //! Where the ports fix the factor, any other is refused.
+    //! Throws if the block's ports fix the factor and the new factor differs.
     virtual void set_interpolation(unsigned interpolation);
 
 protected:

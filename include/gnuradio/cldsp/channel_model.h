@@ -6,8 +6,8 @@
 namespace gr::cldsp {
 
 /*!
- * \brief A clock that is off by `epsilon`, echoes, a carrier offset in cycles a sample, and
- * Gaussian noise.
+ * \brief Simulates a channel: a sample clock offset of `epsilon`, multipath, a frequency offset in
+ * cycles per sample, and Gaussian noise.
  *
  * The noise has GNU Radio's statistics but another sequence, which `noise_seed` fixes.
  */
@@ -20,7 +20,7 @@ public:
                      const std::vector<gr_complex>& taps = { 1 }, double noise_seed = 0,
                      bool block_tags = false, const std::string& device = "", int max_batch = 0);
 
-    //! As in GNU Radio, this is of each part: 1 / sqrt(2) of what was set.
+    //! As in GNU Radio, this is the voltage of I or Q alone: 1 / sqrt(2) of the value that was set.
     virtual double noise_voltage() const = 0;
     virtual double frequency_offset() const = 0;
     virtual double timing_offset() const = 0;

@@ -6,7 +6,8 @@
 namespace gr::cldsp {
 
 /*!
- * \brief Byte v becomes the `D` entries of a table from v D on, or zeros past its end.
+ * \brief Maps byte v to `D` entries of a table, starting at index v * D. Past the table's end it
+ * gives zeros.
  *
  * Each connected input has an output. A vector on the port `set_symbol_table`, or in a tag with
  * that key, replaces the table.

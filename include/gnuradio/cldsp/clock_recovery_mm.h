@@ -8,8 +8,9 @@ namespace gr::cldsp {
 /*!
  * \brief Mueller and Muller's clock recovery, with one output for each symbol.
  *
- * `omega` is the samples in a symbol, which may stray by `omega_relative_limit` times that. `mu` is
- * the place between two inputs, from 0 to 1. The complex form has an optional output for the error.
+ * `omega` is the number of samples per symbol, and may vary by the fraction `omega_relative_limit`.
+ * `mu` is the fractional sampling phase, from 0 to 1. The complex form has an optional output for
+ * the error.
  */
 template <class T>
 class CLDSP_API clock_recovery_mm : public block
@@ -30,7 +31,7 @@ public:
     virtual void set_gain_mu(float gain_mu) = 0;
     virtual void set_gain_omega(float gain_omega) = 0;
 
-    //! It cannot log each symbol, and so takes only false.
+    //! Accepts only false, because the block cannot log each symbol.
     virtual void set_verbose(bool verbose) = 0;
 
 protected:

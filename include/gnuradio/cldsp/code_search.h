@@ -6,7 +6,7 @@
 namespace gr::cldsp {
 
 /*!
- * \brief Finds the delay and the Doppler shift of each of some periodic codes, as GNSS needs.
+ * \brief Finds the delay and the Doppler shift of periodic codes, as in GNSS acquisition.
  *
  * A frame is as long as a code. A search adds up the squared circular correlations of `noncoherent`
  * frames, for each of `dopplers` (in Hz) and every lag. The first of each `decimation` searches

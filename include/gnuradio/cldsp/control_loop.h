@@ -8,8 +8,9 @@ namespace gr::cldsp {
 /*!
  * \brief The base of the carrier loops, with the methods of GNU Radio's control_loop.
  *
- * Angles are in radians, and frequencies in radians a sample. A loop is serial in time, so one
- * alone is no faster than stock's. Many side by side in a shared context run as one launch.
+ * Angles are in radians, and frequencies in radians per sample. Each step needs the one before, so
+ * a single loop is no faster than the stock block. Many loops in a shared context run in one
+ * launch.
  */
 class CLDSP_API control_loop : public block
 {
@@ -23,7 +24,7 @@ public:
     virtual float get_max_freq() const = 0;
     virtual float get_min_freq() const = 0;
 
-    //! These two work out alpha and beta again.
+    //! These two setters recompute alpha and beta.
     virtual void set_loop_bandwidth(float bw) = 0;
     virtual void set_damping_factor(float df) = 0;
 

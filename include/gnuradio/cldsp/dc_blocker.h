@@ -6,10 +6,10 @@
 namespace gr::cldsp {
 
 /*!
- * \brief The input less its moving average over `D` items, taken twice, or in the long form four
- * times.
+ * \brief Removes DC by subtracting a cascade of moving averages over `D` items. The cascade has two
+ * of them, or four in the long form.
  *
- * With `channels`, an item is a vector of so many independent streams.
+ * If `channels` is above 1, an item is a vector with one sample of each independent stream.
  */
 template <class T>
 class CLDSP_API dc_blocker : public block

@@ -22,7 +22,8 @@ public:
 
     virtual std::vector<float> taps() const = 0;
 
-    //! The number of taps may change. Samples older than the old taps reached count as zero.
+    //! The number of taps may change. Samples that are older than the filter's history count as
+    //! zero.
     virtual void set_taps(const std::vector<float>& taps) = 0;
 
     virtual std::vector<double> center_freqs() const = 0;

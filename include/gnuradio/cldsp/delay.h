@@ -5,7 +5,7 @@
 
 namespace gr::cldsp {
 
-//! \brief Puts `items` zeros ahead of each stream. A number on the port `dly` changes it.
+//! \brief Delays each stream by `items`. A number on the message port `dly` changes the delay.
 class CLDSP_API delay : public block
 {
 public:

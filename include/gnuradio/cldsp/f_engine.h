@@ -6,12 +6,12 @@
 namespace gr::cldsp {
 
 /*!
- * \brief One antenna's spectra, in rising frequency, with its delay and fringe phase taken out.
+ * \brief One antenna's spectra, in rising frequency, corrected for delay and fringe phase.
  *
  * The input is "cf32", "ci16", "ci8", or real "rf32" or "ri8", unscaled. An output item is
- * `num_channels` of "cf32", or of "ci8", rounded and clipped. `sky_freq` is the frequency that zero
- * stands for. With no delay, complex input gives a pfb_channelizer's values, whatever `max_delay`.
- * See docs/arrays.md.
+ * `num_channels` of "cf32", or of "ci8", rounded and clipped. `sky_freq` is the sky frequency of 0
+ * Hz at the input. With no delay, complex input gives a pfb_channelizer's values, for any
+ * `max_delay`. See docs/arrays.md.
  */
 class CLDSP_API f_engine : public block
 {
@@ -25,18 +25,18 @@ public:
                      int max_batch = 0);
 
     /*!
-     * From input sample `at_sample` on, the signal arrives `delay` seconds late, and `rate` more
-     * each second. A model for a later sample waits for it. A delay that drifts beyond `max_delay`
-     * ends the stream.
+     * From input sample `at_sample` on, the signal is taken to be `delay` seconds late, and the
+     * delay grows by `rate` each second. A model for a later sample is queued until then. A delay
+     * that drifts beyond `max_delay` ends the stream.
      */
     virtual void set_delay(double delay, double rate = 0, int64_t at_sample = 0) = 0;
 
-    //! One for each channel, or one for all.
+    //! Takes a complex gain for each channel, or one for all channels.
     virtual void set_gains(const std::vector<gr_complex>& gains) = 0;
 
     virtual double sky_freq() const = 0;
 
-    //! Each channel's distance from `sky_freq`, in cycles a sample.
+    //! Each channel's offset from `sky_freq`, in cycles per sample.
     virtual std::vector<double> channel_offsets() const = 0;
 
 protected:

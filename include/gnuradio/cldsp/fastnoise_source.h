@@ -6,7 +6,7 @@
 
 namespace gr::cldsp {
 
-//! \brief As noise_source, but it picks at random among so many `samples`.
+//! \brief Like noise_source, but it draws from a pool of `samples` precomputed values.
 template <class T>
 class CLDSP_API fastnoise_source : public block
 {
@@ -18,7 +18,8 @@ public:
 
     virtual gr::analog::noise_type_t type() const = 0;
 
-    //! Of each part, and so for complex noise 1 / sqrt(2) of what was set.
+    //! The amplitude of I or Q alone. For complex noise that is 1 / sqrt(2) of the value that was
+    //! set.
     virtual float amplitude() const = 0;
 
     virtual void set_type(gr::analog::noise_type_t type) = 0;
@@ -26,10 +27,10 @@ public:
 
     virtual std::vector<T> samples() const = 0;
 
-    //! One of those. The stream does not miss it.
+    //! A random value from the pool. This does not affect the stream.
     virtual T sample() = 0;
 
-    //! The same, with a random sign.
+    //! A random value from the pool, with a random sign.
     virtual T sample_unbiased() = 0;
 
 protected:

@@ -6,9 +6,9 @@
 namespace gr::cldsp {
 
 /*!
- * \brief Scales each sample so that the largest of the `nsamples` from it on has the `reference`.
+ * \brief Scales each sample so that the peak of the next `nsamples` samples equals `reference`.
  *
- * The output is `nsamples` - 1 samples late.
+ * The output is delayed by `nsamples` - 1 samples.
  */
 class CLDSP_API feedforward_agc_cc : public block
 {

@@ -21,7 +21,8 @@ public:
 
     virtual std::vector<Tap> taps() const = 0;
 
-    //! The number of taps may change. Samples older than the old taps reached count as zero.
+    //! The number of taps may change. Samples that are older than the filter's history count as
+    //! zero.
     virtual void set_taps(const std::vector<Tap>& taps) = 0;
 
     virtual int nthreads() const = 0;

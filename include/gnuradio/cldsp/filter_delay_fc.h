@@ -6,10 +6,10 @@
 namespace gr::cldsp {
 
 /*!
- * \brief Makes complex samples of one or two real streams.
+ * \brief Makes complex samples from one or two real streams.
  *
- * The real part is the first input, as late as the middle tap. The imaginary part is the last
- * input, filtered. With a Hilbert transformer's taps, that is the analytic signal.
+ * The real part is the first input, delayed by half the filter's length. The imaginary part is the
+ * last input, filtered. With a Hilbert transformer's taps, that is the analytic signal.
  */
 class CLDSP_API filter_delay_fc : public block
 {

@@ -9,7 +9,8 @@ namespace gr::cldsp {
  * \brief A decimating FIR filter of up to 2^20 taps: y[m] = sum of taps[k] x[m decimation - k].
  *
  * N inputs give floor(N / decimation) outputs. It runs in direct form or by overlap-save, whichever
- * costs less on the device. With `channels`, an item is a vector of so many independent streams.
+ * costs less on the device. If `channels` is above 1, an item is a vector with one sample of each
+ * independent stream.
  */
 template <class Sample, class Tap>
 class CLDSP_API fir_filter : public decimator
@@ -22,7 +23,8 @@ public:
 
     virtual std::vector<Tap> taps() const = 0;
 
-    //! The number of taps may change. Samples older than the old taps reached count as zero.
+    //! The number of taps may change. Samples that are older than the filter's history count as
+    //! zero.
     virtual void set_taps(const std::vector<Tap>& taps) = 0;
 
 protected:

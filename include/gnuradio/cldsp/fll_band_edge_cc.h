@@ -8,8 +8,8 @@ namespace gr::cldsp {
 /*!
  * \brief A frequency-locked loop that balances the power at the two edges of a pulse-shaped signal.
  *
- * Output 0 is the corrected signal, `filter_size` samples late. Outputs 1 to 3 are optional: the
- * loop's frequency, phase and error. The filters are scaled as the installed GNU Radio's are.
+ * Output 0 is the corrected signal, delayed by `filter_size` samples. Outputs 1 to 3 are optional:
+ * the loop's frequency, phase and error. The filters are scaled as the installed GNU Radio's are.
  */
 class CLDSP_API fll_band_edge_cc : public control_loop
 {
@@ -24,7 +24,7 @@ public:
     virtual int filter_size() const = 0;
     virtual void print_taps() const = 0;
 
-    //! These design the filters again, which start from rest.
+    //! These setters redesign the filters and clear their history.
     virtual void set_samples_per_symbol(float sps) = 0;
     virtual void set_rolloff(float rolloff) = 0;
     virtual void set_filter_size(int filter_size) = 0;

@@ -6,7 +6,7 @@
 namespace gr::cldsp {
 
 /*!
- * \brief Moves `center_freq` to zero, filters and decimates. Frequencies are in Hz.
+ * \brief Shifts `center_freq` to 0 Hz, filters and decimates. Frequencies are in Hz.
  *
  * The phase is continuous across retuning and never drifts. A dict or pair with the key "freq" on
  * the message port `freq` retunes it. The first output after a retune has the tag "freq".
@@ -22,7 +22,8 @@ public:
 
     virtual std::vector<Tap> taps() const = 0;
 
-    //! The number of taps may change. Samples older than the old taps reached count as zero.
+    //! The number of taps may change. Samples that are older than the filter's history count as
+    //! zero.
     virtual void set_taps(const std::vector<Tap>& taps) = 0;
 
     virtual double center_freq() const = 0;

@@ -5,7 +5,7 @@
 
 namespace gr::cldsp {
 
-//! \brief A phasor that turns by `sensitivity` radians times each input.
+//! \brief An FM modulator. Each input advances the phase by `sensitivity` radians times its value.
 class CLDSP_API frequency_modulator_fc : public block
 {
 public:

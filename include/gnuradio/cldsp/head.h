@@ -14,7 +14,7 @@ public:
     static sptr make(size_t sizeof_stream_item, uint64_t nitems, const std::string& device = "",
                      int max_batch = 0);
 
-    //! Starts counting afresh.
+    //! Resets the count of items.
     virtual void reset() = 0;
     virtual void set_length(uint64_t nitems) = 0;
 

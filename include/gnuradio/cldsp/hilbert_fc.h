@@ -6,7 +6,7 @@
 
 namespace gr::cldsp {
 
-//! \brief The analytic signal, by a filter of `ntaps` taps, or one more to make them odd.
+//! \brief Makes the analytic signal with a Hilbert filter. An even `ntaps` is raised by one.
 class CLDSP_API hilbert_fc : public block
 {
 public:

@@ -8,8 +8,9 @@ namespace gr::cldsp {
 /*!
  * \brief A stable IIR filter of order 64 or less.
  *
- * The first of `fbtaps` is taken as 1. The others are added with `oldstyle`, and subtracted
- * without, as SciPy's are. With `channels`, an item is a vector of so many independent streams.
+ * The first of `fbtaps` is taken as 1. With `oldstyle` the feedback terms are added. Otherwise they
+ * are subtracted, as in SciPy. If `channels` is above 1, an item is a vector with one sample of
+ * each independent stream.
  */
 template <class Sample, class Tap>
 class CLDSP_API iir_filter : public block
@@ -21,7 +22,7 @@ public:
                      bool oldstyle = true, const std::string& device = "", int max_batch = 0,
                      int channels = 1);
 
-    //! The filter starts again from rest.
+    //! This clears the filter's state.
     virtual void set_taps(const std::vector<Tap>& fftaps, const std::vector<Tap>& fbtaps) = 0;
 
 protected:

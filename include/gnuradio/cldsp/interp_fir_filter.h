@@ -8,7 +8,8 @@ namespace gr::cldsp {
 /*!
  * \brief A polyphase interpolator. The taps are at the output rate.
  *
- * N inputs give N * interpolation outputs. Unlike rational_resampler, it starts from rest.
+ * N inputs give N * interpolation outputs. Unlike rational_resampler, it starts with zeros in its
+ * history.
  */
 template <class Sample, class Tap>
 class CLDSP_API interp_fir_filter : public interpolator
@@ -21,7 +22,8 @@ public:
 
     virtual std::vector<Tap> taps() const = 0;
 
-    //! The number of taps may change. Samples older than the old taps reached count as zero.
+    //! The number of taps may change. Samples that are older than the filter's history count as
+    //! zero.
     virtual void set_taps(const std::vector<Tap>& taps) = 0;
 
     virtual unsigned decimation() const = 0;

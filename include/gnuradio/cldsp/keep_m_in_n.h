@@ -8,7 +8,8 @@ namespace gr::cldsp {
 /*!
  * \brief Keeps `m` of every `n` items, from `offset` on.
  *
- * If those pass the end of the `n`, the rest are its first ones. Items stay in order.
+ * If `offset` + `m` exceeds `n`, the selection wraps to the start of the same `n` items. Items stay
+ * in order.
  */
 class CLDSP_API keep_m_in_n : public block
 {

@@ -13,7 +13,7 @@ public:
 
     static sptr make(size_t itemsize, int n, const std::string& device = "", int max_batch = 0);
 
-    //! It starts counting afresh.
+    //! This restarts the count.
     virtual void set_n(int n) = 0;
 
 protected:

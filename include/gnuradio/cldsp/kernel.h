@@ -52,16 +52,16 @@ public:
      * \param name The kernel function to run
      * \param input_types For each port "complex", "float", "int", "short", "byte", a NumPy name
      *        such as "uint16", or an OpenCL name such as "short2". There may be none.
-     * \param output_types Likewise, but at least one
+     * \param output_types The same for the outputs, of which there is at least one
      * \param args The values of the scalar parameters
      * \param history How many earlier items come before the new ones in each input, so that the
      *        item for out[i] is in[i + history]. They start as zeros.
      * \param vlen The elements in an item of every port. Each has a work-item.
      * \param tables The values behind each `global const` pointer that follows the outputs
-     * \param decimation, interpolation So many inputs give so many outputs. A launch has whole
-     *        runs of both.
-     * \param state If there is any, two pointers follow the tables: the values that the last
-     *        launch left, which are these at first, and those to leave for the next
+     * \param decimation, interpolation Every `decimation` inputs give `interpolation` outputs. A
+     * launch holds a whole number of such groups. \param state The initial state. If it is not
+     * empty, two pointers follow the tables: one to the state that the last launch left, and one to
+     * the state for the next launch
      */
     static sptr make(const std::string& source, const std::string& name,
                      const std::vector<std::string>& input_types,
@@ -73,14 +73,14 @@ public:
 
     virtual std::vector<kernel_arg> args() const = 0;
 
-    //! All take effect on the same item.
+    //! All new values take effect on the same item.
     virtual void set_args(const std::vector<kernel_arg>& args) = 0;
 
-    //! Sets one, by its place in `args` or by the parameter's name.
+    //! Sets one value, by its index in `args` or by the parameter's name.
     virtual void set_arg(int index, const kernel_arg& value) = 0;
     virtual void set_arg(const std::string& name, const kernel_arg& value) = 0;
 
-    //! Each keeps its length. The second changes all on the same item.
+    //! A table's length cannot change. set_tables() changes all tables on the same item.
     virtual void set_table(int index, const std::vector<kernel_arg>& values) = 0;
     virtual void set_tables(const std::vector<std::vector<kernel_arg>>& tables) = 0;
 

@@ -8,7 +8,7 @@ namespace gr::cldsp {
 /*!
  * \brief The greatest element of all inputs' vectors.
  *
- * If `vlen_out` is `vlen` and not 1, each element is compared only with the same of other inputs.
+ * If `vlen_out` is `vlen` and not 1, the maximum is taken across the inputs, element by element.
  */
 class CLDSP_API max_ff : public block
 {

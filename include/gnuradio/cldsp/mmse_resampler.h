@@ -19,7 +19,7 @@ public:
     static sptr make(float phase_shift, float resamp_ratio, const std::string& device = "",
                      int max_batch = 0);
 
-    //! How far the next output lies past an input, from 0 to 1.
+    //! The fractional sampling phase of the next output, from 0 to 1.
     virtual float mu() const = 0;
     virtual void set_mu(float mu) = 0;
 

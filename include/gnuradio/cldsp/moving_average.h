@@ -8,7 +8,7 @@ namespace gr::cldsp {
 /*!
  * \brief `scale` times the sum of the last `length` items.
  *
- * Rounding does not add up along the stream, so `max_iter` has no effect.
+ * Rounding errors do not accumulate, so `max_iter` has no effect.
  */
 template <class T>
 class CLDSP_API moving_average : public block
@@ -22,7 +22,7 @@ public:
     virtual int length() const = 0;
     virtual T scale() const = 0;
 
-    //! Items older than the old length reached count as zero.
+    //! If the length grows, items that are older than the old length count as zero.
     virtual void set_length_and_scale(int length, T scale) = 0;
     virtual void set_length(int length) = 0;
     virtual void set_scale(T scale) = 0;

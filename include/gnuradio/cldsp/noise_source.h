@@ -18,7 +18,8 @@ public:
 
     virtual gr::analog::noise_type_t type() const = 0;
 
-    //! Of each part, and so for complex noise 1 / sqrt(2) of what was set.
+    //! The amplitude of I or Q alone. For complex noise that is 1 / sqrt(2) of the value that was
+    //! set.
     virtual float amplitude() const = 0;
 
     virtual void set_type(gr::analog::noise_type_t type) = 0;

@@ -5,7 +5,7 @@
 
 namespace gr::cldsp {
 
-//! \brief Drops the items of any number of inputs. Those of a linked writer are not downloaded.
+//! \brief Drops the items of any number of inputs. Items on a linked edge are not downloaded.
 class CLDSP_API null_sink : public block
 {
 public:

@@ -8,11 +8,11 @@
 namespace gr::cldsp {
 
 /*!
- * \brief Makes a stream of OFDM symbols, each with its last samples in front of it.
+ * \brief Adds a cyclic prefix to each OFDM symbol, and makes a stream of them.
  *
- * `output_size` is the samples of a symbol with its prefix, or a list of the lengths of prefixes
- * that take turns. Symbols fade into each other over `rolloff_len` samples. With a `len_tag_key`,
- * that tag has the symbols in each packet, and becomes its samples.
+ * `output_size` is the length of a symbol with its prefix, or a list of prefix lengths that are
+ * used in turn. Symbols fade into each other over `rolloff_len` samples. With a `len_tag_key`, that
+ * tag gives a packet's length: in symbols on the input, and in samples on the output.
  */
 class CLDSP_API ofdm_cyclic_prefixer : public block
 {

@@ -6,7 +6,8 @@
 namespace gr::cldsp {
 
 /*!
- * \brief Multiplies the rate by any `rate`, with `filter_size` phases and lines between them.
+ * \brief Multiplies the rate by any `rate`, by linear interpolation between `filter_size` polyphase
+ * filters.
  *
  * The taps are at `filter_size` times the input rate.
  */
@@ -19,28 +20,28 @@ public:
     static sptr make(float rate, const std::vector<Tap>& taps, unsigned filter_size = 32,
                      const std::string& device = "", int max_batch = 0);
 
-    //! Those of each phase.
+    //! The taps of each polyphase filter.
     virtual std::vector<std::vector<Tap>> taps() const = 0;
     virtual void set_taps(const std::vector<Tap>& taps) = 0;
     virtual void print_taps() const = 0;
 
     virtual void set_rate(float rate) = 0;
 
-    //! The next output's phase of the filter, with 2 pi for a whole input.
+    //! The sampling phase of the next output, where 2 pi is one input sample.
     virtual float phase() const = 0;
     virtual void set_phase(float ph) = 0;
 
     virtual unsigned taps_per_filter() const = 0;
     virtual unsigned interpolation_rate() const = 0;
 
-    //! The whole phases from one output to the next, and the rest.
+    //! The integer and fractional parts of the step between outputs, counted in filters.
     virtual unsigned decimation_rate() const = 0;
     virtual float fractional_rate() const = 0;
 
-    //! In outputs.
+    //! The group delay, in output samples.
     virtual int group_delay() const = 0;
 
-    //! The radians by which a tone at `freq` is turned, at a sample rate of `fs`.
+    //! The phase shift in radians of a tone at `freq`, at a sample rate of `fs`.
     virtual float phase_offset(float freq, float fs) const = 0;
 
 protected:

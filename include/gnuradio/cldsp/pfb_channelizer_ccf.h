@@ -6,9 +6,10 @@
 namespace gr::cldsp {
 
 /*!
- * \brief Splits a stream that has been dealt out to `numchans` inputs into as many channels.
+ * \brief Splits a stream into `numchans` channels. Its inputs are the outputs of a
+ * stream_to_streams.
  *
- * Any number of the first outputs may be connected. pfb_channelizer takes the stream as it is.
+ * Any number of the first outputs may be connected. pfb_channelizer takes the stream on one input.
  */
 class CLDSP_API pfb_channelizer_ccf : public block
 {
@@ -25,7 +26,7 @@ public:
 
     virtual std::vector<int> channel_map() const = 0;
 
-    //! It needs an entry for each connected port. An empty one changes nothing.
+    //! The map needs an entry for each connected port. An empty map changes nothing.
     virtual void set_channel_map(const std::vector<int>& map) = 0;
 
 protected:

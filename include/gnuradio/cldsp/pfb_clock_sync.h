@@ -9,7 +9,7 @@ namespace gr::cldsp {
  * \brief Clock recovery with a bank of `filter_size` matched filters, whose prototype is `taps`.
  *
  * It gives `osps` outputs for each symbol. Outputs 1 to 3 are optional: the loop's error, rate and
- * phase, the last two in filters. In the complex form, a "time_est" tag sets the phase.
+ * phase, the last two counted in filters. In the complex form, a "time_est" tag sets the phase.
  */
 template <class T>
 class CLDSP_API pfb_clock_sync : public block
@@ -31,7 +31,7 @@ public:
     virtual float error() const = 0;
     virtual float phase() const = 0;
 
-    //! The filters, and those for the slope.
+    //! The taps of the matched filters, and of the derivative filters.
     virtual std::vector<std::vector<float>> taps() const = 0;
     virtual std::vector<std::vector<float>> diff_taps() const = 0;
     virtual std::vector<float> channel_taps(int channel) const = 0;
@@ -39,7 +39,7 @@ public:
     virtual std::string taps_as_string() const = 0;
     virtual std::string diff_taps_as_string() const = 0;
 
-    //! These two work out alpha and beta again.
+    //! These two setters recompute alpha and beta.
     virtual void set_loop_bandwidth(float bw) = 0;
     virtual void set_damping_factor(float df) = 0;
 

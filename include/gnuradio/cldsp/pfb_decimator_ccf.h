@@ -6,11 +6,11 @@
 namespace gr::cldsp {
 
 /*!
- * \brief One of `decim` equally spaced channels, from a stream that has been dealt out to as many
- * inputs.
+ * \brief Extracts one of `decim` equally spaced channels. Its inputs are the outputs of a
+ * stream_to_streams.
  *
- * As in stock, a second run goes on from the samples of the first if `use_fft_filters` is set, and
- * set_channel() has no effect without `use_fft_rotator`.
+ * As in the stock block, a second run keeps the history of the first if `use_fft_filters` is set,
+ * and set_channel() has no effect without `use_fft_rotator`.
  */
 class CLDSP_API pfb_decimator_ccf : public block
 {

@@ -6,7 +6,7 @@
 namespace gr::cldsp {
 
 /*!
- * \brief Joins up to `numchans` inputs into one stream of so many times their rate.
+ * \brief Joins up to `numchans` inputs into one stream at `numchans` times their rate.
  *
  * With `twox` there are twice as many channels to choose from, half as far apart.
  */
@@ -25,7 +25,7 @@ public:
 
     virtual std::vector<int> channel_map() const = 0;
 
-    //! It needs an entry for each connected port. An empty one changes nothing.
+    //! The map needs an entry for each connected port. An empty map changes nothing.
     virtual void set_channel_map(const std::vector<int>& map) = 0;
 
 protected:

@@ -14,10 +14,11 @@ public:
     static sptr make(float loop_bw, float max_freq, float min_freq, const std::string& device = "",
                      int max_batch = 0);
 
-    //! Whether the smoothed part of the input that is in phase passes the threshold.
+    //! Whether the smoothed in-phase part of the input is above the lock threshold.
     virtual bool lock_detector() const = 0;
 
-    //! With the squelch, it gives zeros while it is not locked. Both return their argument.
+    //! With the squelch on, the output is zero until the loop locks. Both setters return their
+    //! argument.
     virtual bool squelch_enable(bool enable) = 0;
     virtual float set_lock_threshold(float threshold) = 0;
 

@@ -5,7 +5,7 @@
 
 namespace gr::cldsp {
 
-//! \brief A phase-locked loop that gives its frequency, in radians a sample.
+//! \brief A phase-locked loop that outputs its frequency, in radians per sample.
 class CLDSP_API pll_freqdet_cf : public control_loop
 {
 public:

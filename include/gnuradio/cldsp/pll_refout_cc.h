@@ -5,7 +5,7 @@
 
 namespace gr::cldsp {
 
-//! \brief A phase-locked loop that gives its own carrier, of magnitude 1.
+//! \brief A phase-locked loop that outputs the recovered carrier, with a magnitude of 1.
 class CLDSP_API pll_refout_cc : public control_loop
 {
 public:

@@ -6,7 +6,8 @@
 namespace gr::cldsp {
 
 /*!
- * \brief Samples in, shifted power spectra out. A full-scale tone on a bin reads 1, or 0 dB.
+ * \brief Computes power spectra with 0 Hz in the middle. A full-scale tone on a bin reads 1, or 0
+ * dB.
  *
  * Frames of `fft_size` samples share `overlap` samples with the one before. Each `average` frames
  * give one output vector: their mean, or with `peak_hold` the peak of each bin. An empty `window`

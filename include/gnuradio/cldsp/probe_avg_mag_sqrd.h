@@ -6,8 +6,8 @@
 namespace gr::cldsp {
 
 /*!
- * \brief Keeps the input's smoothed power. With an `Output` of float, it also gives what that was
- * before each item.
+ * \brief Measures the input's smoothed power. With an `Output` of float, it also outputs the power
+ * as it was before each item.
  */
 template <class T, class Output = void>
 class CLDSP_API probe_avg_mag_sqrd : public block

@@ -8,11 +8,11 @@ namespace gr::cldsp {
 /*!
  * \brief Passes the input while its power, smoothed by `alpha`, is at `db` or above.
  *
- * It opens and shuts over `ramp` items. While shut it gives zeros, or with `gate` nothing. Bursts
- * have the tags "squelch_sob" and "squelch_eob".
+ * It opens and closes over `ramp` items. While closed it outputs zeros, or nothing if `gate` is
+ * set. Bursts have the tags "squelch_sob" and "squelch_eob".
  *
- * With `channels`, an item is a vector of so many independent streams. Then there are no such tags,
- * and there can be no gate.
+ * If `channels` is above 1, an item is a vector with one sample of each independent stream. Then
+ * there are no such tags, and there can be no gate.
  */
 template <class T>
 class CLDSP_API pwr_squelch : public block
@@ -27,10 +27,10 @@ public:
     virtual bool gate() const = 0;
     virtual double threshold() const = 0;
 
-    //! Of the first channel.
+    //! Whether the squelch of the first channel is open.
     virtual bool unmuted() const = 0;
 
-    //! The least, the most and the step for a control of the threshold.
+    //! The minimum, maximum and step for a slider that sets the threshold.
     virtual std::vector<float> squelch_range() const = 0;
 
     virtual void set_threshold(double db) = 0;

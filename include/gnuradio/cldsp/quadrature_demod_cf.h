@@ -8,7 +8,7 @@ namespace gr::cldsp {
 /*!
  * \brief `gain` times the angle, in radians, from each sample to the next.
  *
- * With `channels`, an item is a vector of so many independent streams.
+ * If `channels` is above 1, an item is a vector with one sample of each independent stream.
  */
 class CLDSP_API quadrature_demod_cf : public block
 {

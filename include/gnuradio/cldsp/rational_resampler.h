@@ -10,8 +10,8 @@ namespace gr::cldsp {
  *
  * The taps are at the interpolated rate. Without any, it designs GNU Radio's low-pass for
  * `fractional_bw` (above 0 and below 0.5; 0 means 0.4). As in GNU Radio, the first output is the
- * first for which input samples fill the filter. With `channels`, an item is a vector of so many
- * independent streams.
+ * first for which input samples fill the filter. If `channels` is above 1, an item is a vector with
+ * one sample of each independent stream.
  */
 template <class Sample, class Tap = float>
 class CLDSP_API rational_resampler : public block
@@ -25,7 +25,8 @@ public:
 
     virtual std::vector<Tap> taps() const = 0;
 
-    //! The number of taps may change. Samples older than the old taps reached count as zero.
+    //! The number of taps may change. Samples that are older than the filter's history count as
+    //! zero.
     virtual void set_taps(const std::vector<Tap>& taps) = 0;
 
     virtual unsigned decimation() const = 0;

@@ -8,7 +8,8 @@
 namespace gr::cldsp {
 
 /*!
- * \brief Complex samples at full scale 1 from whatever describe_recording() knows.
+ * \brief Reads any recording that describe_recording() knows, as complex samples with a full scale
+ * of 1.
  *
  * There is an output for each channel, or for each that `channels` lists. The tags rx_rate, rx_freq
  * and rx_time are on the first sample and on each new capture, as far as they are known. `start`
@@ -24,16 +25,16 @@ public:
                      const std::string& device = "", int max_batch = 0,
                      const std::vector<int>& channels = {});
 
-    //! The samples that every output's file has given since the flowgraph last started.
+    //! The samples read for each output since the flowgraph last started.
     virtual uint64_t samples_read() const = 0;
 
     //! Empty if the samples are complex floats already, and so need no device.
     virtual std::string device_name() const = 0;
 
-    //! Why the stream ended early since the last start, or "" if it did not.
+    //! The error that ended the stream since the last start, or "" if there was none.
     virtual std::string last_error() const = 0;
 
-    //! Those of the unpacking, summed over the files.
+    //! The statistics of the format conversion, summed over the files.
     virtual block_stats stats() const = 0;
 
 protected:

@@ -5,7 +5,7 @@
 
 namespace gr::cldsp {
 
-//! \brief Gives each item so many times. A pair on the port `interpolation` changes that.
+//! \brief Repeats each item. A pair on the message port `interpolation` changes the count.
 class CLDSP_API repeat : public interpolator
 {
 public:

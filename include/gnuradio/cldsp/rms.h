@@ -5,7 +5,7 @@
 
 namespace gr::cldsp {
 
-//! \brief The root of the input's power, smoothed by `alpha`.
+//! \brief The square root of the input's power, smoothed by `alpha`.
 template <class T>
 class CLDSP_API rms : public block
 {

@@ -9,8 +9,8 @@ namespace gr::cldsp {
  * \brief Multiplies sample n by exp(j * phase_inc * n), with a phase that never drifts.
  *
  * The message port `cmd` takes a dict with a new increment under "inc" and, optionally, the item
- * from which it holds under "offset". One that comes too late is dropped. With `tag_inc_updates`,
- * that item gets a "rot_phase_inc" tag.
+ * at which it takes effect under "offset". A command that comes too late is dropped. With
+ * `tag_inc_updates`, that item gets a "rot_phase_inc" tag.
  */
 class CLDSP_API rotator_cc : public block
 {
@@ -20,7 +20,7 @@ public:
     static sptr make(double phase_inc = 0.0, bool tag_inc_updates = false,
                      const std::string& device = "", int max_batch = 0);
 
-    //! In radians a sample. The phase is continuous.
+    //! The increment is in radians per sample. The phase is continuous.
     virtual void set_phase_inc(double phase_inc) = 0;
 
 protected:

@@ -8,8 +8,8 @@ namespace gr::cldsp {
 /*!
  * \brief Passes one of its inputs to one of its outputs.
  *
- * Each other input drops as many items as that one gives. The message port `en` takes a boolean,
- * and `iindex` and `oindex` take a pair whose second part is a port's number.
+ * The other inputs are consumed at the same rate, and their items are dropped. The message port
+ * `en` takes a boolean, and `iindex` and `oindex` take a pair whose second part is a port's number.
  */
 class CLDSP_API selector : public block
 {

@@ -9,20 +9,20 @@ namespace gr::cldsp {
 /*!
  * \brief Drops items until all ports are at the same sequence number, and again after each gap.
  *
- * Sequence numbers grow by one an item. They come in tags named `key` whose value is an integer, or
- * if `key` is empty, in any tag whose value is a uint64. Each port needs one at its start, and one
- * on the first item after a gap. Items before a port's first number are dropped, and so are their
- * tags; other tags pass.
+ * Sequence numbers grow by one with each item. They come in tags named `key` whose value is an
+ * integer, or if `key` is empty, in any tag whose value is a uint64. Each port needs one at its
+ * start, and one on the first item after a gap. Items before a port's first number are dropped, and
+ * so are their tags; other tags pass.
  *
  * At each alignment every output gets the tag "aligned", a tuple of two uint64: the item's index
  * and its sequence number. The port `sync` sends the pair ("synctimestamp", sequence number).
  *
- * A port that cannot catch up ends the stream with an error: one whose counter restarts alone, or
- * that after ten seconds of dropping has no number or would need over ten more minutes. A
+ * A port that cannot catch up ends the stream with an error. That happens if only its counter
+ * restarts, or if after ten seconds of dropping it has no number or needs over ten more minutes. A
  * `max_drop` above 0 replaces those rules with a limit on the items dropped in a row.
  *
  * A gap of up to `max_fill` items is filled with zeros, so that the other ports lose nothing. The
- * first has the tag "filled", with their number.
+ * first zero has the tag "filled", with the number of zeros.
  */
 class CLDSP_API sequence_aligner : public gr::block
 {
@@ -32,7 +32,7 @@ public:
     static sptr make(int item_size, int num_ports, const std::string& key = "",
                      int64_t max_drop = 0, int64_t max_fill = 0);
 
-    //! How often the ports were brought into line since the last start: once, and once a gap.
+    //! How often the ports were aligned since the last start: once at first, and once for each gap.
     virtual uint64_t alignments() const = 0;
 
     //! The items that each port has dropped since the last start.

@@ -11,9 +11,9 @@ namespace gr::cldsp {
 /*!
  * \brief While this object lives, the blocks that its thread makes share one OpenCL context.
  *
- * Neighbours among them keep their samples on the device. A block that names no device takes this
- * one's; blocks that name another share a context on that. The blocks may outlive this object. If
- * several are alive, the newest counts.
+ * Samples stay on the device between such blocks. A block that names no device uses this object's
+ * device. Blocks that name another device share a second context there. The blocks may outlive this
+ * object. If several of these objects are alive, the newest applies.
  */
 class CLDSP_API shared_context
 {
@@ -25,14 +25,11 @@ public:
 
     std::string device_name() const;
 
-    //! Blocks that this thread makes from now on do not take it. It stays alive.
+    //! Blocks that this thread makes from now on do not use the context, which stays alive.
     void suspend();
 
-    //! Makes it the newest on this thread, which may be any.
+    //! Blocks that the calling thread makes from now on use the context. Any thread may call this.
     void resume();
-
-    //! The device of this thread's newest one. Empty if it has none.
-    static std::string newest_device_name();
 
     struct scope;
 

@@ -10,7 +10,7 @@ namespace gr::cldsp {
  * \brief A signal generator whose phase never drifts. Frequencies are in Hz, phases in radians.
  *
  * The message port `cmd` takes a dict or a pair with the keys "freq", "ampl", "offset" and "phase".
- * Integer samples are worked out in single precision, except those of constant and square waves.
+ * Integer samples are computed in single precision, except those of constant and square waves.
  */
 template <class T>
 class CLDSP_API sig_source : public block

@@ -5,7 +5,7 @@
 
 namespace gr::cldsp {
 
-//! \brief Zeros while the input's power, smoothed by `alpha`, is below the threshold.
+//! \brief Outputs zeros while the input's power, smoothed by `alpha`, is below the threshold.
 class CLDSP_API simple_squelch_cc : public block
 {
 public:
@@ -16,10 +16,10 @@ public:
 
     virtual double threshold() const = 0;
 
-    //! Of the first channel.
+    //! Whether the squelch of the first channel is open.
     virtual bool unmuted() const = 0;
 
-    //! The least, the most and the step for a control of the threshold.
+    //! The minimum, maximum and step for a slider that sets the threshold.
     virtual std::vector<float> squelch_range() const = 0;
 
     virtual void set_threshold(double decibels) = 0;

@@ -5,7 +5,7 @@
 
 namespace gr::cldsp {
 
-//! \brief y += alpha (x - y), for each element of a vector.
+//! \brief A one-pole filter, y += alpha (x - y), on each element of a vector.
 template <class T>
 class CLDSP_API single_pole_iir_filter : public block
 {

@@ -5,7 +5,7 @@
 
 namespace gr::cldsp {
 
-//! \brief Joins so many items into one. Between linked blocks it costs no launch.
+//! \brief Groups items into vectors. Between linked blocks it needs no launch.
 class CLDSP_API stream_to_vector : public decimator
 {
 public:

@@ -5,7 +5,7 @@
 
 namespace gr::cldsp {
 
-//! \brief Joins an item of each input into one.
+//! \brief Makes a vector from one item of each input.
 class CLDSP_API streams_to_vector : public block
 {
 public:

@@ -5,7 +5,7 @@
 
 namespace gr::cldsp {
 
-//! \brief Input 0 less all the other inputs. Integers wrap.
+//! \brief Input 0 minus all the other inputs. Integers wrap.
 template <class T>
 class CLDSP_API sub : public block
 {

@@ -11,9 +11,9 @@ namespace gr::cldsp {
 /*!
  * \brief A symbol synchroniser with any of GNU Radio's timing error detectors and interpolators.
  *
- * It gives `osps` outputs for each symbol. Outputs 1 to 3 are optional: the error, and the instant
- * and the average period in samples. A "time_est" or "clock_est" tag restarts the clock. The
- * `slicer`, where the detector needs one, must choose the nearest point.
+ * It gives `osps` outputs for each symbol. Outputs 1 to 3 are optional: the error, and the
+ * instantaneous and the average period in samples. A "time_est" or "clock_est" tag restarts the
+ * clock. The `slicer`, where the detector needs one, must choose the nearest point.
  */
 template <class T>
 class CLDSP_API symbol_sync : public block
@@ -35,7 +35,7 @@ public:
     virtual float beta() const = 0;
     virtual float sps() const = 0;
 
-    //! These three work out alpha and beta again.
+    //! These three setters recompute alpha and beta.
     virtual void set_loop_bandwidth(float omega_n_norm) = 0;
     virtual void set_damping_factor(float zeta) = 0;
     virtual void set_ted_gain(float ted_gain) = 0;

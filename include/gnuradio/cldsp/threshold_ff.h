@@ -5,7 +5,7 @@
 
 namespace gr::cldsp {
 
-//! \brief 1 above `hi`, 0 below `lo`, and between them what it last gave.
+//! \brief Outputs 1 above `hi` and 0 below `lo`. Between them it keeps its last output.
 class CLDSP_API threshold_ff : public block
 {
 public:

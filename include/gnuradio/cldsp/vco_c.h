@@ -5,7 +5,7 @@
 
 namespace gr::cldsp {
 
-//! \brief An oscillator of `sensitivity` radians a second times the input.
+//! \brief An oscillator whose frequency, in radians per second, is `sensitivity` times the input.
 class CLDSP_API vco_c : public block
 {
 public:

@@ -5,7 +5,7 @@
 
 namespace gr::cldsp {
 
-//! \brief Cuts each item into so many. Between linked blocks it costs no launch.
+//! \brief Splits vectors into items. Between linked blocks it needs no launch.
 class CLDSP_API vector_to_stream : public interpolator
 {
 public:

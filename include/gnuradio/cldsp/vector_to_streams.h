@@ -5,7 +5,7 @@
 
 namespace gr::cldsp {
 
-//! \brief Cuts each item into one for each output.
+//! \brief Splits each vector into one item for each output.
 class CLDSP_API vector_to_streams : public block
 {
 public:

@@ -8,10 +8,10 @@
 namespace gr::cldsp {
 
 /*!
- * \brief Records the output of an xengine, with a JSON side file that describes it.
+ * \brief Records the output of an xengine, with a JSON sidecar file that describes it.
  *
  * The files are `file_base` and `file_base`.json. With `rollover_size_mb` above 0 they are
- * `file_base`_001, _002 ..., each with its own side file; a new one starts between integrations,
+ * `file_base`_001, _002 ..., each with its own sidecar. A new file starts between integrations,
  * once the last holds that many million bytes.
  *
  * make() creates the first file. If an earlier recording has its name, make() throws
@@ -32,7 +32,7 @@ public:
     //! The number of finished integrations in all files.
     virtual uint64_t integrations() const = 0;
 
-    //! Why the stream ended early since the last start, or "" if it did not.
+    //! The error that ended the stream since the last start, or "" if there was none.
     virtual std::string last_error() const = 0;
 
 protected:

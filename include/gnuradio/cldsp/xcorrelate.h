@@ -11,9 +11,9 @@ namespace gr::cldsp {
  * Every `decimation`-th frame, from the first, gives a PDU on the port `corr`. Its dict has
  * `offset` (the frame's first sample) and three f32vectors with an entry for each other input:
  *
- * - `delay`: the samples by which it is later, from -max_lag to max_lag, with the fraction
- * - `score`: from 0 to 1, the correlation over the energy of the overlapping samples
- * - `phase`: its phase less that of input 0, in radians
+ * - `delay`: its delay in samples, from -max_lag to max_lag, with a fractional part
+ * - `score`: from 0 to 1, the correlation divided by the energy of the overlapping samples
+ * - `phase`: its phase minus that of input 0, in radians
  *
  * The PDU's vector is `delay`. `weighting` is "none", or "phat" to whiten the spectrum, which
  * sharpens the peak of a coloured signal.

@@ -33,11 +33,11 @@ public:
                      const std::string& sample_format = "cf32", bool full_matrix = false,
                      const std::string& device = "", int max_batch = 0);
 
-    //! The spectra in each result.
+    //! The number of spectra that are summed in each result.
     virtual int integration() const = 0;
 
-    //! Whether NVIDIA's tensor cores do the work. They do where they prove to match the portable
-    //! kernel.
+    //! Whether NVIDIA's tensor cores do the work. They are used if they match the portable kernel
+    //! in a trial.
     virtual bool uses_tensor_cores() const = 0;
 
 protected:
