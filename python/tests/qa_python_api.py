@@ -2,6 +2,7 @@
 """The Python module as a whole: what is bound, its docstrings and stubs, and what it accepts."""
 
 import __future__
+import ast
 import inspect
 import re
 import subprocess
@@ -97,8 +98,11 @@ class qa_stubs(unittest.TestCase):
     def setUp(self):
         path = PACKAGE / "cldsp_python.pyi"
         self.stubs = type(sys)("stubs")
-        exec(compile(path.read_text(), path, "exec", __future__.annotations.compiler_flag),
-             vars(self.stubs))
+        tree = ast.parse(path.read_text())
+        # A stub may name a base class before it defines it.
+        tree.body.sort(key=lambda each: any(isinstance(base, ast.Name)
+                                            for base in getattr(each, "bases", ())))
+        exec(compile(tree, path, "exec", __future__.annotations.compiler_flag), vars(self.stubs))
 
     def test_they_are_marked_for_type_checkers(self):
         self.assertTrue((PACKAGE / "py.typed").exists())
