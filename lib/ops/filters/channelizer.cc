@@ -57,7 +57,6 @@ channelizer::channelizer(const opencl::queue& owner, const channelizer_design& d
       d_mixer_lead(design.mixer_lead),
       d_tile(design.channels % d_hop != 0     ? 1
              : owner.device().few_registers() ? 4
-             : owner.device().nvidia_driver() ? 16
                                               : 8),
       d_lanes(owner.context().style() == opencl::kernel_style::cpu && design.channels >= 8 ? 8 : 1),
       d_map(design.map),
