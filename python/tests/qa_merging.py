@@ -60,6 +60,9 @@ class Bench:
             wait_until(lambda: all(self.fed - chain[0].nitems_read(0) < 64
                                    or getattr(chain[0], "last_error", str)()
                                    for chain in self.chains))
+            # A chain whose sink lags would sit out a round, and leave its batch.
+            wait_until(lambda: all(sink.nitems_read(0) == chain[-1].nitems_written(0)
+                                   for sink, chain in zip(self.sinks, self.chains)))
 
     def end(self):
         for source in self.sources:

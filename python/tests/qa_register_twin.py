@@ -121,8 +121,9 @@ class qa_register_twin(AcceleratedTest):
         script = self.write("job.py", "from gnuradio import blocks, gr\ngraph = gr.top_block()\n"
                                       "graph.connect(blocks.vector_source_f([1]), blocks.copy(4), "
                                       "blocks.vector_sink_f())\ngraph.run()")
+        path = os.pathsep.join([str(self.folder), *filter(None, [os.getenv("PYTHONPATH")])])
         done = subprocess.run(["cldsp-run", script], text=True, capture_output=True,
-                              env={**os.environ, "PYTHONPATH": str(self.folder)})
+                              env={**os.environ, "PYTHONPATH": path})
         self.assertEqual(done.returncode, 0, done.stderr)
         self.assertRegex(done.stderr, "(?s)absent:register are left out.*1 block moved")
 

@@ -117,9 +117,9 @@ class qa_xengine(support.TestCase):
 
     def test_tensor_cores_only_where_they_can_be(self):
         block = cldsp.xengine(16, 2, 1, 1, "ci8")
-        if "NVIDIA H" in block.device_name():  # Hopper is known to have them.
+        if block.device_name().startswith("NVIDIA H"):  # Hopper is known to have them.
             self.assertEqual(block.uses_tensor_cores(), os.environ.get("CLDSP_KERNELS") != "cpu")
-        elif "NVIDIA" not in block.device_name():
+        elif not block.device_name().startswith("NVIDIA"):  # Mesa has the name in brackets.
             self.assertFalse(block.uses_tensor_cores())
         self.assertFalse(cldsp.xengine(16, 2, 1, 1, "cf32").uses_tensor_cores())
 
