@@ -32,7 +32,7 @@ INLINE float excess_of(SAMPLE y, float reference)
     return fabs(y) - reference;
 #else
     const float power = y.x * y.x + y.y * y.y;
-    const float inverse = native_rsqrt(power);
+    const float inverse = rsqrt(power); // native_rsqrt() is too coarse on Intel's CPU runtime.
     const bool is_usual = magnitude_bits(power) - 0x00800000U < INFINITY_BITS - 0x00800000U;
     const float root = is_usual ? power * inverse : power;
     const float rough = root - reference;
