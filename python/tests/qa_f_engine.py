@@ -121,6 +121,15 @@ class qa_f_engine(support.TestCase):
             self.assert_refused(cause, call, *arguments)
         self.assert_close(run(block, noise(81)), model(noise(81), 8, np.ones(8), reach=1))
 
+    def test_formats_have_the_names_of_recordings_too(self):
+        for name, size in ("CS16", 4), ("ci16_le", 4), ("rs8", 1):
+            block = cldsp.f_engine(8, [1] * 8, RATE, SKY, 0, name)
+            self.assertEqual(block.input_signature().sizeof_stream_item(0), size)
+        for name in "ci16_be", "cu8":
+            self.assert_refused("must be cf32, ci16, ci8, rf32 or ri8", cldsp.f_engine, 8, [1],
+                                RATE, SKY, 0, name)
+        self.assert_refused("must be like cf32", cldsp.describe_recording, __file__, "ci4")
+
 
 if __name__ == "__main__":
     support.main()
