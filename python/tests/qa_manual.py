@@ -99,7 +99,8 @@ class qa_snippets(support.TestCase):
             return True
         elif OURS.fullmatch(program):
             listed = re.findall(r"--[\w-]+", help_of(program))
-            own = re.split(r"\.(?:grc|py) ", " ".join(words))[0]  # The rest is the flowgraph's.
+            # Options after a script or a program belong to that.
+            own = re.split(r"\.(?:grc|py) | cldsp-[\w-]+ ", " ".join(words))[0]
             for option in re.findall(r"--[\w-]+", own):
                 self.assertIn(option, listed)
         elif program == "./bootstrap":
