@@ -59,8 +59,9 @@ class qa_command(AcceleratedTest):
                 print(flush=True)
                 {rest}""")
             with self.subTest(rest), subprocess.Popen(
-                    ["cldsp-run", "--json", "-", script], stdout=subprocess.PIPE,
-                    stderr=subprocess.DEVNULL) as child:
+                    # A shell's background job inherits a SIGINT that is ignored.
+                    ["env", "--default-signal=INT", "cldsp-run", "--json", "-", script],
+                    stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
                 child.stdout.readline()
                 child.send_signal(number)
                 [report] = json.load(child.stdout)["flowgraphs"]
