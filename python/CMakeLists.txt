@@ -61,6 +61,10 @@ cldsp_from_table(table_bindings.cc -m table bindings table_bindings.cc)
 target_sources(cldsp_python PRIVATE table_bindings.cc)
 # By itself, it is compiled beside the rest, and stays out of the linter's way.
 set_source_files_properties(table_bindings.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set(port_types "${site_folder}/gnuradio/cldsp/port_types.json")
+cldsp_from_table("${port_types}" -m table.write_ports "${port_types}")
+target_sources(cldsp_python PRIVATE "${port_types}")
+install(FILES "${port_types}" DESTINATION "${GR_PYTHON_DIR}/gnuradio/cldsp")
 target_compile_definitions(cldsp_python PRIVATE CLDSP_VERSION="${PROJECT_VERSION}")
 cldsp_add_python_program(cldsp-survey gnuradio.cldsp.survey
                          "Draws the spectrum of a recording and lists its signals")

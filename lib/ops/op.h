@@ -8,6 +8,7 @@
 #include <cmath>
 #include <functional>
 #include <limits>
+#include <string>
 #include <vector>
 
 namespace gr::cldsp::ops {
@@ -23,6 +24,9 @@ struct port_group {
 
     //! If not 0, the flowgraph may raise the count so far. Only for a sole group.
     size_t most = 0;
+
+    //! OpenCL C's name for what an item is made of, where the block's class does not tell.
+    std::string element = {};
 };
 
 //! Items on each input and on each output. A source counts as taking one input for each output.
@@ -254,6 +258,9 @@ public:
 
     //! Forgets the stream so far. Oscillators and loops keep their state, as GNU Radio's do.
     virtual void restart() {}
+
+    //! Forgets that state too, so that it does what a new op with its present settings would.
+    virtual void forget() { restart(); }
 
     //! Takes over the place in the stream of the op, of the same class, that this one replaces.
     virtual void inherit_state(const op& /*previous*/) {}

@@ -26,6 +26,10 @@ constexpr size_t thin_bytes = size_t{ 256 } << 10;
 void device_pipeline::open_crossings(bool packing)
 {
     d_strategy = d_members.front().ops->d_strategy;
+    if (d_strategy == opencl::strategy::direct &&
+        std::any_of(d_edges.begin(), d_edges.end(), std::mem_fn(&edge::pageable))) {
+        d_strategy = opencl::strategy::staged;
+    }
     try {
         choose_packs(packing);
         open_slots();

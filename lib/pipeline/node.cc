@@ -105,6 +105,13 @@ void node::shrink()
     }
 }
 
+void node::forget()
+{
+    d_held.clear();
+    op().forget();
+    d_queue.finish();
+}
+
 void node::connect(size_t inputs, size_t outputs)
 {
     const auto ports = [&] {

@@ -90,6 +90,9 @@ public:
     //! this takes the lock itself.
     void shrink();
 
+    //! Drops its history and its op's state. It must be in no pipeline.
+    void forget();
+
 private:
     friend class device_pipeline;
 

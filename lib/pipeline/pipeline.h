@@ -57,6 +57,7 @@ public:
         size_t most_room = SIZE_MAX;
 
         std::optional<opencl::host_range> ring; //!< The memory that its offers lie in
+        bool pageable = false; //!< Whether they lie in memory that cannot be page-locked
     };
 
     //! What the host has for an edge at present.

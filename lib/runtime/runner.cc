@@ -143,6 +143,10 @@ void runner::before_start(int inputs, int outputs)
             inputs != outputs) {
             throw std::invalid_argument("TPP_ONE_TO_ONE needs as many outputs as inputs");
         }
+        if (d_borrower != nullptr) {
+            const std::lock_guard lending(lending_mutex());
+            recall();
+        }
         stop(); // The last start may have failed before this block's thread ran.
         const node::guard held = lock();
         d_node.connect(size_t(inputs), size_t(outputs));
@@ -211,8 +215,52 @@ bool runner::is_running() const
     return d_execution != nullptr;
 }
 
+std::mutex& runner::lending_mutex()
+{
+    static auto& mutex = *new std::mutex; // Blocks may outlive static objects.
+    return mutex;
+}
+
+void runner::recall()
+{
+    if (borrower* const user = d_borrower) {
+        user->give_back();
+    }
+}
+
+void runner::lend(borrower& user, size_t inputs, size_t outputs)
+{
+    if (is_running()) {
+        throw std::invalid_argument(d_name + " is part of a running flowgraph. Stop that first.");
+    }
+    recall();
+    {
+        const node::guard held = lock();
+        d_node.connect(inputs, outputs);
+        d_node.forget();
+        d_ring_limits.assign(outputs, 0);
+        d_last_readers.clear();
+        d_error.clear();
+        d_resumed = false;
+        note_change();
+        d_rate_has_changed = false;
+    }
+    d_borrower = &user;
+    d_block->start();
+}
+
+void runner::end_loan(const borrower& user)
+{
+    if (d_borrower == &user) {
+        d_borrower = nullptr;
+    }
+}
+
 void runner::start()
 {
+    if (d_borrower != nullptr) {
+        return;
+    }
     try {
         execution::begin_with(*this);
     } catch (const std::exception& error) { // An exception from start() would hang the flowgraph.
@@ -291,7 +339,9 @@ tag_rule runner::tags() const
 
 size_t runner::before_launch(launch& next)
 {
-    scheduler::begin_counted_call(*d_block);
+    if (d_borrower == nullptr) {
+        scheduler::begin_counted_call(*d_block);
+    }
     if (d_ring_limits.empty() &&
         d_block->is_set_max_noutput_items()) { // A sink's cap is on inputs.
         next.inputs = std::min(
@@ -307,7 +357,9 @@ void runner::after_launch(launch& last)
         add_tag(last, 0, *std::exchange(d_announcement, {}));
     }
     d_block->after_launch(last);
-    scheduler::end_counted_call(*d_block, last.outputs);
+    if (d_borrower == nullptr) {
+        scheduler::end_counted_call(*d_block, last.outputs);
+    }
 }
 
 block_stats runner::stats() const

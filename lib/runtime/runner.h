@@ -7,6 +7,7 @@
 #include <gnuradio/cldsp/block.h>
 
 #include <atomic>
+#include <mutex>
 #include <optional>
 #include <string>
 
@@ -14,6 +15,16 @@ namespace gr::cldsp {
 
 class execution;
 class substitution;
+
+//! Something that runs blocks outside any flowgraph, until another needs one of them.
+class borrower
+{
+public:
+    virtual ~borrower() = default;
+
+    //! Calls end_loan() on all its blocks. The caller holds runner::lending_mutex().
+    virtual void give_back() = 0;
+};
 
 /*!
  * Joins a block to its node: it declares the node's rates to GNU Radio, lets setters reach the op,
@@ -85,6 +96,14 @@ public:
     //! Whether it has been started, and not yet stopped.
     bool is_running() const;
 
+    // For a borrower, which holds this mutex for both calls.
+
+    static std::mutex& lending_mutex();
+
+    //! Takes the block from any other borrower, and starts it as if it were new.
+    void lend(borrower& user, size_t inputs, size_t outputs);
+    void end_loan(const borrower& user);
+
     // For the execution and its regions.
 
     block& owner() const { return *d_block; }
@@ -150,6 +169,7 @@ private:
     node::guard lock() const;
     void note_change();
     void declare_rates();
+    void recall();
 
     // Called by the block.
     void attach(block& owner);
@@ -177,6 +197,8 @@ private:
     std::atomic<size_t> d_least_outputs{ 0 };
     std::atomic<bool> d_ended{ true };
     std::atomic<bool> d_has_given_way{ false };
+
+    std::atomic<borrower*> d_borrower{ nullptr }; //!< It changes under the lending mutex.
 
     // These are set before the stream starts.
     std::weak_ptr<substitution> d_stands_for;

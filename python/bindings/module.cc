@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "binding.h"
+#include "internals.h"
 
 #include "runtime/exit_status.h"
 
@@ -44,4 +44,5 @@ PYBIND11_MODULE(cldsp_python, module)
     bind_arrays(module);
     bind_sources(module);
     bind_placing(module);
+    bind_chains(module);
 }

@@ -10,6 +10,7 @@ max_batch
     The most input items in one launch; 0 chooses.
 """
 
+from .chains import pipeline as pipeline  # noqa: F401
 from .cldsp_python import *  # noqa: F401, F403
 from .cldsp_python import __version__ as __version__  # noqa: F401
 from .swapping.acceleration import accelerate as accelerate  # noqa: F401

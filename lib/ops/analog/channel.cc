@@ -73,6 +73,13 @@ void channel::restart()
     d_history.reset(d_history.size());
 }
 
+void channel::forget()
+{
+    restart();
+    d_clock.forget();
+    d_made = d_phase = 0;
+}
+
 void channel::inherit_state(const op& previous)
 {
     const auto& before = dynamic_cast<const channel&>(previous);

@@ -24,6 +24,7 @@ public:
     tag_map tag_places() const override { return d_clock.tag_places(); }
     void advance(amount done) override;
     void restart() override;
+    void forget() override;
     void inherit_state(const op& previous) override;
 
 private:

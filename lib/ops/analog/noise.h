@@ -31,6 +31,7 @@ public:
 
     void run(const job& work) override;
     void advance(amount done) override { d_made += done.outputs; }
+    void forget() override { d_made = 0; }
 
 private:
     void launch(const opencl::argument& out, size_t count, cl_ulong first, size_t pool);

@@ -36,7 +36,7 @@ double oscillator::radians() const
 
 void oscillator::set_radians(double radians)
 {
-    d_phase = phase_of_turns(finite("the phase", radians) / turn);
+    d_given_phase = d_phase = phase_of_turns(finite("the phase", radians) / turn);
 }
 
 rotator::rotator(const opencl::queue& owner, double radians_per_item)

@@ -27,9 +27,11 @@ public:
     }
 
     void advance(amount done) override { d_phase += done.outputs * d_step; }
+    void forget() override { d_phase = d_given_phase; }
 
 protected:
     cl_ulong d_phase = 0;
+    cl_ulong d_given_phase = 0; //!< By set_radians()
     cl_ulong d_step = 0;
 };
 

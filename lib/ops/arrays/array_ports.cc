@@ -15,10 +15,10 @@ port_group array_inputs(size_t antennas, size_t polarizations, size_t channels,
                         sample_format format)
 {
     if (format == sample_format::ci4) {
-        return { channels * polarizations, antennas };
+        return { channels * polarizations, antennas, 0, "uchar" };
     }
     return { channels * (format == sample_format::ci8 ? 2 : sizeof(complex)),
-             antennas * polarizations };
+             antennas * polarizations, 0, format == sample_format::ci8 ? "char" : "float2" };
 }
 
 } // namespace gr::cldsp::ops

@@ -39,12 +39,13 @@ beamformer::beamformer(const opencl::queue& owner, const beams_design& design)
     set_weights(std::vector<complex>(weights, 1));
 
     d_shape.inputs = { array_inputs(d_antennas, d_polarizations, d_channels, design.format) };
-    d_shape.outputs = { { columns() * sizeof(complex), d_beams } };
+    d_shape.outputs = { { columns() * sizeof(complex), d_beams, 0, "float2" } };
     d_shape.padding = tile_steps - 1;
     d_shape.work = double(weights);
     if (d_integration > 0) {
         d_sum.emplace(owner, source, shape, "sum_beams");
         d_shape.outputs.front().item_size = d_polarizations * columns() * sizeof(float);
+        d_shape.outputs.front().element = "float";
         d_shape.decimation = d_integration;
         d_shape.counts_from_start = true;
         d_shape.most_inputs = std::max<size_t>(most_voltages / d_beams / columns(), 1);

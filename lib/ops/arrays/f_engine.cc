@@ -59,8 +59,8 @@ f_engine::f_engine(const opencl::queue& owner, const f_engine_design& design)
             .set("BYTES_OUT", output.bits == 8)
             .set("OUT", kernel_type(output)));
 
-    d_shape.inputs = { { input.sample_bytes() } };
-    d_shape.outputs = { { d_channels * output.sample_bytes() } };
+    d_shape.inputs = { { input.sample_bytes(), 1, 0, kernel_type(input) } };
+    d_shape.outputs = { { d_channels * output.sample_bytes(), 1, 0, kernel_type(output) } };
     d_shape.decimation = d_shape.frame = size;
     d_shape.history = taps.size() - size + 2 * d_reach;
     d_shape.primed = d_reach;

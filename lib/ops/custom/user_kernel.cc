@@ -109,13 +109,15 @@ user_kernel::user_kernel(const opencl::queue& owner, const user_kernel_design& d
 {
     // A group for each port, because a kernel needs each in a buffer of its own.
     std::vector<builtin_type> types;
+    const auto port_for = [&](const std::string& name) {
+        const builtin_type& type = types.emplace_back(builtin_type::of_port(name));
+        return port_group{ type.size() * d_vlen, 1, 0, type.name };
+    };
     for (const std::string& name : design.input_types) {
-        d_shape.inputs.push_back(
-            { types.emplace_back(builtin_type::of_port(name)).size() * d_vlen });
+        d_shape.inputs.push_back(port_for(name));
     }
     for (const std::string& name : design.output_types) {
-        d_shape.outputs.push_back(
-            { types.emplace_back(builtin_type::of_port(name)).size() * d_vlen });
+        d_shape.outputs.push_back(port_for(name));
     }
     d_shape.history = in_range("history", design.history, 0, d_shape.inputs.empty() ? 0 : 1 << 20);
     const int64_t most_factor = d_shape.inputs.empty() ? 1 : int64_t(max_vlen);
@@ -132,6 +134,10 @@ user_kernel::user_kernel(const opencl::queue& owner, const user_kernel_design& d
     for (size_t i = 0; i < d_state.size(); ++i) {
         d_state[i] = encoded_list(pointer_count() - 2 + i, design.state,
                                   i == 0 ? "the last state" : "the next state", i == 1);
+    }
+    if (!d_state.empty()) {
+        d_first_state.resize(d_state[0].size());
+        d_state[0].load(d_first_state.data(), d_first_state.size());
     }
     if (!d_state.empty() &&
         d_parameters[pointer_count() - 2].type != d_parameters[pointer_count() - 1].type) {
@@ -359,6 +365,14 @@ void user_kernel::run(const job& work)
         }
     }
     d_kernel.launch_groups(groups, d_group, 1, arguments);
+}
+
+void user_kernel::forget()
+{
+    d_first_item = 0;
+    if (!d_state.empty()) {
+        d_state[0].store(d_first_state.data(), d_first_state.size());
+    }
 }
 
 void user_kernel::advance(amount done)

@@ -49,6 +49,7 @@ public:
 
     void run(const job& work) override;
     void advance(amount done) override;
+    void forget() override;
 
 private:
     size_t port_count() const { return d_shape.inputs.size() + d_shape.outputs.size(); }
@@ -67,6 +68,7 @@ private:
     std::vector<opencl::buffer> d_tables;
     std::vector<opencl::buffer>
         d_state; //!< None, or what the last launch left and room for the next's
+    std::vector<char> d_first_state;
     std::string d_name;
     opencl::kernel d_kernel;
     std::vector<opencl::parameter> d_parameters;

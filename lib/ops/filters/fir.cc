@@ -73,16 +73,9 @@ fir::fir(const opencl::queue& owner, const fir_design& design) : d_queue(owner),
     // The taps are moved up to each centre frequency, so that the mixer can run at the output rate.
     if (bank.tuned) {
         d_shifter.emplace(owner, bank.taps);
-        d_stale.assign(bank.channels, true);
     }
     d_centres.resize(bank.channels);
     d_oscillators.resize(bank.channels);
-    for (size_t channel = 0; channel < design.centres.size(); ++channel) {
-        d_centres[channel] = phase_of_turns(design.centres[channel]);
-        d_oscillators[channel] = { -delay_phase(design.centres[channel], bank.history()),
-                                   -d_centres[channel] * bank.decimation };
-    }
-    d_device_oscillators = opencl::buffer(owner, d_oscillators);
 
     const size_t elements = bank.vector_output ? bank.channels : 1;
     d_shape.inputs = { { (bank.real_input ? sizeof(float) : size_of(bank.kind)) * bank.vlen } };
@@ -106,6 +99,19 @@ fir::fir(const opencl::queue& owner, const fir_design& design) : d_queue(owner),
             ? (16 * channels + double(points) * transform_work(points)) / double(bank.decimation)
             : channels * double(bank.length) / double(bank.decimation);
     d_shape.work *= double(bank.vlen) * (general ? general_slowness : 1);
+    fir::forget();
+    d_device_oscillators = opencl::buffer(owner, d_oscillators);
+}
+
+void fir::forget()
+{
+    d_offset = d_elapsed = 0;
+    for (size_t channel = 0; channel < d_design.centres.size(); ++channel) {
+        d_centres[channel] = phase_of_turns(d_design.centres[channel]);
+        d_oscillators[channel] = { -delay_phase(d_design.centres[channel], d_shape.history),
+                                   -d_centres[channel] * d_shape.decimation };
+    }
+    d_stale.assign(d_shifter ? d_centres.size() : 0, true);
 }
 
 fir_design::method_type fir::cheaper_method(const filter_bank& bank, opencl::kernel_style style)

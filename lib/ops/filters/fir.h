@@ -78,6 +78,7 @@ public:
     void run(const job& work) override;
     void advance(amount done) override;
     void restart() override { d_offset %= d_shape.interpolation; } // A resampler keeps its phase.
+    void forget() override;
     void inherit_state(const op& previous) override;
     std::optional<chain_host> as_chain_host() override;
 

@@ -52,7 +52,8 @@ fractional::fractional(const opencl::queue& owner, const fractional_design& desi
       d_an_input(place_of(double(d_phases))),
       d_step(place_of(design.step)),
       d_filling(design.nearest ? int64_t(d_length - 1) * d_an_input : 0),
-      d_lead(d_filling + place_of(design.start)),
+      d_first_lead(d_filling + place_of(design.start)),
+      d_lead(d_first_lead),
       d_lag(size_t(std::max(design.step, design.longest_step) / double(2 * d_phases)) + 2),
       d_table(owner, fractional_table(design, d_by_row)),
       d_kernel(owner, kernel_source({ "wide_sums", "fractional" }),
@@ -142,6 +143,12 @@ void fractional::restart()
         d_lead = d_filling + place_of(phase());
     }
     d_due = 0;
+}
+
+void fractional::forget()
+{
+    restart();
+    d_lead = d_first_lead;
 }
 
 void fractional::inherit_state(const op& previous)

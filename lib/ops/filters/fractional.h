@@ -50,6 +50,7 @@ public:
     tag_map tag_places() const override;
     void advance(amount done) override;
     void restart() override;
+    void forget() override;
     void inherit_state(const op& previous) override;
 
 private:
@@ -64,6 +65,7 @@ private:
     const int64_t d_an_input;
     const int64_t d_step;
     const int64_t d_filling; //!< The inputs that the first output waits for
+    const int64_t d_first_lead;
     int64_t d_lead;          //!< From when an output is due to the newest input that it reads
     int64_t d_due = 0;       //!< The next output's time, from the next launch's first input
     bool d_started = false;  //!< Whether it has taken inputs since the last restart

@@ -22,6 +22,7 @@ public:
     void run(const job& work) override;
     void advance(amount done) override { d_inner->advance(inside(done)); }
     void restart() override { d_inner->restart(); }
+    void forget() override { d_inner->forget(); }
     void inherit_state(const op& previous) override;
 
 private:

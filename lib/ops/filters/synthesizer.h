@@ -31,6 +31,7 @@ public:
     void reserve(amount capacity) override;
     void run(const job& work) override;
     void advance(amount done) override { d_half = (d_half + done.inputs) % d_halves; }
+    void forget() override { d_half = d_halves - 1; }
     void inherit_state(const op& previous) override;
 
 private:

@@ -25,6 +25,7 @@ public:
     carried_state(const opencl::queue& owner, size_t floats, size_t settable, cl_float4 first)
         : d_queue(owner),
           d_settable(settable),
+          d_first(first),
           d_given(first),
           d_places{ { header, opencl::to_uint(header + divide_up(floats, header) * header) } },
           d_memory(owner, (d_places.s[1] + floats) * sizeof(float))
@@ -42,7 +43,14 @@ public:
         return value;
     }
 
-    void set(size_t index, float value) { d_given.s[index] = value; }
+    void set(size_t index, float value) { d_first.s[index] = d_given.s[index] = value; }
+
+    //! Goes back to zeros, and to the four as they were last set.
+    void forget()
+    {
+        d_queue.zero(d_memory, 0, d_memory.size());
+        d_given = d_first;
+    }
 
     // A launch's arguments. The places are those before and after it, in floats. The given values
     // are NaN where the state stands.
@@ -61,12 +69,14 @@ public:
     {
         d_queue.copy(other.d_memory, other.d_places.s[0] * sizeof(float), d_memory,
                      d_places.s[0] * sizeof(float), floats * sizeof(float));
+        d_first = other.d_first;
         d_given = other.d_given;
     }
 
 private:
     const opencl::queue& d_queue;
     const size_t d_settable;
+    cl_float4 d_first;
     cl_float4 d_given;
     cl_uint2 d_places;
     opencl::buffer d_memory;

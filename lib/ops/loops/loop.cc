@@ -202,6 +202,12 @@ void loop::restart()
     d_riders.clear();
 }
 
+void loop::forget()
+{
+    restart();
+    d_state.forget();
+}
+
 void loop::inherit_state(const op& previous)
 {
     const auto& before = dynamic_cast<const loop&>(previous);

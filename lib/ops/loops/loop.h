@@ -66,6 +66,7 @@ public:
     std::optional<summary> summarise(amount launched) override;
     void advance(amount done) override;
     void restart() override;
+    void forget() override;
     void inherit_state(const op& previous) override;
 
 private:

@@ -27,6 +27,7 @@ public:
     void reserve(amount capacity) override;
     void run(const job& work) override;
     void advance(amount /*done*/) override { d_state.advance(); }
+    void forget() override { d_state.forget(); }
 
 private:
     size_t piece_length(size_t items) const;

@@ -74,6 +74,13 @@ general_iir::general_iir(const opencl::queue& owner, const lattice& form, size_t
     d_shape.input_limit = (owner.device().emulated_gpu() ? 50'000 : 500'000) / steps;
 }
 
+void general_iir::forget()
+{
+    for (const opencl::buffer* each : { &d_states, &d_before[0] }) {
+        each->store(std::vector<char>(each->size()).data(), each->size());
+    }
+}
+
 void general_iir::run(const job& work)
 {
     const auto whole = [](const opencl::buffer& memory) {

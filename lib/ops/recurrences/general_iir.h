@@ -19,6 +19,7 @@ public:
 
     void run(const job& work) override;
     void advance(amount /*done*/) override { std::swap(d_before[0], d_before[1]); }
+    void forget() override;
 
 private:
     class fitted;

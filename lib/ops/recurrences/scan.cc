@@ -159,6 +159,13 @@ void scan::continue_from(const opencl::buffer& states, const opencl::buffer& bef
     d_queue.copy(before, 0, d_before[0], 0, d_before[0].size());
 }
 
+void scan::forget()
+{
+    d_given.resize(d_states[0].size());
+    d_states[0].store(d_given.data(), d_given.size());
+    d_queue.zero(d_before[0], 0, d_before[0].size());
+}
+
 void scan::advance()
 {
     std::swap(d_states[0], d_states[1]);

@@ -70,7 +70,12 @@ public:
     {
         d_states[1].store(all.data(), all.size() * sizeof(State));
         std::swap(d_states[0], d_states[1]);
+        const auto* const bytes = reinterpret_cast<const char*>(all.data());
+        d_given.assign(bytes, bytes + all.size() * sizeof(State));
     }
+
+    //! Goes back to the states that were last set, or to zeros, with no inputs to look back at.
+    void forget();
 
     //! Enqueues copies of another's states, and of the inputs that it would look back at.
     void continue_from(const opencl::buffer& states, const opencl::buffer& before);
@@ -98,6 +103,7 @@ private:
     opencl::buffer d_tree;
     std::array<opencl::buffer, 2> d_states; //!< Before and after the next launch
     std::array<opencl::buffer, 2> d_before; //!< Likewise, the inputs to look back at
+    std::vector<char> d_given;              //!< To set_states()
 };
 
 //! An op that is one scan, with values for its RULE_PARAMETERS.
@@ -113,6 +119,7 @@ public:
     void reserve(amount capacity) override { d_scan.reserve(capacity.inputs); }
     void run(const job& work) override;
     void advance(amount /*done*/) override { d_scan.advance(); }
+    void forget() override { d_scan.forget(); }
 
 private:
     scan d_scan;

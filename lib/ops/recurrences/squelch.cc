@@ -47,6 +47,12 @@ void squelch::set_ramp(int64_t ramp)
     d_ramp = length;
 }
 
+void squelch::forget()
+{
+    d_power.forget();
+    d_stages.set_states(std::vector<state>(d_stages.channels()));
+}
+
 void squelch::set_gate(bool gate)
 {
     if (gate && d_stages.channels() > 1) {

@@ -40,6 +40,7 @@ public:
     void run(const job& work) override;
     std::optional<summary> summarise(amount launched) override;
     void advance(amount done) override;
+    void forget() override;
 
 private:
     //! Whether it tells of bursts, which several channels would have on different items.

@@ -23,6 +23,7 @@ public:
     tag_map tag_places() const override { return { d_pending }; }
     void advance(amount done) override;
     void restart() override { d_pending = shift() >= 0 ? shift() : d_pending; }
+    void forget() override { d_pending = shift(); }
 
 private:
     pattern pattern_for(const job& work) const override;
@@ -39,6 +40,7 @@ public:
     amount fit(amount limit) const override;
     tag_map tag_places() const override { return { int64_t(d_seen), 1, d_shape.decimation }; }
     void advance(amount done) override { d_seen = (d_seen + done.inputs) % d_shape.decimation; }
+    void forget() override { d_seen = 0; }
 
 private:
     pattern pattern_for(const job& work) const override;

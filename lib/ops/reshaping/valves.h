@@ -55,6 +55,7 @@ public:
     void run(const job& /*work*/) override {}
     bool has_finished() const override { return d_passed >= d_length; }
     void advance(amount done) override { d_passed += done.inputs; }
+    void forget() override { reset(); }
 
 private:
     uint64_t d_length;
