@@ -24,6 +24,7 @@ file(CONFIGURE OUTPUT plot.py.inc CONTENT [[R"python(@plot_script@)python"]] @ON
 target_include_directories(cldsp-bench PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_compile_definitions(cldsp-bench PRIVATE CLDSP_PYTHON="${CLDSP_PYTHON}")
 install(FILES bench/plot.py bench/cupy_peer.py bench/stock_jobs.py bench/unedited.py
+              bench/arrays_and_scans.py
         DESTINATION ${CMAKE_INSTALL_DATADIR}/gr-cldsp)
 
 install(DIRECTORY bench/programs DESTINATION ${CMAKE_INSTALL_DATADIR}/gr-cldsp

@@ -44,17 +44,20 @@ requirements:
     - nlohmann_json
     - ocl-icd
     - opencl-headers
+    - pillow
     - pybind11
     - pybind11-abi
     - python
     - pyyaml
     - zlib
   run:
+    - distributed
     - gnuradio-core 3.10.12.*
     - matplotlib-base
     - numpy
     # Shows the system's OpenCL drivers to conda's loader.
     - ocl-icd-system
+    - pillow
     - python
 
 tests:
@@ -62,6 +65,7 @@ tests:
       # It fails unless it finds what it planted in its scene.
       - cldsp-survey --no-plot
       - cldsp-run --help
+      - cldsp-scan --help
 
 about:
   summary: GNU Radio blocks that run on OpenCL devices

@@ -48,7 +48,7 @@ install(TARGETS precompiler DESTINATION ${CMAKE_INSTALL_LIBDIR}/gr-cldsp)
 
 add_library(gnuradio-cldsp SHARED)
 add_dependencies(gnuradio-cldsp precompiler)
-cldsp_add_folders(gnuradio-cldsp scheduler runtime placing blocks files)
+cldsp_add_folders(gnuradio-cldsp scheduler runtime placing blocks files detection)
 if(ENABLE_PYTHON AND ENABLE_CLENABLED)
     cldsp_embed_kernels(compat ${CMAKE_CURRENT_SOURCE_DIR}/compat/kernels)
     target_sources(gnuradio-cldsp PRIVATE compat_kernels.cc)

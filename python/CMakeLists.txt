@@ -68,6 +68,8 @@ install(FILES "${port_types}" DESTINATION "${GR_PYTHON_DIR}/gnuradio/cldsp")
 target_compile_definitions(cldsp_python PRIVATE CLDSP_VERSION="${PROJECT_VERSION}")
 cldsp_add_python_program(cldsp-survey gnuradio.cldsp.survey
                          "Draws the spectrum of a recording and lists its signals")
+cldsp_add_python_program(cldsp-scan gnuradio.cldsp.scan
+                         "Finds every transmission in recordings, and cuts each one out")
 cldsp_add_python_program(cldsp-run gnuradio.cldsp.swapping
                          "Runs a GNU Radio flowgraph or program, unedited, on an OpenCL device"
                          STAND_INS gnuradio-cldsp-accelerate)

@@ -23,6 +23,8 @@ dependencies:
   - cppunit
   - mypy
   - matplotlib-base
+  - pillow
+  - distributed
   - clhpp
   - opencl-headers
   - ocl-icd

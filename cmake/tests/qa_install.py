@@ -47,8 +47,9 @@ class qa_install(unittest.TestCase):
         exports = self.install(PREFIX)
         self.assertIn(str(self.stage), self.call_after(
             exports, sys.executable, "-c", "from gnuradio import cldsp; print(cldsp.__file__)"))
-        self.assertIn("cldsp-survey", self.call_after(
-            exports, "env", "PYTHONPATH=", "cldsp-survey", "--version"))
+        for program in "cldsp-survey", "cldsp-scan":
+            self.assertIn(program, self.call_after(
+                exports, "env", "PYTHONPATH=", program, "--version"))
         self.assertIn("cldsp_fir_filter.block.yml",
                       self.call_after(exports, "sh", "-c", 'ls "${GRC_BLOCKS_PATH%%:*}"').split())
         examples = Path(f"{self.stage}{PREFIX}/share/gnuradio/examples/cldsp")
@@ -84,6 +85,7 @@ class qa_install(unittest.TestCase):
     def test_cpp_consumer(self):
         self.install(PREFIX)
         self.check_consumer("-DAT_LEAST=0.1")
+        self.assertEqual(self.call("consumer/arrays").split(), ["7", "21", "35"])
         self.environment["CLDSP_PLACE"] = "all"
         self.assertRegex(self.call("consumer/accelerated"),
                          r'^7\n14\n21\n.*"kind":"multiply_const_ff","swapped":true')

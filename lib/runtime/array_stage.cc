@@ -3,9 +3,7 @@
 
 #include "graph/sizes.h"
 #include "runtime/contexts.h"
-
-#include <sys/mman.h>
-#include <unistd.h>
+#include "runtime/result_memory.h"
 
 #include <cmath>
 
@@ -17,15 +15,6 @@ constexpr double smallest_scale = 1.0 / 256;
 
 //! A chain has no forks, so no reader can fall behind another.
 constexpr size_t no_high_water = SIZE_MAX / 4;
-
-//! Faults on small pages would cost more than the download that fills them.
-void ask_for_huge_pages(void* memory, size_t bytes)
-{
-    if (bytes >= size_t{ 4 } << 20) {
-        const size_t before = reinterpret_cast<uintptr_t>(memory) % size_t(getpagesize());
-        madvise(static_cast<char*>(memory) - before, before + bytes, MADV_HUGEPAGE);
-    }
-}
 
 } // namespace
 
@@ -67,16 +56,12 @@ void port_arrays::resize(size_t capacity)
     d_capacity = std::min(d_capacity, capacity);
     for (size_t port = 0; port < d_arrays.size(); ++port) {
         size_t bytes = 0;
-        void* const moved =
-            __builtin_mul_overflow(capacity, d_item_sizes[port], &bytes)
-                ? nullptr
-                : std::realloc(d_arrays[port].data.get(), std::max<size_t>(bytes, 1));
-        if (moved == nullptr) {
+        if (__builtin_mul_overflow(capacity, d_item_sizes[port], &bytes) || bytes > PTRDIFF_MAX) {
             throw std::bad_alloc();
         }
+        void* const moved = resize_result(d_arrays[port].data.get(), bytes);
         std::ignore = d_arrays[port].data.release();
-        d_arrays[port].data.reset(moved);
-        ask_for_huge_pages(moved, bytes);
+        d_arrays[port].data = { moved, free_result };
     }
     d_capacity = capacity;
 }
@@ -160,7 +145,8 @@ void array_stage::build(double scale, bool& scalable)
         nodes.push_back({ &d_members[place]->ops(), d_members[place], chosen.launches[place] });
     }
     d_offers.assign(edges.size(), { nullptr, 0, false, no_high_water });
-    d_pipeline = std::make_unique<device_pipeline>(std::move(nodes), std::move(edges), merging_passes());
+    d_pipeline =
+        std::make_unique<device_pipeline>(std::move(nodes), std::move(edges), merging_passes());
 }
 
 size_t array_stage::likely_outputs(size_t items) const

@@ -9,7 +9,7 @@ namespace gr::cldsp {
 
 namespace {
 
-using block_list = std::vector<std::shared_ptr<block>>;
+using chained_blocks = std::vector<std::shared_ptr<block>>;
 
 //! A chain that needs more inputs than this beyond its first block's fewest must be told so.
 constexpr size_t most_guesses = 64;
@@ -27,7 +27,7 @@ struct port_range {
 
     std::string text() const
     {
-        return std::to_string(least) + (open()          ? " or more"
+        return std::to_string(least) + (open()         ? " or more"
                                         : most > least ? " to " + std::to_string(most)
                                                        : "");
     }
@@ -36,7 +36,7 @@ struct port_range {
     size_t most;
 };
 
-std::string title(const block_list& blocks, size_t place)
+std::string title(const chained_blocks& blocks, size_t place)
 {
     return "block " + std::to_string(place + 1) + " (" + blocks[place]->name() + ")";
 }
@@ -50,16 +50,21 @@ std::vector<size_t> sizes_of(const gr::io_signature::sptr& side, size_t count)
     return sizes;
 }
 
-size_t count_outputs(const block_list& blocks, size_t place, size_t inputs, size_t wanted)
+size_t count_outputs(const chained_blocks& blocks, size_t place, size_t inputs, size_t wanted)
 {
     const port_range takes(blocks[place]->input_signature());
     const port_range gives(blocks[place]->output_signature());
     const bool last = place + 1 == blocks.size();
     if (gives.most == 0) {
-        throw std::invalid_argument(title(blocks, place) + " gives messages and no stream, so it "
-                                                           "needs a flowgraph");
+        throw std::invalid_argument(title(blocks, place) +
+                                    " has no stream output, so it needs a flowgraph");
     }
+    const bool paired = gives.open() && takes.open() &&
+                        runner::of(*blocks[place])->shape().route.output == ops::routing::all;
     if (last && wanted > 0) {
+        if (paired && wanted > inputs) {
+            throw std::invalid_argument(title(blocks, place) + " needs an input for each output");
+        }
         if (!gives.allows(wanted)) {
             throw std::invalid_argument("outputs is " + std::to_string(wanted) + ", but " +
                                         title(blocks, place) + " has " + gives.text());
@@ -69,12 +74,12 @@ size_t count_outputs(const block_list& blocks, size_t place, size_t inputs, size
     if (gives.open() && takes.open()) { // Such a block has an output for each input.
         return inputs;
     }
-    const size_t most =
-        std::min(gives.most, last ? SIZE_MAX : port_range(blocks[place + 1]->input_signature()).most);
+    const size_t most = std::min(
+        gives.most, last ? SIZE_MAX : port_range(blocks[place + 1]->input_signature()).most);
     return most == SIZE_MAX ? gives.least : std::max(most, gives.least);
 }
 
-std::vector<port_sizes> ports_for(const block_list& blocks, size_t count, size_t outputs)
+std::vector<port_sizes> ports_for(const chained_blocks& blocks, size_t count, size_t outputs)
 {
     std::vector<port_sizes> all;
     for (size_t place = 0; place < blocks.size(); ++place) {
@@ -102,7 +107,7 @@ std::vector<port_sizes> ports_for(const block_list& blocks, size_t count, size_t
 
 } // namespace
 
-std::vector<port_sizes> chain_ports(const block_list& blocks, size_t inputs, size_t outputs)
+std::vector<port_sizes> chain_ports(const chained_blocks& blocks, size_t inputs, size_t outputs)
 {
     if (blocks.empty()) {
         throw std::invalid_argument("it needs at least one block");

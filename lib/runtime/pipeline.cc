@@ -239,11 +239,10 @@ size_t pipeline::items_in(size_t values, size_t input_bytes, size_t output_bytes
     if (in[0] % input_bytes != 0 || values * input_bytes % in[0] != 0 ||
         out[0] % output_bytes != 0) {
         using std::to_string;
-        throw std::invalid_argument("cldsp.pipeline: it turns items of " + to_string(in[0]) +
-                                    " bytes into items of " + to_string(out[0]) +
-                                    ", but was given " + to_string(values) + " values of " +
-                                    to_string(input_bytes) + " bytes to turn into values of " +
-                                    to_string(output_bytes));
+        throw std::invalid_argument(
+            "cldsp.pipeline: it turns items of " + to_string(in[0]) + " bytes into items of " +
+            to_string(out[0]) + ", but was given " + to_string(values) + " values of " +
+            to_string(input_bytes) + " bytes to turn into values of " + to_string(output_bytes));
     }
     return values * input_bytes / in[0];
 }

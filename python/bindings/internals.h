@@ -7,5 +7,6 @@
 namespace gr::cldsp::bindings {
 
 void bind_chains(py::module& package);
+void bind_detection(py::module& package);
 
 } // namespace gr::cldsp::bindings

@@ -45,4 +45,5 @@ PYBIND11_MODULE(cldsp_python, module)
     bind_sources(module);
     bind_placing(module);
     bind_chains(module);
+    bind_detection(module);
 }

@@ -79,12 +79,13 @@ class pipeline:
 
     def _feed(self, given: list[tuple[NDArray[Any], Any]], items: int) -> None:
         item_bytes = sum(size for size, _ in self._ends.inputs or self._ends.outputs)
-        copied = any(x.dtype != kind or not x.flags.c_contiguous for x, kind in given)
+        copied = any(x.dtype != kind or not (x.flags.c_contiguous and x.flags.aligned)
+                     for x, kind in given)
         most = _MOST_COPIED_BYTES // item_bytes + 1 if copied else items
         step, done = _FIRST_PIECE_BYTES // item_bytes + 1, 0
         while True:
             began, end = time.monotonic(), min(done + step, items)
-            self._chain.feed([np.ascontiguousarray(x[done:end], kind) for x, kind in given],
+            self._chain.feed([np.require(x[done:end], kind, ["C", "A"]) for x, kind in given],
                              end - done, items - end)
             if end == items:
                 return
@@ -129,7 +130,8 @@ class _Ends:
 
 def _checked(x: NDArray[Any], port: int, size: int,
              types: port_types.Types) -> tuple[NDArray[Any], Any]:
-    kind = x.dtype if x.dtype in types else _NARROWER.get(x.dtype, x.dtype)
+    kind = x.dtype.newbyteorder("=")
+    kind = kind if kind in types else _NARROWER.get(kind, kind)
     right_type = kind in types if types else kind.kind in "iufc" and size % kind.itemsize == 0
     width = size // (kind if right_type else types[0] if types else np.dtype(np.uint8)).itemsize
     if right_type and x.ndim and (x.shape[1:] == (width,) or (x.ndim, width) == (1, 1)):

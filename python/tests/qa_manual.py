@@ -27,7 +27,7 @@ from companion import DEFINITIONS
 from manual import PAGES, ROOT
 from table import write_docs
 
-QUICK = re.compile(r"cldsp-survey|clview|test-clkernel|grcc")
+QUICK = re.compile(r"cldsp-survey|cldsp-scan|clview|test-clkernel|grcc")
 OURS = re.compile(r"cldsp-\w+|clview|test-cl[\w-]+")
 
 

@@ -44,6 +44,8 @@ def declared_methods():
         # Python gets its own exceptions, and the methods of these bases in each class.
         if "error" in bases or name in ("decimator", "interpolator", "control_loop"):
             continue
+        if name == "pipeline":  # Python's is called with arrays, in place of C++'s pointers.
+            continue
         opened = "".join(re.findall(r"^public:(.*?)(?=^protected:|^private:|\Z)", body,
                                     re.M | re.S))
         # Overrides are GNU Radio's methods, which the scheduler calls.

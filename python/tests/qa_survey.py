@@ -22,6 +22,7 @@ from gnuradio.fft import window
 
 import support
 from file_formats import RATE, auxi, capture, metadata, packed, wav
+from planting import Band
 from qa_correlators import band_limited
 from recorded import FolderTest
 from support import noise, tone
@@ -223,6 +224,37 @@ class qa_list(SurveyTest):
                 self.assert_close(self.listed(x)[0], [10e3], 0.05)
                 both = self.listed(x + 0.03 * tone(len(x), -0.293))[0]
                 self.assert_close(both, [-73250, 10e3], 0.01)
+
+    def test_bursts_have_their_times_and_their_power_while_on(self):
+        band = (Band(2).add(0.3, 0.02, 100e3, 10e3, 26).add(1, 0.2, -150e3, 20e3, 26)
+                .add(0, 2, 50e3, 5e3, 20, "tone"))
+        path = self.write("a_1Msps.cf32", band.samples.tobytes())
+        notes = self.folder / "a.sigmf-meta"
+        for options in ("--annotate", notes), ("--annotate", notes, "--decimate", 2):
+            found = self.survey(path, *options)["signals"]
+            self.assertEqual([each["burst"] for each in found], [True, False, True])
+            for row, planted in zip(found, sorted(band.planted, key=lambda each: each[2])):
+                self.assert_close([row["start_s"], row["duration_s"]], planted[:2], 0.002, 1)
+                self.assertAlmostEqual(row["power_dbfs"], planted.power_dbfs, delta=0.3)
+            self.assert_close([[each["core:sample_start"], each["core:sample_count"]]
+                               for each in json.loads(notes.read_text())["annotations"]],
+                              [[0, 2e6], [3e5, 2e4], [1e6, 2e5]], 2000, 1)
+        self.assertEqual({each["burst"] for each in self.survey(path, "--no-bursts")["signals"]},
+                         {False})
+
+    def test_a_dc_spike_hides_no_burst(self):
+        x = Band(0.5).add(0.1, 0.05, 1e3, 10e3, 20).samples + 0.1
+        found = self.survey(self.write("a_1Msps.cf32", packed(x, "cf32")))["signals"]
+        self.assertEqual(sorted(each["burst"] for each in found), [False, True])
+
+    @support.not_quick
+    def test_bursts_in_a_pipe_of_several_tiles(self):
+        band = Band(30, 200e3).add(10.4, 0.2, 30e3, 10e3, 15).add(29.5, 0.1, -30e3, 10e3, 15)
+        found = json.loads(subprocess.run(
+            ["cldsp-survey", "-", "--format", "cs16", "--rate", "200k", "--json", "--no-plot"],
+            input=packed(band.samples, "cs16"), capture_output=True, check=True).stdout)["signals"]
+        self.assert_close([[each["start_s"], each["duration_s"]] for each in found],
+                          [[29.5, 0.1], [10.4, 0.2]], 0.003, 1)
 
     def test_weak_channels_beside_a_strong_one_stay_apart(self):
         for levels in ([1, 1, 50, 1, 1], [2] * 8 + [3] + [2] * 7,

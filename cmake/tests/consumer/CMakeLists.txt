@@ -11,6 +11,8 @@ add_executable(consumer main.cc)
 target_link_libraries(consumer PRIVATE gnuradio::gnuradio-${module} gnuradio::gnuradio-blocks)
 
 if(PACKAGE STREQUAL gnuradio-cldsp)
+    add_executable(arrays arrays.cc)
+    target_link_libraries(arrays PRIVATE gnuradio::gnuradio-cldsp)
     add_executable(accelerated accelerated.cc)
     target_link_libraries(accelerated PRIVATE
         gnuradio::gnuradio-blocks gnuradio::gnuradio-cldsp-accelerate)

@@ -66,9 +66,9 @@ private:
     const int64_t d_step;
     const int64_t d_filling; //!< The inputs that the first output waits for
     const int64_t d_first_lead;
-    int64_t d_lead;          //!< From when an output is due to the newest input that it reads
-    int64_t d_due = 0;       //!< The next output's time, from the next launch's first input
-    bool d_started = false;  //!< Whether it has taken inputs since the last restart
+    int64_t d_lead;         //!< From when an output is due to the newest input that it reads
+    int64_t d_due = 0;      //!< The next output's time, from the next launch's first input
+    bool d_started = false; //!< Whether it has taken inputs since the last restart
 
     size_t d_lag; //!< The history beyond the filter's, for outputs that are held back
     opencl::buffer d_table;

@@ -5,13 +5,11 @@
 
 namespace gr::cldsp::ops {
 
-namespace {
-
 opencl::defines unpacking_defines(const packing& format, size_t channels)
 {
     opencl::defines all;
     all.set("CHANNELS", channels)
-        .set("PARTS", format.complex ? 2 : 1)
+        .set("COMPONENTS", format.complex ? 2 : 1)
         .set("BYTES", format.bits / 8)
         .set("BIG_END_FIRST", format.big_endian)
         .set("FLOATING", format.kind == 'f')
@@ -24,13 +22,12 @@ opencl::defines unpacking_defines(const packing& format, size_t channels)
     return all;
 }
 
-} // namespace
-
 unpacker::unpacker(const opencl::queue& owner, const packing& format, size_t channels,
                    const std::vector<cl_uint>& wanted)
     : d_format(format),
       d_wanted(owner, wanted),
-      d_kernel(owner, kernel_source({ "unpack" }), unpacking_defines(format, channels), "unpack")
+      d_kernel(owner, kernel_source({ "packed_samples", "unpack" }),
+               unpacking_defines(format, channels), "unpack")
 {
     d_shape.inputs = { { format.sample_bytes() * channels } };
     d_shape.outputs = { { sizeof(complex), wanted.size() } };

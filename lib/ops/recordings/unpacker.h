@@ -6,6 +6,9 @@
 
 namespace gr::cldsp::ops {
 
+//! For kernels/recordings/packed_samples.cl.
+opencl::defines unpacking_defines(const packing& format, size_t channels);
+
 //! Takes frames of `channels` samples, and has an output of complex floats for each of `wanted`.
 class unpacker : public op
 {

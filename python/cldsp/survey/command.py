@@ -11,12 +11,12 @@ from typing import Optional, Sequence
 
 from gnuradio import gr
 
+from ..analysis.progress import Progress
 from . import annotations, findings, scene
 from .errors import SurveyError
 from .flowgraph import Flowgraph
 from .options import parse, settings_of
 from .plan import Plan
-from .progress import Progress
 from .recording import Recording, aligned, open_recording
 from .report import Report
 

@@ -6,7 +6,7 @@ from typing import Optional
 
 import numpy as np
 
-from . import noise_floor, signals
+from . import noise_floor, signals, timing
 from .flowgraph import Measurement
 from .plan import Plan
 from .signals import Signal
@@ -44,13 +44,14 @@ class Findings:
 def find(plan: Plan, measured: Measurement) -> Findings:
     settings = plan.settings
     floor = noise_floor.estimate(measured.mean, settings.threshold, settings.decimation > 1)
+    steady = signals.find(measured, floor, settings.threshold)
     return Findings(float(decibels(floor)),
-                    _by_frequency(signals.find(measured, floor, settings.threshold)), 0,
+                    _by_frequency(timing.with_bursts(steady, plan, measured)), 0,
                     _compare(plan, measured))
 
 
 def _by_frequency(found: list[Signal]) -> list[Signal]:
-    return sorted(found, key=lambda each: each.frequency_hz)
+    return sorted(found, key=lambda each: (each.frequency_hz, each.start_s))
 
 
 def _chance(plan: Plan, share: float) -> float:

@@ -4,13 +4,15 @@
 import threading
 import time
 from dataclasses import dataclass
-from typing import Any, Callable
+from typing import Any, Callable, Optional
 
 import numpy as np
 from gnuradio import cldsp, gr
 from gnuradio.fft import window
 from gnuradio.filter import firdes
 
+from ..analysis.detector import Find
+from . import bursts
 from .errors import SurveyError
 from .plan import Plan
 from .sinks import FrameSink, PeakSink, Powers, WaterfallSink
@@ -23,6 +25,7 @@ class Measurement:
     """Powers are linear, and 1 is a full-scale tone."""
     device: str
     samples: int  # Of each recording
+    duration: float  # Of those
     seconds: float
     frequencies: Powers
     noise_bins: float  # The window's equivalent noise bandwidth
@@ -31,6 +34,7 @@ class Measurement:
     waterfall: Powers
     row_seconds: float
     frames: dict[str, Powers]  # By weighting: the delay, score and phase of each correlated frame
+    finds: list[Find]  # Of the detector, in the tuned band
 
 
 def low_pass(decimation: int) -> list[float]:
@@ -42,7 +46,7 @@ def low_pass(decimation: int) -> list[float]:
 
 class Flowgraph:
     def __init__(self, plan: Plan, device: str) -> None:
-        self._plan = plan
+        self._plan, self._selector = plan, device
         self._graph = gr.top_block("cldsp-survey")
         self._on_device: list[Any] = []
         size = plan.settings.fft_size
@@ -53,6 +57,8 @@ class Flowgraph:
         weighting = plan.settings.weighting
         self._frames = {each: FrameSink()
                         for each in (("none", "phat") if weighting == "auto" else (weighting,))}
+        self._reads_again = plan.settings.bursts and bursts.can_read_again(plan)
+        self._bursts: Optional[bursts.BurstSink] = None
         with cldsp.shared_context(device):
             self._readers = [each.source(plan.samples) for each in plan.recordings]
             streams = [self._tuned(each) for each in self._readers]
@@ -61,6 +67,9 @@ class Flowgraph:
                     size, self._window, plan.overlap, plan.average, db=False,
                     peak_hold=sink is self._peak))
                 self._graph.connect(spectra, sink)
+            if plan.settings.bursts and not self._reads_again:
+                self._bursts = bursts.BurstSink(plan, "")
+                self._graph.connect(streams[0], self._bursts)
             if len(streams) > 1:
                 for each in self._frames:
                     self._correlate(streams, each)
@@ -74,6 +83,9 @@ class Flowgraph:
         began = time.perf_counter()
         ended = threading.Event()
 
+        def tell(samples: int) -> None:
+            on_progress(samples // (1 + self._reads_again), time.perf_counter() - began)
+
         def wait() -> None:
             self._graph.wait()
             ended.set()
@@ -82,26 +94,32 @@ class Flowgraph:
         threading.Thread(target=wait).start()
         try:
             while not ended.wait(0.25):
-                on_progress(self._samples_read(), time.perf_counter() - began)
+                tell(self._samples_read())
         except KeyboardInterrupt:
             if not self._plan.piped:  # That is how a radio's stream is meant to end.
                 raise
         finally:
             self._graph.stop()
             ended.wait()
-        seconds = time.perf_counter() - began
         self._check()
+        samples = self._samples_read()
+        finds = self._bursts.finish() if self._bursts else []
+        if self._reads_again:
+            finds = bursts.in_file(self._plan, samples, self._selector,
+                                   lambda again: tell(samples + again))
+        seconds = time.perf_counter() - began
         size = len(self._window)
         # A real tone has half its amplitude in the half of the band that is left out.
         gain = 4 if self._plan.recordings[0].is_real else 1
         return Measurement(
-            self.device, self._samples_read(), seconds, self._plan.frequencies,
+            self.device, samples, samples / self._plan.recordings[0].sample_rate, seconds,
+            self._plan.frequencies,
             float(size * np.sum(self._window ** 2) / np.sum(self._window) ** 2),
             gain * self._waterfall.mean(), gain * self._peak.peak,
             gain * self._waterfall.waterfall(),
             self._waterfall.spectra_per_row * self._plan.spectrum_seconds,
             {weighting: np.array(sink.frames, float).reshape(-1, 3)
-             for weighting, sink in self._frames.items()})
+             for weighting, sink in self._frames.items()}, finds)
 
     def _after(self, upstream: Any, block: Any) -> Any:
         self._graph.connect(upstream, block)

@@ -6,11 +6,12 @@ import math
 import re
 from dataclasses import fields
 from pathlib import Path
-from typing import Callable, Sequence
+from typing import Sequence
 
 from gnuradio import cldsp
 
-from . import plan, units
+from ..analysis.arguments import add_sample_options, hertz, join_negative_values, within
+from . import plan
 
 
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
@@ -38,7 +39,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
                         help="the picture: .png, .svg or .pdf (default: NAME-survey.png, here)")
     choice.add_argument("--no-plot", action="store_true", help="draw no picture")
 
-    options = parser.parse_intermixed_args(_join_negative_values(arguments))
+    options = parser.parse_intermixed_args(join_negative_values(arguments))
     for action in need_a_file:
         if options.recording is None and getattr(options, action.dest) is not None:
             parser.error(f"{action.option_strings[0]} needs a recording; the scene sets its own")
@@ -53,18 +54,13 @@ def settings_of(options: argparse.Namespace) -> plan.Settings:
 def _add_recording_options(parser: argparse.ArgumentParser) -> list[argparse.Action]:
     add = parser.add_argument_group("recordings").add_argument
     return [
-        add("--format", type=str.lower,
-            help="cf32, cs16, cs8, cu8 or the like (default: from the file, or its suffix)"),
-        add("--rate", type=_hertz, metavar="HZ",
-            help="sample rate (default: from the file, or a name such as capture_2.4Msps.cu8)"),
-        add("--center", type=_hertz, metavar="HZ",
-            help="the frequency that the radio was set to (default: from the file, or 0)"),
+        *add_sample_options(add),
         add("--channel", type=_channels, metavar="N[,M]",
             help="of a recording that has several, from 0; or two to compare (default: 0)"),
-        add("--capture", type=_within(int, 0, math.inf), metavar="N",
+        add("--capture", type=within(int, 0, math.inf), metavar="N",
             help="of a recording that has several, from 0 (default: all until it is retuned)"),
-        add("--start", type=_within(float, 0, math.inf), metavar="S", help="seconds to skip"),
-        add("--duration", type=_within(float, 1e-9, math.inf), metavar="S",
+        add("--start", type=within(float, 0, math.inf), metavar="S", help="seconds to skip"),
+        add("--duration", type=within(float, 1e-9, math.inf), metavar="S",
             help="seconds to survey (default: all)"),
     ]
 
@@ -73,52 +69,27 @@ def _add_analysis_options(parser: argparse.ArgumentParser) -> list[argparse.Acti
     add = parser.add_argument_group("analysis").add_argument
     usual = plan.Settings()
     return [
-        add("--tune", type=_hertz, metavar="HZ",
+        add("--tune", type=hertz, metavar="HZ",
             help="the frequency to put in the middle (default: --center)"),
-        add("--decimate", dest="decimation", type=_within(int, 1, plan.MAX_DECIMATION), metavar="N",
+        add("--decimate", dest="decimation", type=within(int, 1, plan.MAX_DECIMATION), metavar="N",
             help="filter, and keep 1/N of the band"),
-        add("--fft-size", type=_within(int, 16, plan.MAX_FFT_SIZE), metavar="N",
+        add("--fft-size", type=within(int, 16, plan.MAX_FFT_SIZE), metavar="N",
             help=f"bins in the spectrum (default: {usual.fft_size})"),
-        add("--max-lag", type=_within(int, 0, plan.MAX_LAG), metavar="N",
+        add("--max-lag", type=within(int, 0, plan.MAX_LAG), metavar="N",
             help=f"the longest delay to look for, in samples (default: {usual.max_lag})"),
         add("--weighting", type=str.lower, choices=("auto", "none", "phat"),
             help="phat whitens the band first, so that a carrier or DC offset cannot hide the "
                  f"delay; auto does so if one dominates (default: {usual.weighting})"),
-        add("--threshold", type=_within(float, 0.1, 300), metavar="DB",
+        add("--threshold", type=within(float, 0.1, 300), metavar="DB",
             help=f"how far a signal stands above the noise floor (default: {usual.threshold:g})"),
-        add("--signals", type=_within(int, 0, math.inf), metavar="N",
+        add("--signals", type=within(int, 0, math.inf), metavar="N",
             help=f"list the strongest so many; 0 lists all (default: {usual.signals})"),
+        add("--no-bursts", dest="bursts", action="store_const", const=False,
+            help="list only what raises the mean spectrum, which is faster"),
     ]
-
-
-def _hertz(text: str) -> float:
-    try:
-        return units.parse(text)
-    except ValueError as error:
-        raise argparse.ArgumentTypeError(str(error)) from error
 
 
 def _channels(text: str) -> list[int]:
     if not re.fullmatch(r"[0-9]{1,9}(,[0-9]{1,9})?", text):
         raise argparse.ArgumentTypeError(f"it is {text!r}, but must be like 1, or 0,1 for a pair")
     return [int(each) for each in text.split(",")]
-
-
-def _within(kind: Callable[[str], float], low: float, high: float) -> Callable[[str], float]:
-    def number(text: str) -> float:
-        if not low <= kind(text) <= high:
-            limits = f"at least {low}" if high == math.inf else f"from {low} to {high}"
-            raise argparse.ArgumentTypeError(f"it is {text}, but must be {limits}")
-        return kind(text)
-    return number
-
-
-def _join_negative_values(arguments: Sequence[str]) -> list[str]:
-    """argparse would take the value in `--tune -200k` for an option."""
-    joined: list[str] = []
-    for each in arguments:
-        if joined and joined[-1] in ("--tune", "--center") and re.match(r"-[\d.]", each):
-            joined[-1] += "=" + each
-        else:
-            joined.append(each)
-    return joined

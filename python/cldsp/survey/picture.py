@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
 
-from . import units
+from ..analysis import units
 from .findings import Findings
 from .flowgraph import Measurement
 from .plan import Plan
@@ -58,7 +58,8 @@ def _draw_spectrum(axes: Any, measured: Measurement, findings: Findings, hertz: 
     axes.axhline(findings.noise_floor_dbfs, color="0.4", linewidth=0.8, linestyle="--",
                  label="Noise floor")
     for number, each in enumerate(findings.signals, 1):
-        within = np.abs(measured.frequencies - each.frequency_hz) <= each.bandwidth_hz
+        distances = np.abs(measured.frequencies - each.frequency_hz)
+        within = distances <= max(each.bandwidth_hz, np.min(distances))
         axes.annotate(str(number), (each.frequency_hz / hertz, np.max(peak[within])), (0, 7),
                       textcoords="offset points", ha="center", fontsize=8,
                       bbox={"boxstyle": "circle,pad=0.2", "facecolor": "white", "linewidth": 0.6})

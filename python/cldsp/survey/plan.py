@@ -7,7 +7,7 @@ from typing import Optional, Sequence
 
 import numpy as np
 
-from . import units
+from ..analysis import units
 from .errors import SurveyError
 from .recording import Recording
 
@@ -30,6 +30,7 @@ class Settings:
     weighting: str = "auto"  # Or "none" or "phat"
     threshold: float = 10  # dB over the noise floor
     signals: int = 10  # The most to list; 0 means all
+    bursts: bool = True
 
 
 class Plan:

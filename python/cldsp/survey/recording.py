@@ -7,7 +7,7 @@ from typing import Any, Optional
 
 from gnuradio import cldsp
 
-from . import units
+from ..analysis import units
 from .errors import SurveyError
 
 _SAME_TUNING = 1e-6  # Of the sample rate: less than a bin of the longest transform

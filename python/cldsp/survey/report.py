@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Iterator, Optional
 
-from . import units
+from ..analysis import units
 from .findings import Findings
 from .flowgraph import Measurement
 from .plan import Plan
@@ -75,13 +75,15 @@ class Report:
 
     def _signals(self) -> Iterator[str]:
         if not self.findings.signals:
-            yield (f"No signal's mean power is {self.plan.settings.threshold:g} dB above the "
-                   "floor; --threshold sets that.")
+            yield (f"No signal is {self.plan.settings.threshold:g} dB above the floor; --threshold "
+                   "sets that.")
             return
-        yield f"Signal  {'Frequency':>16}  {'Bandwidth':>11}  {'Power':>11}"
+        yield f"Signal  {'Frequency':>16}  {'Bandwidth':>11}  {'Power':>11}  When"
         for number, each in enumerate(self.findings.signals, 1):
             yield (f"{number:6}  {units.show(round(each.frequency_hz, 1), 'Hz', 7):>16}  "
-                   f"{units.show(each.bandwidth_hz, 'Hz', 3):>11}  {each.power_dbfs:6.1f} dBFS")
+                   f"{units.show(each.bandwidth_hz, 'Hz', 3):>11}  {each.power_dbfs:6.1f} dBFS  "
+                   + (f"{units.show(each.duration_s, 's', 3)} from {each.start_s:.3f} s"
+                      if each.burst else "throughout"))
         if self.findings.signals_left_out:
             yield f"{self.findings.signals_left_out} more left out; --signals 0 lists all."
 

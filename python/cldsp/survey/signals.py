@@ -17,7 +17,10 @@ _LINE_MIRROR_DB = 1.5
 class Signal:
     frequency_hz: float
     bandwidth_hz: float  # Holds 99% of the power
-    power_dbfs: float
+    power_dbfs: float  # Of a burst, while it is on
+    start_s: float  # From the first sample that was surveyed
+    duration_s: float
+    burst: bool
 
 
 def find(measured: Measurement, floor: float, threshold_db: float) -> list[Signal]:
@@ -87,4 +90,5 @@ def _signal(measured: Measurement, floor: float, runs: list[range]) -> Signal:
     bin_width = measured.frequencies[1] - measured.frequencies[0]
     return Signal(float(np.average(measured.frequencies[bins], weights=power)),
                   float((high - low + 1) * bin_width),
-                  float(decibels(np.sum(power) / measured.noise_bins)))
+                  float(decibels(np.sum(power) / measured.noise_bins)), 0.0, measured.duration,
+                  False)

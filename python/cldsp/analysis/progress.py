@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Tells on standard error how far the survey has got."""
+"""Tells on standard error how far the work has got."""
 
 import sys
 from typing import Optional
@@ -11,7 +11,7 @@ _LOG_INTERVAL = 5  # Seconds between lines, where they cannot overwrite each oth
 
 class Progress:
     def __init__(self, total: Optional[int]) -> None:
-        self._total = total
+        self.total = total
         self._live = sys.stderr.isatty()
         self._next_line = _LOG_INTERVAL
 
@@ -26,8 +26,8 @@ class Progress:
         if samples == 0:
             return
         rate = samples / seconds
-        line = (f"{samples / self._total:4.0%}  {units.show(rate, 'S/s')}, "
-                f"{(self._total - samples) / rate:.0f} s left" if self._total else
+        line = (f"{samples / self.total:4.0%}  {units.show(rate, 'S/s')}, "
+                f"{(self.total - samples) / rate:.0f} s left" if self.total else
                 f"{samples:,} samples, {units.show(rate, 'S/s')}; Ctrl-C ends the survey")
         if self._live:
             print(f"\r{line}\033[K", end="", file=sys.stderr, flush=True)
