@@ -8,38 +8,15 @@
 
 #if LANES == 8 // On a CPU a work-item does eight branches, whose samples are contiguous but reversed.
 #define SAMPLES float16
-#define TAPS float16
 #define samples_at(place) vload16(0, (global const float*)(in + (place)))
 #define taps_at(index) vload8(0, taps + (index)).s7766554433221100
 #else
 #define SAMPLES float2
-#define TAPS float
 #define samples_at(place) in[place]
 #define taps_at(index) taps[index]
 #endif
 
 #define SUM_BLOCK (128 / TILE * TILE) // Long sums go in blocks, or rounding errors would add up.
-
-// The first so many lanes are `repeated` from the work-item before, which stores them.
-INLINE void store_sums(global float2* row, uint channels, uint first_slot, uint repeated,
-                       bool resumes, SAMPLES sum)
-{
-#if LANES == 1
-    row[first_slot] = resumes ? row[first_slot] + sum : sum;
-#else
-    const union {
-        SAMPLES all;
-        float2 lanes[LANES];
-    } total = { sum };
-#pragma unroll
-    for (uint lane = 0; lane < LANES; ++lane) {
-        const uint slot = first_slot + lane - (first_slot + lane < channels ? 0 : channels);
-        if (lane >= repeated) {
-            row[slot] = total.lanes[LANES - 1 - lane] + (resumes ? row[slot] : (float2)0);
-        }
-    }
-#endif
-}
 
 kernel void channelizer_branches(global const float2* restrict in, uint available, uint newest,
                                  global const float* restrict taps, uint length, uint channels,
@@ -48,63 +25,67 @@ kernel void channelizer_branches(global const float2* restrict in, uint availabl
 {
     // If LANES does not divide the channels, the last work-item repeats some branches.
     const uint across = (channels + LANES - 1) / LANES;
-    const uint own_branch = get_global_id(0) % across * LANES;
-    const uint branch = min(own_branch, channels - LANES);
+    const uint branch = min((uint)get_global_id(0) % across * LANES, channels - LANES);
     const uint run = get_global_id(0) / across;
     const uint first = run / period * period * TILE + run % period;
     if (first >= steps) {
         return;
     }
 
-    // Rotating the sums by the step's time keeps each channel's mixer running across steps.
-    const uint time = (rotation + first % channels * hop) % channels;
-    const uint first_slot = (branch + channels - time) % channels;
-
-    // Places before the buffer wrap round to far beyond its end. Only unused values lie there.
-#define sample_of(tap) (newest + first * hop - (branch + LANES - 1) - (tap) * channels)
-#define load_sample(tap)                                                                           \
-    (sample_of(tap) <= available - LANES ? samples_at(sample_of(tap)) : (SAMPLES)0)
-
-    // The window of samples moves back by TILE taps at a time.
-    SAMPLES x[2 * TILE - 1];
+    SAMPLES sum[TILE];
+    SAMPLES part[TILE];
 #pragma unroll
-    for (uint i = 0; i + 1 < TILE; ++i) {
-        x[i] = load_sample(-1 - i);
+    for (int j = 0; j < TILE; ++j) {
+        sum[j] = part[j] = 0;
     }
-    for (uint done = 0; done < length;) {
-        const bool resumes = done > 0;
-        SAMPLES sum[TILE];
+    for (uint done = 0; done < length; done += TILE) {
+        // An index before the buffer wraps to far beyond its end. Its value is never used.
+        const uint oldest =
+            newest + first * hop - (branch + LANES - 1) - (done + TILE - 1) * channels;
+        SAMPLES x[2 * TILE - 1];
 #pragma unroll
-        for (int j = 0; j < TILE; ++j) {
-            sum[j] = 0;
+        for (int i = 0; i < 2 * TILE - 1; ++i) {
+            const uint place = oldest + i * channels;
+            x[i] = place <= available - LANES ? samples_at(place) : (SAMPLES)0;
         }
-        for (const uint end = min(done + SUM_BLOCK, length); done < end; done += TILE) {
 #pragma unroll
-            for (uint i = 0; i + 1 < TILE; ++i) {
-                x[TILE + i] = x[i];
-            }
-            TAPS tap[TILE];
+        for (int l = 0; l < TILE; ++l) {
+            if (done + l < length) {
+                const SAMPLES tap = taps_at((done + l) * channels + branch);
 #pragma unroll
-            for (uint l = 0; l < TILE; ++l) {
-                x[TILE - 1 - l] = load_sample(done + l);
-                tap[l] = taps_at(min(done + l, length - 1) * channels + branch);
-            }
-#pragma unroll
-            for (int l = 0; l < TILE; ++l) {
-                if (done + l < length) {
-#pragma unroll
-                    for (int j = 0; j < TILE; ++j) {
-                        sum[j] += x[TILE - 1 - l + j] * tap[l];
-                    }
+                for (int j = 0; j < TILE; ++j) {
+                    part[j] += x[TILE - 1 - l + j] * tap;
                 }
             }
         }
+        if ((done + TILE) % SUM_BLOCK == 0) {
 #pragma unroll
-        for (int j = 0; j < TILE; ++j) {
-            if (first + j * period < steps) {
-                store_sums(sums + (first + j * period) * channels, channels, first_slot,
-                           own_branch - branch, resumes, sum[j]);
+            for (int j = 0; j < TILE; ++j) {
+                sum[j] += part[j];
+                part[j] = 0;
             }
+        }
+    }
+
+    // Rotating the sums by the step's time keeps each channel's mixer running across steps.
+    const uint time = (rotation + first % channels * hop) % channels;
+    const uint first_slot = (branch + channels - time) % channels;
+#pragma unroll
+    for (int j = 0; j < TILE; ++j) {
+        if (first + j * period < steps) {
+#if LANES == 1
+            sums[(first + j * period) * channels + first_slot] = sum[j] + part[j];
+#else
+            const union {
+                SAMPLES all;
+                float2 lanes[LANES];
+            } total = { sum[j] + part[j] };
+#pragma unroll
+            for (uint lane = 0; lane < LANES; ++lane) {
+                const uint slot = first_slot + lane - (first_slot + lane < channels ? 0 : channels);
+                sums[(first + j * period) * channels + slot] = total.lanes[LANES - 1 - lane];
+            }
+#endif
         }
     }
 }
