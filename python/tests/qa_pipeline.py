@@ -32,7 +32,7 @@ class qa_every_twin(support.TestCase):
         support.share_context(cls)
 
     def check(self, twin, arguments):
-        ours, other = (twin.pair(arguments)[0] for _ in range(2))
+        ours, other = (twin.ours(*arguments.values()) for _ in range(2))
         expected = [values for values, _ in twin.run(other)]
         chain = cldsp.pipeline(ours, outputs=len(expected))
         signature, arrays = ours.input_signature(), []
