@@ -217,6 +217,11 @@ bool is_skirt_of(const marked_cells& cells, const marked_signal& weak, const mar
     if (lasts_as_long && std::abs(offset) < main.width() * (strong.has_tones ? 1.5 : 0.5)) {
         return true;
     }
+    // A side lobe is half as wide as the main one, but the channels of a raster are all alike.
+    const double widths = weak.whole().width() / main.width();
+    if (is_clear && !is_brief && main.width() > 6 && widths > 0.8 && widths < 1.25) {
+        return false;
+    }
     const double envelope = strong.power * (main.width() + 1) / (distance * distance);
     if (weak.density > envelope / 2 || (is_clear && !is_brief && !lasts_as_long)) {
         return false;
@@ -231,6 +236,12 @@ std::vector<piece> with_skirts_joined(const marked_cells& cells, std::vector<mar
 {
     std::stable_sort(all.begin(), all.end(),
                      [](const auto& one, const auto& other) { return one.power > other.power; });
+
+    // Where a recording has no noise, the rounding errors of its strongest signal would be found.
+    const double least = all.empty() ? 0 : all.front().power * 1e-13;
+    while (!all.empty() && all.back().power < least) {
+        all.pop_back();
+    }
 
     // For each block of rows, the signals in it that weaker ones may belong to
     constexpr int side = marked_cells::side;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "detection/marker.h"
 
+#include "detection/dc_offset.h"
 #include "detection/noise_floor.h"
 #include "ops/kernel_source.h"
 #include "ops/recordings/unpacker.h"
@@ -28,12 +29,12 @@ std::vector<float> detection_window(size_t size)
     return window;
 }
 
-opencl::kernel offset_kernel(const lane& on, const std::string& name)
+opencl::kernel means_kernel(const lane& on)
 {
     return {
         on.queue(), ops::kernel_source({ "packed_samples", "dc_offset" }),
         ops::unpacking_defines(on.layout().format, on.layout().channels).set("PROBES", dc_probes),
-        name
+        "frame_means"
     };
 }
 
@@ -65,8 +66,7 @@ marker::marker(const std::shared_ptr<opencl::context>& where, const sample_layou
       d_plan(d_lane.queue(), size),
       d_pass(d_plan, ops::fft_pass::forward, { "packed_samples", "spectrogram" },
              ops::unpacking_defines(layout.format, layout.channels)),
-      d_frame_means(offset_kernel(d_lane, "frame_means")),
-      d_median(offset_kernel(d_lane, "median_of_means")),
+      d_frame_means(means_kernel(d_lane)),
       d_block_means(cell_kernel("block_means")),
       d_background(cell_kernel("background")),
       d_mark(cell_kernel("mark_cells")),
@@ -106,7 +106,10 @@ void marker::transform(size_t rows, const std::function<void(char*)>& fill)
     launch_thinly(d_frame_means, dc_probes,
                   followed_by(samples, { all_of(d_window), to_uint(d_size),
                                          to_uint(samples_for(rows) - d_size), all_of(d_probes) }));
-    launch_thinly(d_median, 2 * dc_probes, { all_of(d_probes), all_of(d_offset) });
+    std::vector<std::complex<float>> means(dc_probes);
+    d_lane.download({ { means.data(), &d_probes, 0, d_probes.size() } });
+    const std::complex<float> offset = dc_offset_of(means);
+    d_offset.store(&offset, sizeof(offset));
     d_pass.run(2 * rows,
                followed_by(samples, { all_of(d_offset), all_of(d_window), all_of(d_powers) }));
     launch_thinly(d_block_means, blocks(rows),

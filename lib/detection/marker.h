@@ -46,7 +46,6 @@ private:
     ops::fft_plan d_plan;
     ops::fft_pass d_pass;
     opencl::kernel d_frame_means;
-    opencl::kernel d_median;
     opencl::kernel d_block_means;
     opencl::kernel d_background;
     opencl::kernel d_mark;

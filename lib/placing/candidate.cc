@@ -155,7 +155,8 @@ std::string candidate::pass_on(const method_call& setter, std::any& answer)
         may_refuse && taken != nullptr && !*taken) {
         return "";
     }
-    return d_changes.note({ setter.name, "", setter }, twin != nullptr);
+    d_changes.note({ setter.name, "", setter }, twin != nullptr);
+    return "";
 }
 
 std::variant<std::string, std::vector<gr::block_sptr>> candidate::make_twin()
@@ -163,6 +164,7 @@ std::variant<std::string, std::vector<gr::block_sptr>> candidate::make_twin()
     try {
         const gr::block_sptr twin = d_recipe.make();
         const std::lock_guard lock(d_mutex);
+        d_changes.require_repeatable();
         for (const auto& each : d_changes.entries()) {
             apply_to(*twin, each.call);
         }

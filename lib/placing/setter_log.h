@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -21,12 +22,9 @@ public:
         Call call;
     };
 
-    //! Notes a call that the stock block has taken. Returns why no twin can repeat it, or "".
-    std::string note(entry latest, bool twin_has_it)
+    //! Notes a call that the stock block has taken.
+    void note(entry latest, bool twin_has_it)
     {
-        if (latest.name == "open" && !twin_has_it) { // The name may stand for another file by then.
-            return "it has opened another file";
-        }
         const bool adds_up = latest.name == "seek" && !twin_has_it;
         const auto is_outdated = [&](const entry& each) {
             return each.name == latest.name && each.port == latest.port && !adds_up;
@@ -34,10 +32,19 @@ public:
         d_entries.erase(std::remove_if(d_entries.begin(), d_entries.end(), is_outdated),
                         d_entries.end());
         d_entries.push_back(std::move(latest));
-        return "";
     }
 
     const std::vector<entry>& entries() const { return d_entries; }
+
+    //! Throws std::invalid_argument if a new twin cannot repeat them.
+    void require_repeatable() const
+    {
+        for (const entry& each : d_entries) {
+            if (each.name == "open") { // The name may stand for another file by now.
+                throw std::invalid_argument("it has opened another file");
+            }
+        }
+    }
 
 private:
     std::vector<entry> d_entries;

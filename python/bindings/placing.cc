@@ -44,6 +44,10 @@ using python_log = setter_log<py::object>;
 void let_collector_see_calls(PyHeapTypeObject* type)
 {
     type->ht_type.tp_flags |= Py_TPFLAGS_HAVE_GC;
+    type->ht_type.tp_dealloc = [](PyObject* self) {
+        PyObject_GC_UnTrack(self); // pybind11 2.10 does not.
+        Py_TYPE(self)->tp_base->tp_dealloc(self);
+    };
     type->ht_type.tp_traverse = [](PyObject* self, visitproc visit, void* arg) {
         Py_VISIT(Py_TYPE(self));
         if (reinterpret_cast<py::detail::instance*>(self)->simple_holder_constructed) {
@@ -63,10 +67,10 @@ void bind_setter_log(py::module& module)
              [](python_log& self, std::string name, std::string port, py::object arguments,
                 bool twin_has_it) {
                  const python_log earlier = self; // Freeing a call may start the collector.
-                 return self.note({ std::move(name), std::move(port), std::move(arguments) },
-                                  twin_has_it);
+                 self.note({ std::move(name), std::move(port), std::move(arguments) }, twin_has_it);
              })
         .def("calls", [](const python_log& self) {
+            self.require_repeatable();
             py::list calls;
             for (const auto& each : self.entries()) {
                 calls.append(py::make_tuple(each.name, each.call));

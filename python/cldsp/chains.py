@@ -18,7 +18,7 @@ _NARROWER: dict[Any, Any] = {np.dtype(np.complex128): np.dtype(np.complex64),
 
 # A long input goes in pieces, between which Ctrl-C is seen. They grow until one takes this long.
 _PIECE_SECONDS = 0.1
-_FIRST_PIECE_BYTES = 8 << 20
+_FIRST_PIECE_BYTES = 128 << 10
 _MOST_COPIED_BYTES = 32 << 20  # Of a piece that has to be converted or gathered
 
 
@@ -43,6 +43,7 @@ class pipeline:
         self._blocks, self._outputs = blocks, outputs
         self._lock = threading.Lock()
         self._started = False
+        self._piece_bytes: float = _FIRST_PIECE_BYTES
         self._chain = _chains.pipeline(blocks, 0, outputs)
         self._ends = _Ends(blocks, 0, outputs)
 
@@ -82,15 +83,16 @@ class pipeline:
         copied = any(x.dtype != kind or not (x.flags.c_contiguous and x.flags.aligned)
                      for x, kind in given)
         most = _MOST_COPIED_BYTES // item_bytes + 1 if copied else items
-        step, done = _FIRST_PIECE_BYTES // item_bytes + 1, 0
+        done = 0
         while True:
+            step = min(math.ceil(self._piece_bytes / item_bytes), most)
             began, end = time.monotonic(), min(done + step, items)
             self._chain.feed([np.require(x[done:end], kind, ["C", "A"]) for x, kind in given],
                              end - done, items - end)
             if end == items:
                 return
             growth = min(_PIECE_SECONDS / max(time.monotonic() - began, 1e-6), 8)
-            step, done = min(math.ceil(step * growth), most), end
+            self._piece_bytes, done = step * item_bytes * growth, end
 
 
 class _Ends:

@@ -56,6 +56,22 @@ class qa_finds(ScanTest):
                 start += duration + 0.03
         self.assert_finds(band)
 
+    def test_channels_that_fall_away_from_the_strongest_are_not_its_side_lobes(self):
+        band = Band(0.3)
+        for channel, snr in enumerate((18, 24, 30, 24, 18)):
+            band.add(0, 0.3, 100e3 + 25e3 * channel, 16e3, snr)
+        self.assert_finds(band)
+
+    def test_a_carrier_at_the_centre_for_most_of_the_time(self):
+        band = Band(0.5).add(0.05, 0.4, 0, 5e3, 30, "tone")
+        band.samples += 0.01j
+        self.assert_finds(band)
+
+    def test_rounding_errors_are_no_signals(self):
+        band = Band(0.3)
+        band.samples[:] = 0
+        self.assert_finds(band.add(0.1, 0.05, 100e3, 10e3, 30))
+
     def test_steady_signals_a_burst_across_one_and_a_dc_spike(self):
         band = (Band(1).add(0, 1, -300e3, 150e3, 12).add(0, 1, 200.3e3, 5e3, 25, "tone")
                 .add(0.2, 0.02, 200e3, 100e3, 15).add(0.5, 0.1, 0, 10e3, 12)
@@ -244,6 +260,30 @@ class qa_files(ScanTest):
         other = journal.Journal(self.out / ".cldsp-scan/journal.sqlite")
         self.addCleanup(other.close)
         self.assertIn("another cldsp-scan", self.call(path, "--out", self.out)[2])
+
+    def test_the_users_own_files_are_never_overwritten(self):
+        path = self.write("a_1Msps.cf32", BURST.samples.tobytes())
+        for name in "signals.csv", "pictures/a_1Msps.png", "annotations/a_1Msps.sigmf-data":
+            self.renew_out()
+            (own := self.out / name).parent.mkdir(exist_ok=True)
+            own.write_text("mine")
+            status, _, err = self.call(path, "--out", self.out)
+            self.assertEqual((status, own.read_text()), (1, "mine"))
+            self.assertIn("is there already", err)
+
+    def test_linked_folders_moved_recordings_and_deleted_results(self):
+        for name in "night", "all":
+            (self.folder / name).mkdir()
+        self.write("night/a_1Msps.cf32", BURST.samples.tobytes())
+        (self.folder / "all/link").symlink_to(self.folder / "night")
+        (self.folder / "night/loop").symlink_to(self.folder / "all")
+        [first] = self.scan(self.folder / "all", "--extract")
+        (self.out / first["file"]).unlink()
+        self.assertEqual(self.scan(self.folder / "all", "--extract", out=self.out), [first])
+        self.assertTrue((self.out / first["file"]).exists())
+        moved = (self.folder / "night").rename(self.folder / "day") / "a_1Msps.cf32"
+        self.assertEqual(self.scan(moved, "--extract", out=self.out),
+                         [{**first, "recording": str(moved)}])
 
     def test_a_second_run_does_only_what_is_new(self):
         path = self.write("a_1Msps.cf32", BURST.samples.tobytes())

@@ -242,6 +242,11 @@ class qa_list(SurveyTest):
         self.assertEqual({each["burst"] for each in self.survey(path, "--no-bursts")["signals"]},
                          {False})
 
+    def test_a_burst_is_not_listed_again_as_steady_signals(self):
+        band = Band(1).add(0, 0.01, 100e3, 10e3, 45).add(0.5, 0.05, 495e3, 40e3, 35)
+        found = self.survey(self.write("a_1Msps.cf32", band.samples.tobytes()))["signals"]
+        self.assertEqual({each["burst"] for each in found}, {True})
+
     def test_a_dc_spike_hides_no_burst(self):
         x = Band(0.5).add(0.1, 0.05, 1e3, 10e3, 20).samples + 0.1
         found = self.survey(self.write("a_1Msps.cf32", packed(x, "cf32")))["signals"]

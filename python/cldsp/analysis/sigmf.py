@@ -38,7 +38,7 @@ def annotation(first_sample: int, samples: int, frequency: float, bandwidth: flo
 
 
 def start_of(annotation: Fields) -> int:
-    return int(annotation.get("core:sample_start", 0))
+    return int(annotation.get("core:sample_start") or 0)
 
 
 def is_viewable(info: Any) -> bool:

@@ -76,6 +76,7 @@ class _Scan:
     def run(self) -> int:
         options, folder = self._options, self._folder
         recordings = self._recordings()
+        folder.refuse_foreign_files()
         with contextlib.closing(Journal(folder.journal)) as journal:
             folder.prepare()
             jobs = [Job(each, folder, journal, options.part, options.extract, options.device)

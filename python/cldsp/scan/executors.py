@@ -42,7 +42,8 @@ def cluster(address: str) -> Iterator[Workers]:
     except ImportError as error:
         raise ClusterError(f"--scheduler needs Dask ({error}); install python3-distributed, or "
                            "conda's distributed") from error
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    for name in "distributed", "distributed.client":  # Dask gives the second a level of its own.
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

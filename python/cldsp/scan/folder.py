@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Where the results lie in the output folder."""
 
+import os
 import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Iterable
 
 STATE = ".cldsp-scan"
 SUBFOLDERS = "annotations", "pictures", "signals"
@@ -41,6 +43,20 @@ class Folder:
         real = path.resolve()
         return real == self.table.resolve() or any(
             real.is_relative_to((self.root / each).resolve()) for each in (STATE, *SUBFOLDERS))
+
+    def refuse_foreign_files(self) -> None:
+        """Without a journal, nothing under the results' names is from a scan."""
+        if self.journal.exists():
+            return
+        for each in self.table, *(self.root / name for name in SUBFOLDERS):
+            if any(each.iterdir()) if each.is_dir() else os.path.lexists(each):
+                raise ValueError(f"{each} is there already, and the results could overwrite it; "
+                                 "choose another folder with --out")
+
+    def has_results(self, name: str, cut_outs: Iterable[int]) -> bool:
+        cut = (self.root / self.cut_out(name, each) for each in cut_outs)
+        return (self.annotations(name).exists() and self.picture(name).exists()
+                and all(each.exists() and each.with_suffix(".sigmf-data").exists() for each in cut))
 
     def prepare(self) -> None:
         """Also removes what a killed run has left half written."""

@@ -31,10 +31,12 @@ class Job:
         self.recording = recording
         self._folder, self._extract, self._devices = folder, extract, devices
         self._canvas = picture.Canvas.of(recording)
-        self._entry = entry = journal.entry_for(recording, part)
         facts = recording.source.format, recording.source.version, recording.stretches
         stamp = hashlib.sha256(repr(facts).encode()).hexdigest()
-        if entry.stamp != stamp:
+        self._entry = entry = journal.entry_for(recording, stamp, part)
+        cut_outs = (each.number for each in entry.signals() if each.is_cut)
+        if entry.stamp != stamp or (entry.stage == DRAWN
+                                    and not folder.has_results(entry.name, cut_outs)):
             if entry.stamp:
                 folder.remove_results(entry.name)
             entry.start_afresh(stamp, part)

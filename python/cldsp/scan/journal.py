@@ -2,6 +2,7 @@
 """Keeps what has been done and found, in SQLite. Each step is one transaction, so a scan that is
 killed at any moment goes on without repeating or losing a signal."""
 
+import os
 import re
 import sqlite3
 from pathlib import Path
@@ -66,14 +67,25 @@ class Journal:
     def close(self) -> None:
         self._db.close()
 
-    def entry_for(self, recording: Recording, part: float) -> "Entry":
+    def entry_for(self, recording: Recording, stamp: str, part: float) -> "Entry":
         key = recording.identity
         query = "SELECT id FROM recordings WHERE path = ? AND channel = ?"
         if not self._db.execute(query, key).fetchone():
+            # A recording that has been moved takes over its old entry, and is scanned afresh.
+            moved = next((number for number, path in self._db.execute(
+                "SELECT id, path FROM recordings WHERE stamp = ? AND channel = ?",
+                (stamp, key[1])).fetchall() if not os.path.exists(path)), None)
+            named = printable(recording.named)
+            if self._db.execute("SELECT 1 FROM recordings WHERE named = ? AND path != ? AND id "
+                                "IS NOT ?", (named, key[0], moved)).fetchone():
+                named = printable(recording.source.path)  # It was given in another folder.
             with self._db:
-                self._db.execute("INSERT INTO recordings VALUES (NULL, ?, ?, ?, '', ?, ?, ?)",
-                                 (*key, printable(recording.named), part, SCANNING,
-                                  self._free_name(recording)))
+                if moved is None:
+                    self._db.execute("INSERT INTO recordings VALUES (NULL, ?, ?, ?, '', ?, ?, ?)",
+                                     (*key, named, part, SCANNING, self._free_name(recording)))
+                else:
+                    self._db.execute("UPDATE recordings SET path = ?, named = ?, stamp = 'moved' "
+                                     "WHERE id = ?", (key[0], named, moved))
         return Entry(self._db, recording, self._db.execute(query, key).fetchone()[0])
 
     def _free_name(self, recording: Recording) -> str:

@@ -80,9 +80,13 @@ def _files(path: Path, report: Report) -> Iterator[Path]:
         yield path
         return
     count = 0
-    for top, folders, names in os.walk(path, onerror=lambda error: report(path, error)):
+    seen = set()
+    for top, folders, names in os.walk(path, onerror=lambda error: report(path, error),
+                                       followlinks=True):
+        seen.add(Path(top).resolve())
         left_out = SUBFOLDERS if STATE in folders else ()
-        folders[:] = sorted(each for each in folders if each[0] != "." and each not in left_out)
+        folders[:] = sorted(each for each in folders if each[0] != "." and each not in left_out
+                            and Path(top, each).resolve() not in seen)
         for name in sorted(names):
             file = Path(top, name)
             # A collection's recordings, and the samples that metadata names, come by themselves.

@@ -53,7 +53,8 @@ def write_annotations(folder: Folder, name: str, recording: Recording,
     _link_samples(folder, name, info, document)
     offset = int(fields.get("core:offset") or 0)
     own = sorted((each for each in document.pop("annotations", None) or []
-                  if each.get("core:generator") != GENERATOR), key=sigmf.start_of)
+                  if isinstance(each, dict) and each.get("core:generator") != GENERATOR),
+                 key=sigmf.start_of)
     found = (annotation_of(each, offset + each.first_sample, each.samples) for each in signals)
     with sigmf.replacing(folder.annotations(name), folder.scratch) as fresh, \
             open(fresh, "w", encoding="utf-8") as file:
@@ -79,7 +80,7 @@ def _link_samples(folder: Folder, name: str, info: Any, document: sigmf.Fields) 
         each.get("core:header_bytes") for each in document["captures"])
     link = folder.annotations(name, ".samples" if has_headers else ".sigmf-data")
     try:
-        if sigmf.is_viewable(info):
+        if sigmf.is_viewable(info) and (link.is_symlink() or not link.exists()):
             with sigmf.replacing(link, folder.scratch) as fresh:
                 fresh.symlink_to(Path(info.data_file).resolve())
             if has_headers:

@@ -25,12 +25,18 @@ def with_bursts(means: list[Signal], plan: Plan, measured: Measurement) -> list[
         return (abs(burst.frequency_hz - mean.frequency_hz) <= mean.bandwidth_hz / 2 + margin
                 and burst.bandwidth_hz <= 4 * mean.bandwidth_hz + 4 / burst.duration_s)
 
+    def share_in(burst: Signal, mean: Signal) -> float:
+        """Of a wider burst's power. Its few frames leave peaks of several times their mean."""
+        is_covered = abs(burst.frequency_hz - mean.frequency_hz) <= burst.bandwidth_hz / 2 + margin
+        return min(3 * mean.bandwidth_hz / burst.bandwidth_hz, 1) if is_covered else 0
+
     lasting = [each for each in found if each.duration_s >= measured.duration - longest_pause]
     found = [each for each in found if each.duration_s < measured.duration - longest_pause]
     steady = []
     for mean in means:
         own = [each for each in found if lies_in(each, mean)]
-        energy = sum(10 ** (each.power_dbfs / 10) * each.duration_s for each in own)
+        energy = sum(10 ** (each.power_dbfs / 10) * each.duration_s
+                     * (1 if lies_in(each, mean) else share_in(each, mean)) for each in found)
         if (energy < 10 ** (mean.power_dbfs / 10) * measured.duration / 2
                 or any(lies_in(each, mean) for each in lasting)):
             steady.append(mean)

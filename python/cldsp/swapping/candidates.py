@@ -117,8 +117,8 @@ class Candidate:
         port = repr(given[0][:-1]) if name in _FOR_A_PORT else ""
         try:
             self.live_method(name)
-            refusal = self._changes.note(name, port, frozen(given), bool(self._chain))
-            return _apply(self._chain, name, given) if self._chain else None, refusal
+            self._changes.note(name, port, frozen(given), bool(self._chain))
+            return _apply(self._chain, name, given) if self._chain else None, ""
         except _REFUSALS as error:
             return None, _words(error)
 
