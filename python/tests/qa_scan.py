@@ -63,7 +63,7 @@ class qa_finds(ScanTest):
         self.assert_finds(band)
 
     def test_a_carrier_at_the_centre_for_most_of_the_time(self):
-        band = Band(0.5).add(0.05, 0.4, 0, 5e3, 30, "tone")
+        band = Band(0.5).add(0.1, 0.33, 0, 5e3, 30, "tone")
         band.samples += 0.01j
         self.assert_finds(band)
 
