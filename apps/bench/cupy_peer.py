@@ -136,7 +136,8 @@ def correlator(channels: int = 64, inputs: int = 512) -> Job:
     """The whole square of real and imaginary parts, from half floats that are already turned."""
     side, steps = 2 * inputs, SAMPLES // channels // inputs
     rows = taps(channels * side * steps).astype(cupy.float16).reshape(channels, side, steps)
-    sums, factors = cupy.empty((channels, side, side), cupy.float16), np.float32([1, 0])
+    sums = cupy.empty((channels, side, side), cupy.float16)
+    factors = np.array([1, 0], np.float32)
     operand = rows.data.ptr, runtime.CUDA_R_16F, steps, side * steps
 
     def job() -> None:
