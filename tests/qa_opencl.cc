@@ -24,6 +24,7 @@ class qa_opencl : public CppUnit::TestFixture
     CPPUNIT_TEST(pocl_is_known_under_other_names);
     CPPUNIT_TEST(many_queues_may_launch_one_kernel_ever_wider);
     CPPUNIT_TEST(private_strategies_move_every_piece);
+    CPPUNIT_TEST(threads_share_the_copies_of_many_small_pieces);
     CPPUNIT_TEST(a_thread_pool_copies_exactly);
     CPPUNIT_TEST_SUITE_END();
 
@@ -172,6 +173,30 @@ class qa_opencl : public CppUnit::TestFixture
             memory.load(gap.data(), gap.size(), 38);
             CPPUNIT_ASSERT(gap == std::vector<uint8_t>(62, 0));
         }
+    }
+
+    void threads_share_the_copies_of_many_small_pieces()
+    {
+        const opencl::queue queue = test_queue();
+        constexpr size_t count = 150;
+        constexpr size_t length = 30'011;
+        std::vector<uint8_t> sent(count * length);
+        std::generate(sent.begin(), sent.end(), [i = 0]() mutable { return ++i % 251; });
+        const auto transfer = make_transfer(queue, opencl::strategy::staged);
+        transfer->reserve(sent.size(), sent.size());
+        const opencl::buffer memory(queue, sent.size());
+        const auto reversed = [&](std::vector<uint8_t>& host) {
+            std::vector<opencl::piece> pieces;
+            for (size_t i = 0; i < count; ++i) {
+                pieces.push_back({ &host[(count - 1 - i) * length], &memory, i * length, length });
+            }
+            return pieces;
+        };
+        std::vector<uint8_t> received(sent.size());
+        transfer->upload(reversed(sent), nullptr);
+        transfer->start_download(reversed(received), nullptr);
+        transfer->finish_download();
+        CPPUNIT_ASSERT(received == sent);
     }
 
     void a_thread_pool_copies_exactly()

@@ -15,11 +15,13 @@ INLINE float sum_of(float16 x)
     return (four.x + four.y) + (four.z + four.w);
 }
 
+#define EACH_BIT                                                                                   \
+    (int16)(1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768)
+
 // Bit i tells whether comparison i held.
 INLINE uint bits_of(int16 truths)
 {
-    const int16 bits = truths & (int16)(1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096,
-                                        8192, 16384, 32768);
+    const int16 bits = truths & EACH_BIT;
     const int8 eight = bits.lo | bits.hi;
     const int4 four = eight.lo | eight.hi;
     return four.x | four.y | four.z | four.w;
@@ -94,27 +96,31 @@ kernel void background(global const float4* restrict means, uint size, uint bloc
     levels[get_global_id(0)] = (as_uint4(sum) & MAGNITUDE_BITS) < INFINITY_BITS ? level : sum;
 }
 
-// A row's cells over the noise floor, and their sums with both neighbours. `weights` has 16 zeros
-// on each side of the floor's inverse.
-typedef struct {
-    float16 own;
-    float16 three;
-} levels;
-
-INLINE levels levels_at(global const float* powers, global const float* weights, uint size,
-                        uint rows, uint row, int bin)
+INLINE float cell_at(global const float* powers, uint size, uint row, int bin)
 {
-    levels found = { (float16)1, (float16)3 };
-    if (row < rows) {
-        found.own = cells_at(powers, size, row, bin) * vload16(0, weights + 16 + bin);
-        found.three = found.own +
-                      cells_at(powers, size, row, bin - 1) * vload16(0, weights + 15 + bin) +
-                      cells_at(powers, size, row, bin + 1) * vload16(0, weights + 17 + bin);
-    }
-    return found;
+    global const float* const first = powers + 16 + PLANES * row * size + bin;
+    return PLANES == 1 ? first[0] : first[0] + first[size];
 }
 
-#define LEVELS(row) levels_at(powers, weights, size, rows, first + (row), bin)
+// A row's cells over the noise floor. `weights` has 16 zeros on each side of the floor's inverse.
+#define LEVELS(row)                                                                                \
+    (first + (row) < rows                                                                          \
+         ? cells_at(powers, size, first + (row), bin) * vload16(0, weights + 16 + bin)             \
+         : (float16)1)
+
+// The same for the two cells beside the block.
+#define SIDES(row)                                                                                 \
+    (first + (row) < rows                                                                          \
+         ? (float2)(cell_at(powers, size, first + (row), bin - 1) * weights[15 + bin],             \
+                    cell_at(powers, size, first + (row), bin + 16) * weights[32 + bin])            \
+         : (float2)1)
+
+// Each cell's sum with both neighbours.
+INLINE float16 threes(float16 cells, float2 sides)
+{
+    return cells + (float16)(sides.x, cells.lo, cells.s89ab, cells.scde) +
+           (float16)(cells.s123, cells.s4567, cells.hi, sides.y);
+}
 
 // A cell beside a strong one is no part of it, unless its own row and column are this high.
 #define LEAST_THREE 5.5f
@@ -137,22 +143,29 @@ kernel MANY_REGISTERS void mark_cells(global const float* restrict powers,
     }
 
     // Nearly all blocks are noise, which one quick pass shows.
-    levels here = LEVELS(0);
-    float16 before = LEVELS(-1).three;
-    float16 highest = 0;
+    float16 here = LEVELS(0);
+    float16 two = LEVELS(-1) + here;
+    float2 here_sides = SIDES(0);
+    float2 two_sides = SIDES(-1) + here_sides;
+    float8 highest = 0;
     float16 columns = 0;
     float highest_pair = 0;
-    for (uint row = 0; row < 16; row += 2) {
-        const levels second = LEVELS(row + 1);
-        const levels next = LEVELS(row + 2);
-        const float16 box = here.three + second.three + GREATER(before, next.three);
-        highest = GREATER(highest, box);
-        columns += here.own + second.own;
-        highest_pair = GREATER(highest_pair, sum_of(here.own + second.own));
-        before = second.three;
+#pragma unroll 1
+    for (uint row = 0; row < 16; ++row) {
+        const float16 next = LEVELS(row + 1);
+        const float2 next_sides = SIDES(row + 1);
+        const float16 box = threes(two + next, two_sides + next_sides);
+        highest = GREATER(highest, GREATER(box.lo, box.hi));
+        if (row % 2) {
+            columns += two;
+            highest_pair = GREATER(highest_pair, sum_of(two));
+        }
+        two = here + next;
+        two_sides = here_sides + next_sides;
         here = next;
+        here_sides = next_sides;
     }
-    if (bits_of((highest > faint.x) | (columns > faint.y)) == 0 && highest_pair <= faint.z &&
+    if (!any(highest > faint.x) && bits_of(columns > faint.y) == 0 && highest_pair <= faint.z &&
         sum_of(columns) <= faint.w) {
         table[1 + get_global_id(0)] = 0;
         return;
@@ -162,26 +175,25 @@ kernel MANY_REGISTERS void mark_cells(global const float* restrict powers,
     table[1 + get_global_id(0)] = number + 1;
     global float* const record = records + number * (17 * 16);
     global uint* const words = (global uint*)record;
-    levels last = LEVELS(-1);
-    here = LEVELS(0);
     columns = 0;
     float pair = 0;
-    for (uint row = 0; row < 16; ++row) {
-        const levels next = LEVELS(row + 1);
-        const float16 box = last.three + here.three + next.three;
-        const int16 marked = (box > faint.x) & (here.three > LEAST_THREE) &
-                             (last.own + here.own + next.own > LEAST_THREE);
-        const float16 rest = marked ? (float16)1 : here.own;
-        words[row] = bits_of(marked) | bits_of(marked & (box > sure.x)) << 16;
-        vstore16(here.own, 1 + row, record);
+#pragma unroll 1
+    for (uint row = 0; row < 16; ++row) { // It loads each row three times, to need few registers.
+        here = LEVELS(row);
+        vstore16(here, 1 + row, record);
+        const uint own_row = bits_of(threes(here, SIDES(row)) > LEAST_THREE);
+        const float16 column = LEVELS(row - 1) + here + LEVELS(row + 1);
+        const uint own_column = bits_of(column > LEAST_THREE);
+        const float16 box = threes(column, SIDES(row - 1) + SIDES(row) + SIDES(row + 1));
+        const uint marked = bits_of(box > faint.x) & own_row & own_column;
+        words[row] = marked | (marked & bits_of(box > sure.x)) << 16;
+        const float16 rest = ((int16)marked & EACH_BIT) != 0 ? (float16)1 : here;
         columns += rest;
         pair = (row % 2 ? pair : 0) + sum_of(rest);
         if (row % 2 && pair > faint.z) {
             words[row - 1] |= pair > sure.z ? UINT_MAX : USHRT_MAX;
             words[row] |= pair > sure.z ? UINT_MAX : USHRT_MAX;
         }
-        last = here;
-        here = next;
     }
     const float whole = sum_of(columns);
     const uint all = bits_of(columns > faint.y) | bits_of(columns > sure.y) << 16 |

@@ -14,6 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from gnuradio import blocks, cldsp, gr
+from gnuradio.cldsp.cldsp_python import _detection
 
 import cases
 import layer
@@ -44,6 +45,17 @@ def declared():
             for name in re.findall(r"^kernel\b.*?\bvoid\s+(\w+)\(", file.read_text(), re.M | re.S)}
 
 
+def scan_worker(size=None):
+    """It keeps the kernels of its last task: a tile's with that FFT size, or else a cut-out's."""
+    worker = _detection.worker(_detection.device(""))
+    if size:
+        worker.examine_array(support.noise(33 * size), _detection.settings(size, 1e-10, 2), 0, 32)
+    else:
+        worker.cut_out(_detection.reader(__file__, "cu8", 0, tempfile.gettempdir()),
+                       _detection.cut(0, 8, 4, 0.1, 0.1, 0, 100))
+    return worker
+
+
 def recipes():
     """Makers of blocks: each class and menu option, and the sizes at which a layout changes."""
     def of(name, *arguments, **keywords):
@@ -69,6 +81,8 @@ def recipes():
     yield of("ddc_bank_ccf", 64, [1.0] * 700, list(range(64)), 64)
     for channels in (64, 100, 1024):
         yield of("pfb_channelizer", channels, [1.0] * (8 * channels))
+    for size in (None, 256, 2048, 32768):
+        yield functools.partial(scan_worker, size)
     if WITH_OLD_NAMES:
         from clenabled import _adapters as old
         yield functools.partial(old.lag_correlator, True, 2, 16, -4, 3, 1, 1.0)

@@ -1,8 +1,6 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """cldsp-survey: its findings against NumPy, the files that it reads, and its errors."""
 
-import contextlib
-import io
 import json
 import os
 import signal
@@ -24,7 +22,7 @@ import support
 from file_formats import RATE, auxi, capture, metadata, packed, wav
 from planting import Band
 from qa_correlators import band_limited
-from recorded import FolderTest
+from recorded import FolderTest, call_main
 from support import noise, tone
 
 SIGNAL = 0.5 * tone(20000, 0.1234) + 0.02 * noise(20000)  # -6.02 dBFS at 123.4 kHz
@@ -32,13 +30,7 @@ SIGNAL = 0.5 * tone(20000, 0.1234) + 0.02 * noise(20000)  # -6.02 dBFS at 123.4 
 
 class SurveyTest(FolderTest):
     def call(self, *arguments):
-        out, err = io.StringIO(), io.StringIO()
-        with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
-            try:
-                status = command.main([str(each) for each in arguments])
-            except SystemExit as stop:
-                status = stop.code
-        return status, out.getvalue(), err.getvalue()
+        return call_main(command.main, arguments)
 
     def survey(self, *arguments):
         status, out, err = self.call("--json", "--no-plot", *arguments)

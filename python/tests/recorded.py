@@ -2,6 +2,7 @@
 """What tests of files share: a folder, and a way to play a recording."""
 
 import contextlib
+import io
 import fcntl
 import os
 import tempfile
@@ -29,6 +30,17 @@ def heard(source, count=10 ** 7):
     return [(np.array(each.data()),
              sorted((tag.offset, str(tag.key), pmt.to_python(tag.value)) for tag in each.tags()))
             for each in sinks]
+
+
+def call_main(main, arguments):
+    """A command's status, standard output and standard error."""
+    out, err = io.StringIO(), io.StringIO()
+    with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+        try:
+            status = main([str(each) for each in arguments])
+        except SystemExit as stop:
+            status = stop.code
+    return status, out.getvalue(), err.getvalue()
 
 
 class FolderTest(support.TestCase):

@@ -1,16 +1,14 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """What the tests of cldsp-scan share."""
 
-import contextlib
 import csv
-import io
 import tempfile
 from pathlib import Path
 
 from gnuradio.cldsp.scan import command
 
 import support
-from recorded import FolderTest
+from recorded import FolderTest, call_main
 
 
 class ScanTest(FolderTest):
@@ -28,13 +26,7 @@ class ScanTest(FolderTest):
         self.out = Path(out.name)
 
     def call(self, *arguments):
-        out, err = io.StringIO(), io.StringIO()
-        with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
-            try:
-                status = command.main([str(each) for each in arguments])
-            except SystemExit as stop:
-                status = stop.code
-        return status, out.getvalue(), err.getvalue()
+        return call_main(command.main, arguments)
 
     def rows(self):
         """Only what is in quotes stays text."""
