@@ -14,6 +14,8 @@ import numpy as np
 from stock_jobs import JOBS
 
 CACHES = "CUDA_CACHE_PATH", "POCL_CACHE_DIR", "NEO_CACHE_DIR", "MESA_SHADER_CACHE_DIR"
+# Stock runs out of shared memory segments for these, unless it is set to use another kind of ring.
+HUGE = "fm_1000", "qpsk_500"
 
 
 def measure(*command: object, **variables: str) -> dict[str, float]:
@@ -28,7 +30,7 @@ def measure(*command: object, **variables: str) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("jobs", nargs="*",
-                        help=f"some of {', '.join(JOBS)} (default: all but fm_1000)")
+                        help=f"some of {', '.join(JOBS)} (default: all but {' and '.join(HUGE)})")
     parser.add_argument("--seconds", type=float, default=1, help="of the warm-up, and of the run")
     parser.add_argument("--mebibytes", type=int, default=512, help="the size of the file")
     options = parser.parse_args()
@@ -37,7 +39,7 @@ def main() -> None:
         file.writelines([part] * options.mebibytes)
         file.flush()
         print(f"{'':16}{'':10}{'stock':>10}{'cldsp-run':>10}{'ratio':>10}")
-        for job in options.jobs or [each for each in JOBS if each != "fm_1000"]:
+        for job in options.jobs or [each for each in JOBS if each not in HUGE]:
             script = Path(__file__).with_name("stock_jobs.py"), job, file.name, options.seconds
             stock, ours = measure(sys.executable, *script), measure("cldsp-run", *script)
             for key, value in stock.items():

@@ -42,13 +42,18 @@ void merged_kernels::run(std::function<void(build_mode)> task)
 
     // While the stream runs, one core is all that compilers get.
     const size_t most = d_mode == build_mode::aside ? 1 : std::thread::hardware_concurrency();
-    const std::lock_guard lock(d_mutex);
+    std::unique_lock lock(d_mutex);
     if (d_busy < std::max<size_t>(most, 1)) {
         d_workers.push_back(std::async(std::launch::async, [this] { work(); }));
         ++d_busy;
     }
     d_tasks.emplace_back(std::move(task), d_mode);
     d_first_left += d_mode == build_mode::compile ? 1 : 0;
+
+    // Oclgrind crashes if two threads use one context at once.
+    if (d_queue.device().platform_name == "Oclgrind") {
+        d_progress.wait(lock, [&] { return d_busy == 0; });
+    }
 }
 
 void merged_kernels::wait_for_first()
@@ -74,6 +79,7 @@ void merged_kernels::work()
         d_progress.notify_all();
     }
     --d_busy;
+    d_progress.notify_all();
 }
 
 } // namespace gr::cldsp::opencl

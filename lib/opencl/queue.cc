@@ -155,12 +155,14 @@ void queue::launch(cl_kernel kernel, widest_launch& widest, cl_uint dimensions,
               "clGetKernelInfo");
         d_context->precompile(built, widest.group());
     }
-    const auto gate =
-        d_line->gated ? launch_gate::instance().hold(alone) : std::unique_lock<std::mutex>();
+    // Oclgrind runs a kernel on the thread that waits for it, and aborts if two threads do so.
+    const bool one_at_a_time = device().platform_name == "Oclgrind";
+    const auto gate = d_line->gated || one_at_a_time ? launch_gate::instance().hold(alone)
+                                                     : std::unique_lock<std::mutex>();
     check(clEnqueueNDRangeKernel(handle()(), kernel, dimensions, nullptr, global, local, 0, nullptr,
                                  nullptr),
           "clEnqueueNDRangeKernel");
-    if (alone) {
+    if (alone || one_at_a_time) {
         finish();
     }
 }

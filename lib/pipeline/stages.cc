@@ -125,9 +125,24 @@ std::vector<unit> fuse(const std::vector<wired_op>& all, const std::vector<bool>
     return units;
 }
 
+//! The most bytes on a port of a batch's member. A wider launch fills the device by itself.
+double widest_lane(const std::vector<wired_op>& all, const opencl::device& target)
+{
+    // A small device's launches are lengthened for a stream that is split, and so are its lanes.
+    constexpr size_t longest_counted = size_t{ 16 } << 20;
+    size_t widest = port_bytes(target);
+    for (const wired_op& each : all) {
+        for (const ops::port_group& group : each.op->shape().inputs) {
+            widest =
+                std::max(widest, std::min(each.capacity.inputs * group.item_size, longest_counted));
+        }
+    }
+    return merging::widest_in_batch * double(widest);
+}
+
 //! What must be equal in the units of a batch, or nothing if this one is to run by itself.
 std::vector<size_t> likeness_of(const unit& members, const std::vector<wired_op>& all,
-                                const opencl::device& target)
+                                double most_bytes)
 {
     std::vector<size_t> key;
     for (const size_t index : members) {
@@ -144,8 +159,7 @@ std::vector<size_t> likeness_of(const unit& members, const std::vector<wired_op>
                 bytes = std::max(bytes, ops::port_layout(group, items).bytes);
             }
         }
-        if (shape.needs_own_inputs ||
-            double(bytes) > merging::widest_in_batch * double(port_bytes(target))) {
+        if (shape.needs_own_inputs || double(bytes) > most_bytes) {
             return {};
         }
     }
@@ -171,6 +185,8 @@ std::vector<stage_plan> find_stages(const std::vector<wired_op>& all, const merg
     std::sort(units.begin(), units.end(),
               [](const unit& a, const unit& b) { return a.back() < b.back(); });
 
+    const double most_bytes = widest_lane(all, target);
+
     // Units of one depth cannot depend on each other.
     std::vector<size_t> depths(all.size());
     std::map<std::pair<size_t, std::vector<size_t>>, std::vector<unit>> alike;
@@ -184,7 +200,7 @@ std::vector<stage_plan> find_stages(const std::vector<wired_op>& all, const merg
         }
         depth = std::max<size_t>(depth, 1);
         if (!taken[each.back()]) {
-            alike[{ depth, passes.batch ? likeness_of(each, all, target) : unit() }].push_back(
+            alike[{ depth, passes.batch ? likeness_of(each, all, most_bytes) : unit() }].push_back(
                 each);
         }
     }

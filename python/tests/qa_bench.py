@@ -48,7 +48,7 @@ class qa_bench(support.TestCase):
         done = subprocess.run([sys.executable, script, "--seconds", "0.05", "--mebibytes", "4"],
                               capture_output=True, text=True)
         self.assertEqual(done.returncode, 0, done.stderr)
-        self.assertEqual(done.stdout.count("MS/s"), 7)
+        self.assertEqual(done.stdout.count("MS/s"), 16)
 
     def test_bad_arguments(self):
         for arguments, cause in ((["no-such-row"], "no row matches"),
